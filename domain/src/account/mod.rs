@@ -1,0 +1,117 @@
+//! An account: its settings, keys, credentials and capabilities, folded from one stream.
+//!
+//! With one stream, unique names, atomic imports, the audit chain and "has anything changed?" all
+//! follow from its version.
+
+mod access;
+mod decide;
+mod settings;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use access::{Action, Scope, key_digest};
+pub use decide::{Refusal, Target};
+pub use settings::{DiagnosticMode, Settings, SettingsChange};
+
+use crate::capability::{AuthType, Capability, Lifecycle, Revision};
+use crate::event::{Event, Version};
+use crate::id::{CapabilityId, KeyId};
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug, Default)]
+pub struct Account {
+    pub name: String,
+    pub settings: Settings,
+    /// The keys that have not been revoked.
+    pub keys: BTreeMap<KeyId, Scope>,
+    pub credentials: BTreeMap<String, AuthType>,
+    /// In order of creation, since ids are.
+    pub capabilities: BTreeMap<CapabilityId, Arc<Capability>>,
+    /// Where each definition is in the stream, so that old ones need not stay in memory.
+    definitions: BTreeMap<(CapabilityId, Revision), Version>,
+}
+
+impl Account {
+    /// Checks no rule: what is in the log has happened.
+    pub fn apply(&mut self, version: Version, at: Timestamp, event: Event) {
+        match event {
+            Event::AccountCreated(created) => {
+                self.name = created.name;
+                self.settings = created.settings;
+            }
+            Event::SettingsChanged(changed) => self.settings = changed.settings,
+            Event::KeyCreated(key) => _ = self.keys.insert(key.key_id, key.scope),
+            Event::KeyRevoked(key) => _ = self.keys.remove(&key.key_id),
+            Event::CredentialStored(stored) => {
+                self.credentials
+                    .insert(stored.credential_ref, stored.auth_type);
+            }
+            Event::CredentialDeleted(deleted) => {
+                _ = self.credentials.remove(&deleted.credential_ref)
+            }
+            Event::CapabilityPublished(published) => {
+                let id = published.capability_id;
+                let capability = Capability::new(id, published.domain, published.capability, at);
+                self.capabilities.insert(id, Arc::new(capability));
+                self.definitions.insert((id, published.revision), version);
+            }
+            Event::CapabilityRevised(revised) => {
+                self.definitions
+                    .insert((revised.capability_id, revised.revision), version);
+                self.update(revised.capability_id, revised.revision, at, |capability| {
+                    capability.redefine(revised.domain, revised.capability);
+                });
+            }
+            Event::CapabilityDisabled(disabled) => {
+                self.update(
+                    disabled.capability_id,
+                    disabled.revision,
+                    at,
+                    |capability| {
+                        capability.lifecycle = Lifecycle::Disabled;
+                    },
+                );
+            }
+            Event::CapabilityEnabled(enabled) => {
+                self.update(enabled.capability_id, enabled.revision, at, |capability| {
+                    capability.lifecycle = Lifecycle::Active;
+                });
+            }
+            Event::CapabilityDeleted(deleted) => {
+                _ = self.capabilities.remove(&deleted.capability_id)
+            }
+            Event::SubjectErased(_)
+            | Event::RetentionSwept(_)
+            | Event::CapabilityTested(_)
+            | Event::RunCompleted(_)
+            | Event::InteractionOpened(_)
+            | Event::InteractionReported(_)
+            | Event::InteractionExpired(_) => {}
+        }
+    }
+
+    /// The version of the event that holds the definition in force at `revision`.
+    pub fn definition_version(&self, id: CapabilityId, revision: Revision) -> Option<Version> {
+        let current = self.capabilities.get(&id)?.revision;
+        let (&(owner, _), &version) = self.definitions.range(..=(id, revision)).next_back()?;
+        (owner == id && revision <= current).then_some(version)
+    }
+
+    fn update(
+        &mut self,
+        id: CapabilityId,
+        revision: Revision,
+        at: Timestamp,
+        change: impl FnOnce(&mut Capability),
+    ) {
+        if let Some(capability) = self.capabilities.get_mut(&id).map(Arc::make_mut) {
+            capability.revision = revision;
+            capability.updated_at = at;
+            change(capability);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

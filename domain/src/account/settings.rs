@@ -1,0 +1,70 @@
+//! An account's settings.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Scope};
+use crate::text::Language;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Settings {
+    pub language: Language,
+    pub feature_flags: BTreeSet<String>,
+    pub diagnostic_message_mode: DiagnosticMode,
+}
+
+/// A field left as `None` keeps its value.
+#[derive(Clone, Debug, Default)]
+pub struct SettingsChange {
+    pub language: Option<Language>,
+    pub feature_flags: Option<BTreeSet<String>>,
+    pub diagnostic_message_mode: Option<DiagnosticMode>,
+}
+
+/// How much the gap reports show.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum DiagnosticMode {
+    #[default]
+    Metadata,
+    Text,
+    Disabled,
+}
+
+impl DiagnosticMode {
+    /// The mode that applies to a key of this scope.
+    #[must_use]
+    pub fn seen_by(self, scope: Scope) -> Self {
+        match self {
+            Self::Text if !scope.allows(Action::Administer) => Self::Metadata,
+            mode => mode,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn with(&self, change: SettingsChange) -> Self {
+        Self {
+            language: change.language.unwrap_or(self.language),
+            feature_flags: change
+                .feature_flags
+                .unwrap_or_else(|| self.feature_flags.clone()),
+            diagnostic_message_mode: change
+                .diagnostic_message_mode
+                .unwrap_or(self.diagnostic_message_mode),
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! What an integrator declared about a capability.
+//!
+//! Decoding checks no rule, because a stored definition must open for ever. `manifest` has the rules.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(remote = "Self")]
+pub struct Definition {
+    pub name: String,
+    pub description: String,
+    pub when_to_use: String,
+    pub method: Method,
+    pub url: String,
+    pub auth: Auth,
+    #[serde(default)]
+    pub safe_headers: BTreeMap<String, String>,
+    pub input_schema: Value,
+    pub output_schema: Value,
+    #[serde(default)]
+    pub business_rules: Vec<String>,
+    #[serde(default)]
+    pub examples: Vec<Example>,
+    pub timeout_ms: u64,
+    pub retry_count: u32,
+    #[serde(default)]
+    pub result_handling: ResultHandling,
+    pub response_template: Option<String>,
+    pub allowed_channels: Option<Vec<String>>,
+    pub feature_flag: Option<String>,
+    #[serde(default)]
+    pub context_bindings: Vec<ContextBinding>,
+    pub image_interpretation: Option<ImageInterpretation>,
+    /// The document as it was written, which is what is stored and shown.
+    #[serde(skip)]
+    source: String,
+}
+
+impl Definition {
+    pub fn from_json(document: &Value) -> serde_json::Result<Self> {
+        Ok(Self {
+            source: document.to_string(),
+            ..Self::deserialize(document)?
+        })
+    }
+
+    /// The document as compact JSON.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms)
+    }
+
+    pub fn allows_channel(&self, channel: &str) -> bool {
+        let allows = |allowed: &String| allowed == "*" || allowed == channel;
+        self.allowed_channels
+            .as_ref()
+            .is_none_or(|channels| channels.iter().any(allows))
+    }
+}
+
+impl<'de> Deserialize<'de> for Definition {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&Value::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+    }
+}
+
+impl Serialize for Definition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serde_json::from_str::<&serde_json::value::RawValue>(&self.source)
+            .map_err(serde::ser::Error::custom)?
+            .serialize(serializer)
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "UPPERCASE")]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Method {
+    Post,
+    Get,
+}
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub struct Auth {
+    #[serde(rename = "type")]
+    pub kind: AuthType,
+    pub credential_ref: String,
+    /// Where an `api_key` goes.
+    pub header: Option<String>,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum AuthType {
+    Bearer,
+    ApiKey,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ResultHandling {
+    #[default]
+    Grounded,
+    HostInteraction,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct Example {
+    pub message: String,
+    #[serde(default)]
+    pub arguments: Map<String, Value>,
+}
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+pub struct ContextBinding {
+    pub input_property: String,
+    pub reference_fields: Vec<String>,
+    pub source_capabilities: Vec<String>,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+pub struct ImageInterpretation {
+    pub document_kinds: Vec<DocumentKind>,
+    pub extraction_schema: Value,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum DocumentKind {
+    BankTransferReceipt,
+    Invoice,
+    Receipt,
+}

@@ -1,0 +1,172 @@
+//! `response_template`: Jinja over a sanitised result.
+//!
+//! An object's properties are variables, and the whole result is `result`. The result is data only:
+//! nothing in it is ever evaluated.
+
+use std::collections::HashSet;
+use std::io;
+
+use minijinja::value::{Value as Variable, ValueKind};
+use minijinja::{Environment, UndefinedBehavior};
+use serde_json::{Number, Value};
+
+const NAME: &str = "response_template";
+const WHOLE_RESULT: &str = "result";
+/// Maps a decimal to the digits that the host wrote. No template can spell this name.
+const DIGITS: &str = "original digits";
+const MAX_STEPS: u64 = 200_000;
+const MAX_OUTPUT_BYTES: usize = 256 << 10;
+
+#[derive(Debug)]
+pub struct Template(Environment<'static>);
+
+impl Template {
+    /// The error says what is wrong and on which line.
+    pub fn compile(source: &str) -> Result<Self, String> {
+        let mut environment = Environment::new();
+        environment.set_fuel(Some(MAX_STEPS));
+        environment.set_undefined_behavior(UndefinedBehavior::Chainable);
+        environment.set_formatter(|output, state, value| {
+            let digits = state
+                .lookup(DIGITS)
+                .filter(|_| value.kind() == ValueKind::Number);
+            match digits.and_then(|digits| digits.get_attr(&value.to_string()).ok()) {
+                Some(written) if !written.is_undefined() => write!(output, "{written}")?,
+                _ if value.is_none() => {}
+                _ => write!(output, "{value}")?,
+            }
+            Ok(())
+        });
+        environment
+            .add_template_owned(NAME, source.to_owned())
+            .map_err(|error| error.to_string())?;
+        Ok(Self(environment))
+    }
+
+    /// The variables that the result's properties must supply.
+    pub fn variables(&self) -> HashSet<String> {
+        let template = self.0.get_template(NAME);
+        let mut names = template
+            .map(|found| found.undeclared_variables(false))
+            .unwrap_or_default();
+        names.retain(|name| {
+            name != WHOLE_RESULT && self.0.globals().all(|(global, _)| global != name)
+        });
+        names
+    }
+
+    /// `None` if the template fails on this result, runs too long or gives no text.
+    pub fn render(&self, result: &Value) -> Option<String> {
+        let mut digits = Vec::new();
+        let whole = variable(result, &mut digits);
+        let properties = result
+            .as_object()
+            .into_iter()
+            .flat_map(|members| members.keys());
+        let mut scope = vec![
+            (WHOLE_RESULT, whole.clone()),
+            (DIGITS, Variable::from_pairs(digits)),
+        ];
+        scope.extend(
+            properties.filter_map(|name| Some((name.as_str(), whole.get_attr(name).ok()?))),
+        );
+
+        let mut output = Capped(Vec::new());
+        let template = self.0.get_template(NAME).ok()?;
+        template
+            .render_captured_to(Variable::from_pairs(scope), &mut output)
+            .ok()?;
+        let text = String::from_utf8(output.0).ok()?.replace('\0', "");
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+}
+
+fn variable(value: &Value, digits: &mut Vec<(String, String)>) -> Variable {
+    match value {
+        Value::Null => Variable::from(()),
+        Value::Bool(flag) => Variable::from(*flag),
+        Value::String(text) => Variable::from(text.as_str()),
+        Value::Number(number) => number_variable(number, digits),
+        Value::Array(items) => items.iter().map(|item| variable(item, digits)).collect(),
+        Value::Object(members) => Variable::from_pairs(
+            members
+                .iter()
+                .map(|(name, member)| (name.as_str(), variable(member, digits))),
+        ),
+    }
+}
+
+/// A decimal stays a number, so that it can be compared, and is printed as the host wrote it.
+fn number_variable(number: &Number, digits: &mut Vec<(String, String)>) -> Variable {
+    const EXACT_FLOAT_DIGITS: usize = 15;
+
+    let written = number.as_str();
+    let significant = written
+        .trim_end_matches('0')
+        .bytes()
+        .filter(u8::is_ascii_digit)
+        .count();
+    match (number.as_i128(), number.as_f64()) {
+        (Some(integer), _) => Variable::from(integer),
+        (None, Some(decimal)) if significant <= EXACT_FLOAT_DIGITS => {
+            let decimal = Variable::from(decimal);
+            digits.push((decimal.to_string(), written.to_owned()));
+            decimal
+        }
+        _ => Variable::from(written),
+    }
+}
+
+struct Capped(Vec<u8>);
+
+impl io::Write for Capped {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > MAX_OUTPUT_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn render(source: &str, result: &str) -> Option<String> {
+        Template::compile(source)
+            .unwrap()
+            .render(&serde_json::from_str(result).unwrap())
+    }
+
+    #[test]
+    fn numbers_compare_as_numbers_and_print_as_written() {
+        let source = "{{ id }} {{ price }}{% if price > 1 %} dear{% endif %}";
+        let text = render(source, r#"{"id": 8123456789012345679, "price": 1.10}"#);
+        assert_eq!(text.as_deref(), Some("8123456789012345679 1.10 dear"));
+    }
+
+    #[test]
+    fn an_array_is_the_result_and_its_text_stays_text() {
+        let text = render("{{ result | join(', ') }}", r#"["<b>", "{{ 7 * 7 }}"]"#);
+        assert_eq!(text.as_deref(), Some("<b>, {{ 7 * 7 }}"));
+    }
+
+    #[test]
+    fn absent_and_null_values_print_nothing() {
+        assert_eq!(
+            render("[{{ a }}{{ b.c }}]", r#"{"a": null}"#).as_deref(),
+            Some("[]")
+        );
+    }
+
+    #[test]
+    fn a_runaway_template_gives_no_text() {
+        let source =
+            "{% for a in range(9999) %}{% for b in range(9999) %}x{% endfor %}{% endfor %}";
+        assert_eq!(render(source, "{}"), None);
+    }
+}

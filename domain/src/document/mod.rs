@@ -1,0 +1,74 @@
+//! JSON documents that people send: parsing them, and reading them so that every fault is reported
+//! at once, each at its JSON pointer.
+
+mod parse;
+mod reader;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub use parse::{SyntaxError, parse};
+pub(crate) use reader::nearest;
+pub use reader::{Fields, Node, read};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fault {
+    pub pointer: String,
+    pub message: String,
+}
+
+impl Fault {
+    pub fn new(pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self {
+            pointer: pointer.into(),
+            message: message.into(),
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.pointer.as_str() {
+            "" => write!(f, "the document {}", self.message),
+            pointer => write!(f, "{pointer} {}", self.message),
+        }
+    }
+}
+
+/// Why a document was refused.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Invalid {
+    pub faults: Vec<Fault>,
+    /// One of the faults is a size limit.
+    pub too_large: bool,
+}
+
+/// The pointer to a member of what `parent` points to.
+pub fn member_pointer(parent: &str, name: &str) -> String {
+    format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
+}
+
+/// Whether any string, number or boolean in `value`, at any depth, passes `test`.
+pub fn any_scalar(value: &Value, test: &mut impl FnMut(&Value) -> bool) -> bool {
+    match value {
+        Value::Null => false,
+        Value::Array(items) => items.iter().any(|item| any_scalar(item, test)),
+        Value::Object(members) => members.values().any(|member| any_scalar(member, test)),
+        scalar => test(scalar),
+    }
+}
+
+/// Numbers are compared exactly, so `1e999999999` would take minutes and gigabytes to check.
+pub fn is_unwieldy_number(value: &Value) -> bool {
+    const MAX_CHARACTERS: usize = 100;
+    const MAX_EXPONENT: u32 = 400;
+
+    let Some(digits) = value.as_number().map(serde_json::Number::as_str) else {
+        return false;
+    };
+    let exponent = digits.split_once(['e', 'E']).map_or("0", |(_, tail)| tail);
+    let is_modest = |exponent: i32| exponent.unsigned_abs() <= MAX_EXPONENT;
+    digits.len() > MAX_CHARACTERS || !exponent.parse().is_ok_and(is_modest)
+}

@@ -1,0 +1,255 @@
+//! A cursor over a JSON value that records faults and carries on.
+//!
+//! Each reading method gives `None` once it has recorded a fault. Read every field first and
+//! combine the results last, or the first fault hides the rest.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use serde_json::{Map, Value};
+use strum::VariantNames;
+
+use super::{Fault, Invalid, member_pointer};
+
+/// Keeps the reply to a few megabytes of garbage smaller than the garbage.
+const MAX_FAULTS: usize = 10_000;
+
+/// Runs `reader` over `document`, and succeeds only if it recorded no fault.
+pub fn read<T>(document: &Value, reader: impl FnOnce(Node<'_>) -> Option<T>) -> Result<T, Invalid> {
+    let report = RefCell::default();
+    let outcome = reader(Node {
+        value: document,
+        pointer: String::new(),
+        report: &report,
+    });
+    let report: Invalid = report.into_inner();
+    outcome.filter(|_| report.faults.is_empty()).ok_or(report)
+}
+
+#[derive(Clone)]
+pub struct Node<'a> {
+    pub value: &'a Value,
+    pointer: String,
+    report: &'a RefCell<Invalid>,
+}
+
+/// A node that is an object.
+pub struct Fields<'a> {
+    pub node: Node<'a>,
+    members: &'a Map<String, Value>,
+}
+
+impl<'a> Node<'a> {
+    pub fn fault(&self, message: impl Into<String>) {
+        self.fault_below("", message);
+    }
+
+    /// Records a fault at `pointer`, taken from this node down.
+    pub fn fault_below(&self, pointer: &str, message: impl Into<String>) {
+        let faults = &mut self.report.borrow_mut().faults;
+        if faults.len() < MAX_FAULTS {
+            faults.push(Fault::new(format!("{}{pointer}", self.pointer), message));
+        }
+    }
+
+    pub fn too_large(&self, message: impl Into<String>) {
+        self.fault(message);
+        self.report.borrow_mut().too_large = true;
+    }
+
+    /// Passes `found` on, recording a fault if it is `None`.
+    pub fn or_fault<T>(&self, found: Option<T>, message: impl Display) -> Option<T> {
+        if found.is_none() {
+            self.fault(message.to_string());
+        }
+        found
+    }
+
+    /// Runs `check`, and says whether it recorded nothing.
+    pub fn passes(&self, check: impl FnOnce(&Self)) -> bool {
+        let count = || self.report.borrow().faults.len();
+        let before = count();
+        check(self);
+        count() == before && before < MAX_FAULTS
+    }
+
+    /// An object with any members.
+    pub fn object(&self) -> Option<Fields<'a>> {
+        let members = self.or_fault(self.value.as_object(), "must be an object")?;
+        let node = self.clone();
+        Some(Fields { node, members })
+    }
+
+    /// An object with no members but the `known` ones.
+    pub fn closed_object(&self, known: &[&str]) -> Option<Fields<'a>> {
+        let fields = self.object()?;
+        for (name, member) in fields.unknown(known) {
+            member.fault(match nearest(name, known) {
+                Some(meant) => format!("is not a known field; did you mean \"{meant}\"?"),
+                None => format!("is not a known field; the fields are {}", known.join(", ")),
+            });
+        }
+        Some(fields)
+    }
+
+    /// An object whose unknown members are ignored, unless they look like a misspelt `known` one.
+    pub fn open_object(&self, known: &[&str]) -> Option<Fields<'a>> {
+        let fields = self.object()?;
+        for (name, member) in fields.unknown(known) {
+            let absent = |meant: &&str| !fields.members.contains_key(*meant);
+            if let Some(meant) = nearest(name, known).filter(absent) {
+                member.fault(format!("is not a known field; did you mean \"{meant}\"?"));
+            }
+        }
+        Some(fields)
+    }
+
+    pub fn list(&self, size: RangeInclusive<usize>) -> Option<Vec<Node<'a>>> {
+        let items = self.or_fault(self.value.as_array(), "must be an array")?;
+        if !size.contains(&items.len()) {
+            self.fault(format!("must have {} items", describe(&size)));
+            return None;
+        }
+        let child = |(index, item): (usize, _)| self.child(&index.to_string(), item);
+        Some(items.iter().enumerate().map(child).collect())
+    }
+
+    /// A list of which every item is read, even after one has failed.
+    pub fn list_of<T>(
+        &self,
+        size: RangeInclusive<usize>,
+        read_item: impl FnMut(Node<'a>) -> Option<T>,
+    ) -> Option<Vec<T>> {
+        let items: Vec<_> = self.list(size)?.into_iter().map(read_item).collect();
+        items.into_iter().collect()
+    }
+
+    pub fn string(&self) -> Option<&'a str> {
+        self.or_fault(self.value.as_str(), "must be a string")
+    }
+
+    /// A string that is not blank, holds no NUL, and has at most `max_characters`.
+    pub fn text(&self, max_characters: usize) -> Option<&'a str> {
+        let text = self.string()?;
+        if text.trim().is_empty() {
+            self.fault("must not be empty");
+        } else if text.chars().count() > max_characters {
+            self.fault(format!("must have at most {max_characters} characters"));
+        } else if text.contains('\0') {
+            self.fault("must not hold a NUL character");
+        } else {
+            return Some(text);
+        }
+        None
+    }
+
+    pub fn integer(&self, range: RangeInclusive<u64>) -> Option<u64> {
+        let number = self.value.as_u64().filter(|number| range.contains(number));
+        let (least, most) = range.into_inner();
+        self.or_fault(
+            number,
+            format_args!("must be a whole number from {least} to {most}"),
+        )
+    }
+
+    pub fn boolean(&self) -> Option<bool> {
+        self.or_fault(self.value.as_bool(), "must be true or false")
+    }
+
+    /// One of the names of an enum.
+    pub fn choice<T: FromStr + VariantNames>(&self) -> Option<T> {
+        let chosen = self.value.as_str().and_then(|name| name.parse().ok());
+        if chosen.is_none() {
+            self.fault(format!("must be \"{}\"", T::VARIANTS.join("\" or \"")));
+        }
+        chosen
+    }
+
+    /// A string in the form that `T` parses.
+    pub fn parsed<T: FromStr<Err: Display>>(&self) -> Option<T> {
+        let parsed = self.string()?.parse();
+        parsed
+            .inspect_err(|error| self.fault(format!("is malformed: {error}")))
+            .ok()
+    }
+
+    /// The items of an array, or the members of an object.
+    pub fn children(&self) -> Vec<Node<'a>> {
+        match self.value {
+            Value::Array(_) => self.list(0..=usize::MAX).unwrap_or_default(),
+            Value::Object(members) => members
+                .iter()
+                .map(|(name, member)| self.child(name, member))
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn child(&self, name: &str, value: &'a Value) -> Self {
+        Self {
+            value,
+            pointer: member_pointer(&self.pointer, name),
+            report: self.report,
+        }
+    }
+}
+
+impl<'a> Fields<'a> {
+    /// A `null` counts as left out.
+    pub fn optional(&self, name: &str) -> Option<Node<'a>> {
+        let value = self.members.get(name).filter(|value| !value.is_null())?;
+        Some(self.node.child(name, value))
+    }
+
+    pub fn required(&self, name: &str) -> Option<Node<'a>> {
+        let member = self.optional(name);
+        if member.is_none() {
+            self.missing(name, "is required");
+        }
+        member
+    }
+
+    /// Records a fault where the member `name` should have been.
+    pub fn missing(&self, name: &str, message: impl Into<String>) {
+        self.node.fault_below(&member_pointer("", name), message);
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        let entry = |(name, value): (&'a String, _)| (name.as_str(), self.node.child(name, value));
+        self.members.iter().map(entry)
+    }
+
+    fn unknown(&self, known: &[&str]) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        self.members
+            .iter()
+            .filter(|(name, _)| !known.contains(&name.as_str()))
+            .map(|(name, value)| (name.as_str(), self.node.child(name, value)))
+    }
+}
+
+/// The name among `known` that `written` is most likely a slip for.
+pub(crate) fn nearest<'k>(written: &str, known: &[&'k str]) -> Option<&'k str> {
+    const MIN_SIMILARITY: f64 = 0.85;
+    const MAX_WORTH_COMPARING: usize = 100;
+
+    if written.len() > MAX_WORTH_COMPARING {
+        return None;
+    }
+    let written = written.to_lowercase();
+    known
+        .iter()
+        .map(|name| (*name, strsim::jaro_winkler(&written, &name.to_lowercase())))
+        .filter(|(_, similarity)| *similarity >= MIN_SIMILARITY)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(name, _)| name)
+}
+
+fn describe(size: &RangeInclusive<usize>) -> String {
+    match (*size.start(), *size.end()) {
+        (0, most) => format!("at most {most}"),
+        (least, usize::MAX) => format!("{least} or more"),
+        (least, most) => format!("{least} to {most}"),
+    }
+}

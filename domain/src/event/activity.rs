@@ -1,0 +1,85 @@
+//! The events that expire: runs, contract tests and interactions.
+
+use serde::{Deserialize, Serialize};
+
+use crate::capability::{FailureReason, Revision};
+use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
+use crate::interaction::{Kind, TerminalStatus};
+use crate::pseudonym::Pseudonym;
+use crate::time::Timestamp;
+use crate::turn::{GapCategory, Outcome, Step};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapabilityTested {
+    pub capability_id: CapabilityId,
+    pub revision: Revision,
+    pub passed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason_code: Option<FailureReason>,
+    pub duration_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunCompleted {
+    pub run_id: RunId,
+    pub message_id: MessageId,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+    pub outcome: Outcome,
+    /// The capability that was selected, with its id and revision.
+    pub capability: Option<String>,
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Option<Revision>,
+    pub model: String,
+    pub timing: Timing,
+    pub usage: Usage,
+    pub trace: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Box<Gap>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timing {
+    pub total_ms: u64,
+    pub model_ms: u64,
+    pub endpoint_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub model_calls: u32,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub category: GapCategory,
+    /// The candidates that selection was offered.
+    pub available_capabilities: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionOpened {
+    pub interaction_id: InteractionId,
+    pub run_id: RunId,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub operation: String,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionReported {
+    pub interaction_id: InteractionId,
+    pub operation: String,
+    pub status: TerminalStatus,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionExpired {
+    pub interaction_id: InteractionId,
+    pub operation: String,
+}

@@ -1,0 +1,95 @@
+//! Prefixed identifiers, one type for each kind, so that they cannot be mixed up.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize, Serializer};
+use uuid::Uuid;
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected an id that starts with {prefix}")]
+pub struct MalformedId {
+    prefix: &'static str,
+}
+
+macro_rules! ids {
+    ($($name:ident = $prefix:literal),+ $(,)?) => {$(
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(Uuid);
+
+        impl From<Uuid> for $name {
+            fn from(uuid: Uuid) -> Self {
+                Self(uuid)
+            }
+        }
+
+        impl From<$name> for Uuid {
+            fn from(id: $name) -> Self {
+                id.0
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = MalformedId;
+
+            fn from_str(text: &str) -> Result<Self, MalformedId> {
+                text.strip_prefix($prefix)
+                    .and_then(|digits| Uuid::try_parse(digits).ok())
+                    .map(Self)
+                    .ok_or(MalformedId { prefix: $prefix })
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = MalformedId;
+
+            fn try_from(text: String) -> Result<Self, MalformedId> {
+                text.parse()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}{}", $prefix, self.0.simple())
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+
+ids! {
+    AccountId = "acc_",
+    CapabilityId = "cap_",
+    ConversationId = "conv_",
+    EventId = "evt_",
+    GapId = "are_",
+    InteractionId = "int_",
+    KeyId = "key_",
+    MessageId = "msg_",
+    RunId = "run_",
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_reads_back_only_as_its_own_kind() {
+        let id = RunId::from(Uuid::from_u128(0xab));
+        assert_eq!(id.to_string(), "run_000000000000000000000000000000ab");
+        assert_eq!(id.to_string().parse(), Ok(id));
+        assert!(id.to_string().parse::<KeyId>().is_err());
+    }
+}

@@ -1,0 +1,23 @@
+//! Forgium's rules, as plain functions over plain data.
+//!
+//! Invariant: nothing here does I/O, reads a clock or draws a random number. Time and fresh ids
+//! arrive as arguments.
+
+pub mod account;
+pub mod audit;
+pub mod capability;
+pub mod context;
+pub mod document;
+pub mod event;
+pub mod id;
+pub mod interaction;
+pub mod manifest;
+pub mod pseudonym;
+pub mod redaction;
+pub mod schema;
+pub mod text;
+pub mod time;
+pub mod turn;
+
+#[cfg(test)]
+mod fixtures;

@@ -1,0 +1,111 @@
+//! Which of an account's capabilities a turn may use.
+
+use std::sync::Arc;
+
+use crate::account::{Account, Settings};
+use crate::capability::Capability;
+
+pub const HTTP_CHANNEL: &str = "http";
+/// The most capabilities that a model is offered at once.
+pub const MAX_CANDIDATES: usize = 16;
+
+/// Why a capability is not eligible.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Withheld {
+    Disabled,
+    OtherChannel,
+    BehindFlag,
+}
+
+/// Built once for each version of an account.
+#[derive(Debug, Default)]
+pub struct Catalog {
+    eligible: Vec<Arc<Capability>>,
+    withheld: Vec<(Arc<Capability>, Withheld)>,
+}
+
+impl Catalog {
+    pub fn of(account: &Account, channel: &str) -> Self {
+        Self::new(
+            account.capabilities.values().cloned(),
+            &account.settings,
+            channel,
+        )
+    }
+
+    pub fn new(
+        capabilities: impl IntoIterator<Item = Arc<Capability>>,
+        settings: &Settings,
+        channel: &str,
+    ) -> Self {
+        let mut catalog = Self::default();
+        for capability in capabilities {
+            match withheld(&capability, settings, channel) {
+                None => catalog.eligible.push(capability),
+                Some(reason) => catalog.withheld.push((capability, reason)),
+            }
+        }
+        catalog
+    }
+
+    /// In a stable order, which keeps the model's prompt cacheable.
+    pub fn eligible(&self) -> &[Arc<Capability>] {
+        &self.eligible
+    }
+
+    pub fn withheld(&self) -> &[(Arc<Capability>, Withheld)] {
+        &self.withheld
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Arc<Capability>> {
+        self.eligible
+            .iter()
+            .find(|capability| capability.name() == name)
+    }
+}
+
+fn withheld(capability: &Capability, settings: &Settings, channel: &str) -> Option<Withheld> {
+    let flag = capability.definition.feature_flag.as_ref();
+    if !capability.is_active() {
+        Some(Withheld::Disabled)
+    } else if !capability.definition.allows_channel(channel) {
+        Some(Withheld::OtherChannel)
+    } else if flag.is_some_and(|flag| !settings.feature_flags.contains(flag)) {
+        Some(Withheld::BehindFlag)
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::fixtures::capability;
+
+    fn reason(changes: Value) -> Option<Withheld> {
+        let settings = Settings {
+            feature_flags: ["beta".to_owned()].into(),
+            ..Settings::default()
+        };
+        withheld(&capability(changes), &settings, HTTP_CHANNEL)
+    }
+
+    #[test]
+    fn a_capability_needs_the_channel_and_its_flag() {
+        assert_eq!(
+            reason(json!({"allowed_channels": ["*"], "feature_flag": "beta"})),
+            None
+        );
+        assert_eq!(reason(json!({"allowed_channels": ["sms", "http"]})), None);
+        assert_eq!(
+            reason(json!({"allowed_channels": ["sms"]})),
+            Some(Withheld::OtherChannel)
+        );
+        assert_eq!(
+            reason(json!({"feature_flag": "alpha"})),
+            Some(Withheld::BehindFlag)
+        );
+    }
+}
