@@ -1,5 +1,6 @@
 //! Spanish and English words, compared the way people would: whatever their case, accents or number.
 
+pub mod dates;
 mod stop_words;
 
 use serde::{Deserialize, Serialize};
