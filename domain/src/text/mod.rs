@@ -1,6 +1,8 @@
 //! Spanish and English words, compared the way people would: whatever their case, accents or number.
 
 pub mod dates;
+mod number_words;
+pub mod numbers;
 mod stop_words;
 
 use serde::{Deserialize, Serialize};
