@@ -5,6 +5,7 @@
 
 pub mod account;
 pub mod audit;
+pub mod builtin;
 pub mod capability;
 pub mod context;
 pub mod document;
@@ -13,6 +14,7 @@ pub mod id;
 pub mod interaction;
 pub mod manifest;
 pub mod pseudonym;
+pub mod ranking;
 pub mod redaction;
 pub mod schema;
 pub mod text;

@@ -1,9 +1,10 @@
 //! Which of an account's capabilities a turn may use.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::account::{Account, Settings};
 use crate::capability::Capability;
+use crate::ranking::Index;
 
 pub const HTTP_CHANNEL: &str = "http";
 /// The most capabilities that a model is offered at once.
@@ -22,6 +23,7 @@ pub enum Withheld {
 pub struct Catalog {
     eligible: Vec<Arc<Capability>>,
     withheld: Vec<(Arc<Capability>, Withheld)>,
+    index: OnceLock<Index>,
 }
 
 impl Catalog {
@@ -55,6 +57,16 @@ impl Catalog {
 
     pub fn withheld(&self) -> &[(Arc<Capability>, Withheld)] {
         &self.withheld
+    }
+
+    /// Whether there are too many eligible capabilities to offer a model all of them.
+    pub fn needs_ranking(&self) -> bool {
+        self.eligible.len() > MAX_CANDIDATES
+    }
+
+    /// Over the eligible capabilities. It is built on first use.
+    pub fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(&self.eligible))
     }
 
     pub fn find(&self, name: &str) -> Option<&Arc<Capability>> {
