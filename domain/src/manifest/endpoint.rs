@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 use url::Url;
 
-use super::read_label;
+use super::{read_label, required};
 use crate::capability::{AuthType, Destinations, Method, path_parameter};
 use crate::document::{Fields, Node, member_pointer};
 use crate::redaction::{holds_token, is_secret_name};
@@ -48,27 +48,21 @@ pub fn check(
     input: Option<&Value>,
     destinations: &Destinations,
 ) {
-    if let Some(url) = capability.required("url") {
+    if let Some(url) = required(capability, "url") {
         check_url(&url, input, destinations);
     }
     if let (Some(Method::Get), Some(input)) = (method, input) {
         check_fits_a_query(capability, input);
     }
-    let auth_header = capability
-        .required("auth")
-        .and_then(|auth| check_auth(&auth));
+    let auth_header = required(capability, "auth").and_then(|auth| check_auth(&auth));
     if let Some(headers) = capability
         .optional("safe_headers")
         .and_then(|node| node.object())
     {
         check_headers(&headers, auth_header);
     }
-    capability
-        .required("timeout_ms")
-        .and_then(|node| node.integer(TIMEOUT_MS));
-    capability
-        .required("retry_count")
-        .and_then(|node| node.integer(RETRY_COUNT));
+    required(capability, "timeout_ms").and_then(|node| node.integer(TIMEOUT_MS));
+    required(capability, "retry_count").and_then(|node| node.integer(RETRY_COUNT));
 }
 
 fn check_url(node: &Node<'_>, input: Option<&Value>, destinations: &Destinations) {

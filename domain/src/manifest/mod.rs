@@ -3,16 +3,22 @@
 
 mod endpoint;
 mod hints;
+mod json_schema;
+mod plan;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use json_schema::JSON_SCHEMA;
+pub use plan::{Action, Change, Live, Plan, Step};
+
 use crate::capability::{Definition, Destinations, Method, ResultHandling, Template};
 use crate::document::{self, Fields, Invalid, Node, is_unwieldy_number};
 use crate::interaction;
 use crate::schema::{self, Dialect};
+use json_schema::required;
 
 pub const MAX_MANIFEST_BYTES: usize = 4 << 20;
 /// A capability is one event, which must fit in a NATS message.
@@ -23,7 +29,7 @@ const MAX_BUSINESS_RULES: usize = 50;
 const MAX_CHANNELS: usize = 20;
 const MAX_LABEL_CHARACTERS: usize = 128;
 const MAX_TEMPLATE_CHARACTERS: usize = 8_000;
-const RESERVED_PREFIX: &str = "forgium_";
+pub(crate) const RESERVED_PREFIX: &str = "forgium_";
 
 pub const CAPABILITY_FIELDS: [&str; 21] = [
     "name",
@@ -175,7 +181,7 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
     check_eligibility(&capability);
     let input = checked_schema(&capability, "input_schema", Dialect::Input);
     let output = checked_schema(&capability, "output_schema", Dialect::Output);
-    let method: Option<Method> = capability.required("method").and_then(|node| node.choice());
+    let method: Option<Method> = required(&capability, "method").and_then(|node| node.choice());
     endpoint::check(&capability, method, input, destinations);
     hints::check(&capability, input);
     check_result_handling(&capability, output);
@@ -191,17 +197,15 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
 
 /// The schema, if it is sound enough for other fields to be checked against.
 fn checked_schema<'a>(capability: &Fields<'a>, name: &str, dialect: Dialect) -> Option<&'a Value> {
-    let node = capability.required(name)?;
+    let node = required(capability, name)?;
     node.passes(|node| schema::check(node, dialect))
         .then_some(node.value)
 }
 
 fn check_identity(capability: &Fields<'_>) {
-    capability.required("name").inspect(check_name);
+    required(capability, "name").inspect(check_name);
     for name in ["description", "when_to_use"] {
-        capability
-            .required(name)
-            .and_then(|node| node.text(MAX_DESCRIPTION_CHARACTERS));
+        required(capability, name).and_then(|node| node.text(MAX_DESCRIPTION_CHARACTERS));
     }
     if let Some(rules) = capability.optional("business_rules") {
         rules.list_of(0..=MAX_BUSINESS_RULES, |rule| {
@@ -229,15 +233,10 @@ fn check_read_only(capability: &Fields<'_>) {
     const INSTEAD: &str = "to change data, prepare the operation with \"result_handling\": \
         \"host_interaction\" and let the host perform it";
 
-    if let Some(node) = capability
-        .required("side_effect")
-        .filter(|node| node.value != "read")
-    {
+    if let Some(node) = required(capability, "side_effect").filter(|node| node.value != "read") {
         node.fault(format!("must be \"read\"; {INSTEAD}"));
     }
-    if let Some(node) = capability
-        .required("requires_approval")
-        .filter(|node| node.value != false)
+    if let Some(node) = required(capability, "requires_approval").filter(|node| node.value != false)
     {
         node.fault(format!("must be false; {INSTEAD}"));
     }

@@ -5,13 +5,13 @@ use serde_json::{Value, json};
 use super::{Validator, type_of};
 use crate::document::{Fields, Node, nearest};
 
-const MAX_DEPTH: usize = 12;
+pub const MAX_DEPTH: usize = 12;
 const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
 const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "object", "array", "null",
 ];
 const INPUT_ONLY: [&str; 4] = ["oneOf", "anyOf", "not", "pattern"];
-const KEYWORDS: [&str; 25] = [
+pub(crate) const KEYWORDS: [&str; 25] = [
     "type",
     "properties",
     "required",

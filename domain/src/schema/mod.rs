@@ -6,7 +6,9 @@ mod validator;
 
 use serde_json::{Map, Value};
 
-pub use bounds::{Dialect, check};
+#[cfg(test)]
+pub(crate) use bounds::KEYWORDS;
+pub use bounds::{Dialect, MAX_DEPTH, check};
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
 

@@ -1,0 +1,109 @@
+//! The manifest as a JSON Schema, with which editors complete and explain it. It accepts everything
+//! that the checker accepts, and cannot see the rules that span fields.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::document::{Fields, Node};
+
+pub const JSON_SCHEMA: &str = include_str!("../../manifest.schema.json");
+
+static PARSED: LazyLock<Value> =
+    LazyLock::new(|| serde_json::from_str(JSON_SCHEMA).expect("the manifest's schema is JSON"));
+
+/// A field that every capability has. If it is missing, the fault shows the schema's example.
+pub fn required<'a>(capability: &Fields<'a>, name: &str) -> Option<Node<'a>> {
+    let field = capability.optional(name);
+    if field.is_none() {
+        let example = &PARSED["definitions"]["capability"]["properties"][name]["examples"][0];
+        capability.missing(name, format!("is required, as in \"{name}\": {example}"));
+    }
+    field
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::capability::Destinations;
+    use crate::fixtures::{document, object};
+    use crate::interaction::canonical_output_schema;
+    use crate::manifest::{CAPABILITY_FIELDS, Manifest};
+    use crate::schema;
+
+    fn names(definition: &str) -> Vec<&'static str> {
+        let properties = schema::properties(&PARSED["definitions"][definition]);
+        properties.map(|(name, _)| name).collect()
+    }
+
+    /// Whether the schema and the checker accept it.
+    fn verdicts(capability: Value) -> (bool, bool) {
+        let manifest = json!({"$schema": "s.json", "domain": "d", "capabilities": [capability]});
+        (
+            jsonschema::is_valid(&PARSED, &manifest),
+            Manifest::read(&manifest, &Destinations::default()).is_ok(),
+        )
+    }
+
+    #[test]
+    fn it_describes_the_fields_and_keywords_that_the_checker_knows() {
+        assert_eq!(names("capability"), CAPABILITY_FIELDS);
+        assert_eq!(names("schema")[1..], schema::KEYWORDS);
+        let mut fields = schema::properties(&PARSED["definitions"]["capability"]);
+        assert!(fields.all(|(_, field)| field["description"].is_string()));
+    }
+
+    #[test]
+    fn its_required_fields_are_the_checkers_and_their_examples_make_a_capability() {
+        let described = &PARSED["definitions"]["capability"];
+        let example = |name| (name, described["properties"][name]["examples"][0].clone());
+        let least: Value = schema::required(described).map(example).collect();
+        assert_eq!(verdicts(least.clone()), (true, true));
+        for name in schema::required(described) {
+            let mut lacking = least.clone();
+            lacking.as_object_mut().unwrap().shift_remove(name);
+            assert_eq!(verdicts(lacking), (false, false), "{name}");
+        }
+    }
+
+    #[test]
+    fn it_agrees_with_the_checker_at_the_edges() {
+        let name = object(json!({"name": {"type": "string", "maxLength": 9}}), &[]);
+        let binding = json!({"input_property": "name", "reference_fields": ["name"], "source_capabilities": ["list"]});
+        for (changes, is_valid) in [
+            (
+                json!({"timeout_ms": 30_000, "retry_count": 3, "feature_flag": null}),
+                true,
+            ),
+            (
+                json!({"context_bindings": [binding], "examples": [{"message": "hola"}]}),
+                true,
+            ),
+            (
+                json!({"image_interpretation": {"document_kinds": ["invoice"], "extraction_schema": name}}),
+                true,
+            ),
+            (
+                json!({"result_handling": "host_interaction", "output_schema": canonical_output_schema()}),
+                true,
+            ),
+            (json!({"timeout_ms": 30_001}), false),
+            (json!({"retry_count": 4}), false),
+            (json!({"name": "forgium_x"}), false),
+            (json!({"description": "x".repeat(2_001)}), false),
+            (
+                json!({"auth": {"type": "api_key", "credential_ref": "c"}}),
+                false,
+            ),
+            (json!({"output_schema": {"$ref": "#"}}), false),
+        ] {
+            assert_eq!(
+                verdicts(document(changes.clone())),
+                (is_valid, is_valid),
+                "{changes}"
+            );
+        }
+    }
+}
