@@ -13,6 +13,7 @@ pub mod event;
 pub mod id;
 pub mod interaction;
 pub mod manifest;
+pub mod openapi;
 pub mod pseudonym;
 pub mod ranking;
 pub mod redaction;

@@ -1,0 +1,63 @@
+//! Fields that should reach neither a model nor a chat, judged by their names.
+
+use super::naming::words;
+use super::shape::{Kind, Shape};
+use crate::redaction::is_secret_name;
+
+/// Secret wherever they stand in a name, as in `password_hash`.
+const SECRET_WORDS: [&str; 13] = [
+    "contrasena",
+    "cookie",
+    "credential",
+    "cvc",
+    "cvv",
+    "jwt",
+    "otp",
+    "passphrase",
+    "passwd",
+    "password",
+    "salt",
+    "secret",
+    "totp",
+];
+/// These qualify a secret without being one, as in `password_changed_at`.
+const HARMLESS_ENDINGS: [&str; 7] = ["at", "count", "date", "id", "length", "name", "type"];
+/// Alone, these name an ordinary thing as often as a secret.
+const AMBIGUOUS_NAMES: [&str; 3] = ["clave", "key", "session"];
+
+/// Whether a value of a reply is better not shown.
+pub fn is_secret_output(name: &str, shape: &Shape<'_>, kind: Kind) -> bool {
+    let is_marked = shape.any_rule("format", |format| format == "password");
+    match kind {
+        Kind::Boolean => false,
+        // A count of tokens is no secret, and an object's fields are judged one by one.
+        Kind::Number | Kind::Integer | Kind::Object | Kind::Array => has_secret_word(name),
+        Kind::String => {
+            let is_token_hash = words(name).ends_with(&["token".into(), "hash".into()]);
+            is_marked || is_token_hash || has_secret_word(name) || is_secret_name(singular(name))
+        }
+    }
+}
+
+/// Whether a user would have to type a credential into the chat to fill this parameter.
+pub fn is_secret_input(name: &str) -> bool {
+    let words = words(name);
+    let is_ambiguous = |word: &String| AMBIGUOUS_NAMES.contains(&word.as_str());
+    let is_ordinary = match &words[..] {
+        [only] => is_ambiguous(only),
+        [.., last] => last == "session",
+        [] => false,
+    };
+    has_secret_word(name) || is_secret_name(name) && !is_ordinary
+}
+
+fn has_secret_word(name: &str) -> bool {
+    let words = words(name);
+    let is_harmless = |last: &String| HARMLESS_ENDINGS.contains(&last.as_str());
+    let is_secret = |word: &String| SECRET_WORDS.contains(&singular(word));
+    words.iter().any(is_secret) && !words.last().is_some_and(is_harmless)
+}
+
+fn singular(name: &str) -> &str {
+    name.strip_suffix('s').unwrap_or(name)
+}
