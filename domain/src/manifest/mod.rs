@@ -2,6 +2,7 @@
 //! what to write instead.
 
 mod endpoint;
+mod file;
 mod hints;
 mod json_schema;
 mod plan;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub use file::{PlacedFault, read_file};
 pub use json_schema::JSON_SCHEMA;
 pub use plan::{Action, Change, Live, Plan, Step};
 

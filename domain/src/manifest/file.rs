@@ -1,0 +1,128 @@
+//! A manifest as its author sees it: a file, whose faults have lines and columns.
+
+use jsonc_parser::ast;
+use jsonc_parser::common::Ranged;
+use serde::Serialize;
+
+use super::{MAX_MANIFEST_BYTES, Manifest};
+use crate::capability::Destinations;
+use crate::document::{self, Fault, SyntaxError};
+
+/// Lines and columns start at 1, and columns count characters.
+#[derive(Debug, PartialEq, Eq, Serialize)]
+pub struct PlacedFault {
+    pub line: usize,
+    pub column: usize,
+    #[serde(flatten)]
+    pub fault: Fault,
+}
+
+/// The faults come in the order of the file.
+pub fn read_file(bytes: &[u8], destinations: &Destinations) -> Result<Manifest, Vec<PlacedFault>> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let whole = |offset, message: &str| place(bytes, vec![(offset, Fault::new("", message))]);
+    if bytes.len() > MAX_MANIFEST_BYTES {
+        let limit = MAX_MANIFEST_BYTES >> 20;
+        return Err(whole(0, &format!("is larger than {limit} MiB; split it")));
+    }
+    let text = str::from_utf8(bytes)
+        .map_err(|error| whole(error.valid_up_to(), "is not UTF-8 text; save it as UTF-8"))?;
+    let document = document::parse(bytes).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        whole(offset_of_error(text, &error), cause)
+    })?;
+    Manifest::read(&document, destinations).map_err(|invalid| {
+        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+        let root = parsed.ok().and_then(|parsed| parsed.value);
+        let locate = |fault: Fault| {
+            let offset = root.as_ref().map(|root| offset_of(root, &fault.pointer));
+            (offset.unwrap_or_default(), fault)
+        };
+        place(bytes, invalid.faults.into_iter().map(locate).collect())
+    })
+}
+
+/// The parser counts its columns in bytes.
+fn offset_of_error(text: &str, error: &SyntaxError) -> usize {
+    let (line, column) = error.line_and_column();
+    let before = text.split_inclusive('\n').take(line.saturating_sub(1));
+    let offset = before.map(str::len).sum::<usize>() + column.saturating_sub(1);
+    text.floor_char_boundary(offset)
+}
+
+/// Where the member or item starts. One that is missing is placed at the nearest that is there.
+fn offset_of(root: &ast::Value<'_>, pointer: &str) -> usize {
+    let (mut value, mut offset) = (root, root.start());
+    for token in pointer.split('/').skip(1) {
+        let name = token.replace("~1", "/").replace("~0", "~");
+        let inner = match value {
+            ast::Value::Object(object) => object.get(&name).map(|it| (&it.value, it.start())),
+            ast::Value::Array(array) => {
+                let item = name
+                    .parse()
+                    .ok()
+                    .and_then(|at: usize| array.elements.get(at));
+                item.map(|item| (item, item.start()))
+            }
+            _ => None,
+        };
+        let Some(inner) = inner else { break };
+        (value, offset) = inner;
+    }
+    offset
+}
+
+/// One pass over the file, however many faults it has.
+fn place(bytes: &[u8], mut faults: Vec<(usize, Fault)>) -> Vec<PlacedFault> {
+    faults.sort_by_key(|(offset, _)| *offset);
+    let (mut line, mut column, mut passed) = (1, 1, 0);
+    let placed = |(offset, fault)| {
+        for character in String::from_utf8_lossy(&bytes[passed..offset]).chars() {
+            (line, column) = match character {
+                '\n' => (line + 1, 1),
+                _ => (line, column + 1),
+            };
+        }
+        passed = offset;
+        PlacedFault {
+            line,
+            column,
+            fault,
+        }
+    };
+    faults.into_iter().map(placed).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places(bytes: &[u8]) -> Vec<(usize, usize, String)> {
+        let faults = read_file(bytes, &Destinations::default()).unwrap_err();
+        let place = |it: PlacedFault| (it.line, it.column, it.fault.pointer);
+        faults.into_iter().map(place).collect()
+    }
+
+    #[test]
+    fn faults_are_placed_in_characters_whatever_the_line_endings() {
+        let text = "{\"domain\": \"ñandú\", \"a/b\": 1,\n  \"capabilities\": [\n    7]}";
+        let expected = [(1, 21, "/a~1b".into()), (3, 5, "/capabilities/0".into())];
+        assert_eq!(places(text.as_bytes()), expected);
+        let from_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(places(from_windows.as_bytes()), expected);
+    }
+
+    #[test]
+    fn a_missing_field_is_placed_at_its_object() {
+        let faults = places(b"{\"domain\": \"d\", \"capabilities\": [\n {}]}");
+        assert_eq!(faults[0], (2, 2, "/capabilities/0/name".into()));
+    }
+
+    #[test]
+    fn a_file_that_is_not_json_has_one_fault_where_it_stops_being_so() {
+        assert_eq!(places("{\n\"ñ\": ?}".as_bytes()), [(2, 6, String::new())]);
+        assert_eq!(places(b"{\n\"a\xf1o\": 1}"), [(2, 3, String::new())]);
+        assert_eq!(places(b""), [(1, 1, String::new())]);
+    }
+}
