@@ -1,6 +1,7 @@
 //! What `forgium dev` and the tests need to run on one machine with no set-up.
 
 mod data_dir;
+pub mod demo;
 mod nats;
 mod postgres;
 mod programs;

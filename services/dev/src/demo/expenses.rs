@@ -1,0 +1,181 @@
+//! One user's expenses, and the rules for changing them. Preparation and mutation ask the same
+//! question, [`Ledger::allows`], each at its own moment.
+
+use forgium_domain::text::{content_words, fold};
+use serde::{Deserialize, Serialize};
+use serde_json::Number;
+
+#[derive(Clone, Serialize)]
+pub struct Expense {
+    concept: String,
+    period: String,
+    amount: String,
+    cancelled: bool,
+    /// The same concept and period in English, for searching.
+    #[serde(skip)]
+    translation: [&'static str; 2],
+    #[serde(skip)]
+    invoice: Option<[String; 2]>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Invoice {
+    supplier: String,
+    invoice_number: String,
+    total: Number,
+    issued_at: Option<String>,
+    currency: Option<String>,
+}
+
+impl Invoice {
+    fn identity(&self) -> Option<[String; 2]> {
+        Some([fold(&self.supplier), fold(&self.invoice_number)])
+    }
+}
+
+#[derive(Clone)]
+pub enum Change {
+    /// The expense at this place in the ledger.
+    Cancel(usize),
+    Register(Invoice),
+}
+
+impl Change {
+    pub fn operation(&self) -> &'static str {
+        match self {
+            Self::Cancel(_) => "cancel_expense",
+            Self::Register(_) => "register_expense",
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Preview {
+    title: &'static str,
+    fields: Vec<Field>,
+}
+
+#[derive(Serialize)]
+struct Field {
+    label: &'static str,
+    value: String,
+}
+
+impl Preview {
+    fn new<const N: usize>(title: &'static str, fields: [(&'static str, Option<&str>); N]) -> Self {
+        let given = fields.into_iter().filter_map(|(label, value)| {
+            let value = value?.replace(char::is_control, " ");
+            (!value.trim().is_empty()).then_some(Field { label, value })
+        });
+        let fields = given.collect();
+        Self { title, fields }
+    }
+
+    /// The values on one line, to tell options apart.
+    pub fn label(&self) -> String {
+        const MAX_CHARACTERS: usize = 200;
+        let values = Vec::from_iter(self.fields.iter().map(|field| field.value.as_str()));
+        values.join(" — ").chars().take(MAX_CHARACTERS).collect()
+    }
+}
+
+#[derive(Clone, Serialize)]
+pub struct Ledger {
+    expenses: Vec<Expense>,
+}
+
+/// What every user starts with: a concept with two expenses, some with one, and one whose only
+/// expense is cancelled already.
+impl Default for Ledger {
+    #[rustfmt::skip]
+    fn default() -> Self {
+        let samples = [
+            ("Internet",   "Agosto", "$45.000",  false, ["internet", "August"]),
+            ("Internet",   "Julio",  "$42.000",  false, ["internet", "July"]),
+            ("Ascensor",   "Agosto", "$120.000", false, ["elevator lift", "August"]),
+            ("Jardinería", "Julio",  "$38.500",  false, ["gardening", "July"]),
+            ("Limpieza",   "Agosto", "$80.000",  true,  ["cleaning", "August"]),
+        ];
+        let expenses = samples.map(|(concept, period, amount, cancelled, translation)| Expense {
+            concept: concept.into(),
+            period: period.into(),
+            amount: amount.into(),
+            cancelled,
+            translation,
+            invoice: None,
+        });
+        Self { expenses: expenses.into() }
+    }
+}
+
+impl Ledger {
+    /// A cancellation for each expense whose concept the query names, narrowed by period if it
+    /// names one. Whether each is allowed is a separate question.
+    pub fn cancellations(&self, query: &str) -> Vec<Change> {
+        let asked = content_words(query);
+        let mentions = |texts: [&str; 2]| {
+            let mut words = texts.into_iter().flat_map(content_words);
+            words.any(|word| asked.contains(&word))
+        };
+        let in_period = |expense: &Expense| mentions([&expense.period, expense.translation[1]]);
+        let any_period = !self.expenses.iter().any(in_period);
+        let matches = self.expenses.iter().enumerate().filter(|(_, expense)| {
+            mentions([&expense.concept, expense.translation[0]])
+                && (any_period || in_period(expense))
+        });
+        matches.map(|(place, _)| Change::Cancel(place)).collect()
+    }
+
+    pub fn allows(&self, change: &Change) -> bool {
+        match change {
+            Change::Cancel(place) => !self.expenses[*place].cancelled,
+            Change::Register(invoice) => {
+                let identity = invoice.identity();
+                let is_twin = |expense: &Expense| !expense.cancelled && expense.invoice == identity;
+                let is_positive = invoice.total.as_f64().is_some_and(|total| total > 0.0);
+                is_positive && !self.expenses.iter().any(is_twin)
+            }
+        }
+    }
+
+    pub fn apply(&mut self, change: &Change) {
+        match change {
+            Change::Cancel(place) => self.expenses[*place].cancelled = true,
+            Change::Register(invoice) => {
+                let currency = invoice.currency.as_deref().unwrap_or("$");
+                self.expenses.push(Expense {
+                    concept: invoice.supplier.clone(),
+                    period: invoice.issued_at.clone().unwrap_or_default(),
+                    amount: format!("{currency} {}", invoice.total),
+                    cancelled: false,
+                    translation: Default::default(),
+                    invoice: invoice.identity(),
+                });
+            }
+        }
+    }
+
+    pub fn preview(&self, change: &Change) -> Preview {
+        match change {
+            Change::Cancel(place) => {
+                let expense = &self.expenses[*place];
+                let fields = [
+                    ("Concepto", Some(expense.concept.as_str())),
+                    ("Período", Some(&expense.period)),
+                    ("Importe", Some(&expense.amount)),
+                ];
+                Preview::new("Cancelar gasto", fields)
+            }
+            Change::Register(invoice) => {
+                let fields = [
+                    ("Proveedor", Some(invoice.supplier.as_str())),
+                    ("Factura", Some(&invoice.invoice_number)),
+                    ("Total", Some(invoice.total.as_str())),
+                    ("Moneda", invoice.currency.as_deref()),
+                    ("Fecha", invoice.issued_at.as_deref()),
+                ];
+                Preview::new("Registrar gasto", fields)
+            }
+        }
+    }
+}
