@@ -1,0 +1,75 @@
+export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
+
+# Through `env`, because the make that macOS ships ignores the PATH above when it starts a program.
+CARGO := env cargo
+VENV := target/venv
+LLAMA := target/llama
+NODE_BIN := tests/node_modules/.bin
+TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
+
+sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+PYTHON_SOURCES = $(call sources,'*.py') tests/bench/run
+JS_SOURCES = $(call sources,'*.js' '*.mjs')
+SHELL_SOURCES = $(call sources,'*.sh') .ci/run
+
+RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
+BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
+
+.PHONY: run test lint fmt test-llama bench-peers run-packages test-packages
+
+# Forgium and a demo host on this machine. ARGS go to `forgium dev`.
+run: run-packages
+	$(CARGO) run --release --locked -p forgium -- dev $(ARGS)
+
+test: $(TOOLS)
+	$(CARGO) test --workspace --locked $(ARGS)
+
+lint: $(TOOLS)
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+	$(RUFF) check $(PYTHON_SOURCES)
+	$(RUFF) format --check $(PYTHON_SOURCES)
+	$(VENV)/bin/mypy --config-file tests/pyproject.toml $(PYTHON_SOURCES)
+	$(BIOME) $(JS_SOURCES)
+	$(NODE_BIN)/tsc --project tests
+	$(VENV)/bin/shellcheck --shell sh $(SHELL_SOURCES)
+
+fmt: $(TOOLS)
+	$(CARGO) fmt --all
+	$(RUFF) format $(PYTHON_SOURCES)
+	$(BIOME) --write $(JS_SOURCES)
+
+# Turns through a real llama.cpp server. The first run downloads a 271 MB model.
+test-llama: run-packages $(LLAMA)/smollm2.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)
+	$(CARGO) build --locked -p forgium
+	PATH="$$PATH:$(LLAMA)/server/bin" python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/smollm2.gguf
+
+# Forgium beside other agent frameworks. ARGS go to tests/bench/run.
+bench-peers: test-packages
+	$(CARGO) build --release --locked -p forgium
+	tests/bench/run --forgium target/release/forgium $(ARGS)
+
+run-packages test-packages:
+	@deploy/install-packages.sh $(@:-packages=)
+
+$(VENV)/installed: tests/requirements.txt | test-packages
+	@echo "Installing Python packages in $(VENV)"
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+tests/node_modules/.package-lock.json: tests/package-lock.json | test-packages
+	@echo "Installing Node packages in tests/node_modules"
+	cd tests && npm ci --ignore-scripts --no-audit --no-fund
+
+$(LLAMA)/server:
+	@echo "Installing llama.cpp in $@ with micromamba. Without micromamba, put llama-server on PATH."
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge llama.cpp=9222
+
+$(LLAMA)/smollm2.gguf: tests/llama/requirements.txt tests/llama/to_gguf.py | test-packages
+	@echo "Downloading SmolLM2 and its converter's packages to $(LLAMA)"
+	python3 -m venv $(LLAMA)/venv
+	$(LLAMA)/venv/bin/pip install --quiet --disable-pip-version-check -r $<
+	$(LLAMA)/venv/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct \
+		config.json tokenizer.json model.safetensors --local-dir $(LLAMA)/smollm2
+	$(LLAMA)/venv/bin/python tests/llama/to_gguf.py $(LLAMA)/smollm2 $@
