@@ -1,0 +1,84 @@
+# Each role gets only the secrets that it needs. every-role.yaml has the rest of each Deployment.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: forgium-command }
+spec:
+  replicas: 2
+  selector: { matchLabels: { app.kubernetes.io/component: command } }
+  template:
+    metadata: { labels: { app.kubernetes.io/component: command } }
+    spec:
+      containers:
+        - name: forgium
+          args: [serve, --roles, command]
+          env:
+            - name: FORGIUM_DATABASE_URL
+              valueFrom: { secretKeyRef: { name: forgium, key: database-url } }
+            - name: FORGIUM_MASTER_KEY
+              valueFrom: { secretKeyRef: { name: forgium, key: master-key } }
+            - name: FORGIUM_MODEL_API_KEY
+              valueFrom: { secretKeyRef: { name: forgium, key: model-api-key, optional: true } }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: forgium-command }
+spec:
+  selector: { app.kubernetes.io/component: command }
+  ports: [{ port: 8080, targetPort: http }]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: forgium-query }
+spec:
+  replicas: 2
+  selector: { matchLabels: { app.kubernetes.io/component: query } }
+  template:
+    metadata: { labels: { app.kubernetes.io/component: query } }
+    spec:
+      containers:
+        - name: forgium
+          args: [serve, --roles, query]
+          env:
+            - name: FORGIUM_DATABASE_URL
+              valueFrom: { secretKeyRef: { name: forgium, key: query-database-url } }
+---
+apiVersion: v1
+kind: Service
+metadata: { name: forgium-query }
+spec:
+  selector: { app.kubernetes.io/component: query }
+  ports: [{ port: 8080, targetPort: http }]
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: forgium-projector }
+spec:
+  replicas: 1
+  selector: { matchLabels: { app.kubernetes.io/component: projector } }
+  template:
+    metadata: { labels: { app.kubernetes.io/component: projector } }
+    spec:
+      containers:
+        - name: forgium
+          args: [serve, --roles, projector]
+          env:
+            - name: FORGIUM_DATABASE_URL
+              valueFrom: { secretKeyRef: { name: forgium, key: database-url } }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: forgium-relay }
+spec:
+  replicas: 1
+  selector: { matchLabels: { app.kubernetes.io/component: relay } }
+  template:
+    metadata: { labels: { app.kubernetes.io/component: relay } }
+    spec:
+      containers:
+        - name: forgium
+          args: [serve, --roles, relay]
+          env:
+            - name: FORGIUM_DATABASE_URL
+              valueFrom: { secretKeyRef: { name: forgium, key: database-url } }
+            - name: FORGIUM_NATS_URL
+              valueFrom: { secretKeyRef: { name: forgium, key: nats-url } }
