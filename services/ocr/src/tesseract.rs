@@ -1,0 +1,54 @@
+//! Runs the `tesseract` program, over pipes.
+
+use std::io;
+use std::process::Stdio;
+
+use rustix::process::Pid;
+use tokio::io::AsyncWriteExt;
+use tokio::process::Command;
+
+use crate::background;
+
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub languages: &'static str,
+    pub layout: Layout,
+}
+
+/// Tesseract's page segmentation modes.
+#[derive(Clone, Copy)]
+pub enum Layout {
+    /// Lines of varying size.
+    Column = 4,
+    /// Lines of one size, none of them taken for a picture.
+    Block = 6,
+}
+
+/// The table of words in a PGM file.
+///
+/// Only pixels that we rendered may come here, never a user's file: Tesseract takes any input that
+/// is not an image for a list of paths and URLs to open.
+pub async fn read(pgm: Vec<u8>, reading: Reading) -> io::Result<String> {
+    let mut child = Command::new("tesseract")
+        .args(["stdin", "stdout", "--dpi", "300", "-l", reading.languages])
+        .args(["--psm", &(reading.layout as u8).to_string()])
+        .args(["-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1"])
+        .env("OMP_THREAD_LIMIT", "1")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .kill_on_drop(true)
+        .spawn()?;
+    if let Some(process) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+        background::give_way(Some(process));
+    }
+    let mut input = child.stdin.take().expect("standard input is piped");
+    let feed = async move { input.write_all(&pgm).await };
+    let (fed, output) = tokio::join!(feed, child.wait_with_output());
+    let output = output?;
+    if !output.status.success() {
+        return Err(io::Error::other(output.status.to_string()));
+    }
+    fed?;
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
