@@ -1,0 +1,63 @@
+//! From texts to vectors: tokenise, encode, and take the mean over the tokens.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
+
+use crate::bert::Bert;
+use crate::weights::Weights;
+
+const CONFIG: &str = "config.json";
+const TOKENIZER: &str = "tokenizer.json";
+const WEIGHTS: &str = "model.safetensors";
+pub const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
+
+/// What the default model was trained on. Attention costs the square of it.
+const MAX_TOKENS: usize = 128;
+/// More than `MAX_TOKENS` can cover, so the rest of a long text is not even tokenised.
+const MAX_BYTES: usize = 2_000;
+const TEXTS_AT_ONCE: usize = 16;
+
+pub struct Model {
+    tokenizer: Tokenizer,
+    bert: Bert,
+}
+
+impl Model {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let config = fs::read(folder.join(CONFIG)).context(CONFIG)?;
+        let config = serde_json::from_slice(&config).context(CONFIG)?;
+        let tokenizer = tokenizers::from_file(folder.join(TOKENIZER));
+        let weights = Weights::open(&folder.join(WEIGHTS)).context(WEIGHTS)?;
+        Ok(Self {
+            tokenizer: tokenizer.map_err(|error| anyhow!("{TOKENIZER}: {error}"))?,
+            bert: Bert::load(&config, weights).context(WEIGHTS)?,
+        })
+    }
+
+    pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+        let mut vectors = Vec::with_capacity(texts.len());
+        for batch in texts.chunks(TEXTS_AT_ONCE) {
+            vectors.extend(self.bert.embed(&self.tokenise(batch)?)?);
+        }
+        Ok(vectors)
+    }
+
+    fn tokenise(&self, texts: &[String]) -> Result<Vec<Vec<u32>>> {
+        let mut truncation = TruncationParams::default();
+        truncation.max_length = MAX_TOKENS;
+        let mut options = EncodeOptions::default();
+        options.padding = Override::Off;
+        options.truncation = Override::With(truncation);
+        let openings: Vec<&str> = texts
+            .iter()
+            .map(|text| &text[..text.floor_char_boundary(MAX_BYTES)])
+            .collect();
+        // The cause could quote the text, and errors are logged.
+        let encodings = self.tokenizer.encode(openings, &options).wait();
+        let encodings = encodings.map_err(|_| anyhow!("a text could not be tokenised"))?;
+        Ok(encodings.iter().map(|it| it.ids().to_vec()).collect())
+    }
+}
