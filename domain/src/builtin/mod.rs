@@ -1,18 +1,140 @@
 //! The built-in engine: a guided form that needs no language model.
+//!
+//! It calls at once only when both the capability and its arguments are certain. Otherwise it shows
+//! what it would look up, and lets the user pick. All that it knows about a subject comes from the
+//! capabilities' own descriptions, schemas and examples.
 
-use serde_json::Map;
+mod field;
+mod form;
+mod mention;
+mod phrasebook;
+mod reading;
+mod route;
+mod sentence;
+mod small_words;
+mod speech;
+#[cfg(test)]
+mod tests;
 
-use crate::ranking::{Similarity, best_first, relevance};
-use crate::turn::{Choice, Turn};
+use serde_json::{Map, Value};
+
+pub(crate) use phrasebook::Phrasebook;
+use reading::Reading;
+use route::Routes;
+use sentence::{Kind, Sentence, Token};
+use small_words::{is_ability, is_giving_up, is_greeting, is_time_of_day, yes_or_no};
+
+use crate::ranking::Similarity;
+use crate::text::{fold, words};
+use crate::turn::{Choice, Suggestion, Turn};
 
 /// Plan the choice with all of [`Catalog::eligible`](crate::turn::Catalog::eligible) on offer.
 pub fn choose(turn: &Turn, similarity: Option<&Similarity>) -> Choice {
-    let scores = relevance(turn.catalog, turn.message, similarity);
-    match best_first(&scores).first() {
-        Some(&best) if scores[best] > 0.0 => Choice::Form {
-            name: turn.catalog.eligible()[best].name().to_owned(),
-            arguments: Map::new(),
-        },
-        _ => Choice::Gap,
+    let sentence = Sentence::new(turn.message);
+    let offered = turn.conversation.last().map(|last| &last.suggestions[..]);
+    let offered = offered.unwrap_or_default();
+    if let Some(picked) = picked(offered, &sentence) {
+        return fill(&picked.capability, picked.arguments.clone());
     }
+    if !offered.is_empty() && gives_up(&sentence) {
+        return Choice::Say(speech::agreed(turn));
+    }
+    let routes = route::routes(turn, &sentence, similarity);
+    continued(turn, &sentence, &routes)
+        .or_else(|| repeated(turn, &sentence))
+        .unwrap_or_else(|| afresh(turn, &sentence, routes))
+}
+
+/// By its text, by its number, or by a "yes" to the only one.
+fn picked<'a>(offered: &'a [Suggestion], sentence: &Sentence) -> Option<&'a Suggestion> {
+    let exactly = offered.iter().find(|it| it.text == sentence.text.trim());
+    let said = fold(sentence.text);
+    let loosely = || {
+        offered
+            .iter()
+            .find(|it| words(&fold(&it.text)).eq(words(&said)))
+    };
+    let briefly = || match (&sentence.tokens[..], offered) {
+        ([only], [suggestion]) if yes_or_no(&only.folded) == Some(true) => Some(suggestion),
+        ([only], _) => offered.get(only.folded.parse::<usize>().ok()?.checked_sub(1)?),
+        _ => None,
+    };
+    exactly.or_else(loosely).or_else(briefly)
+}
+
+/// The next step of the form that is open, unless the message leaves it.
+fn continued(turn: &Turn, sentence: &Sentence, routes: &Routes) -> Option<Choice> {
+    let (name, pending) = turn.conversation.pending()?;
+    let book = turn.catalog.phrasebook(turn.catalog.position(name)?);
+    let answer = form::answered(sentence, book, pending, turn.now);
+
+    let says_no = answer.as_ref().is_some_and(|arguments| {
+        let is_false = |name| arguments.get(name) == Some(&Value::Bool(false));
+        pending.asked.iter().any(is_false)
+    });
+    if gives_up(sentence) && !says_no {
+        return Some(Choice::Say(speech::agreed(turn)));
+    }
+    let known_here = Reading::of(sentence, book, turn.now).known_words;
+    let asks_for_another = routes.plausible.first().is_some_and(|best| {
+        let is_request = sentence.tokens.len() > 1 && !form::is_bare_name(sentence);
+        is_request && routes.settled && best.reading.known_words > known_here
+    });
+    if asks_for_another || is_small_talk(sentence) {
+        return None;
+    }
+    match answer {
+        Some(arguments) => Some(fill(name, arguments)),
+        // Asking again suits a failed answer, and not a change of subject.
+        None if sentence.content_keys().count() <= 1 && !sentence.text.contains('?') => {
+            Some(fill(name, pending.arguments.clone()))
+        }
+        None => None,
+    }
+}
+
+/// "¿Y de Ana Gómez?": the last request again, with other values.
+fn repeated(turn: &Turn, sentence: &Sentence) -> Option<Choice> {
+    let name = turn.conversation.last()?.capability.as_deref()?;
+    let book = turn.catalog.phrasebook(turn.catalog.position(name)?);
+    let reading = Reading::of(sentence, book, turn.now);
+    let only_values = reading.known_words + reading.unknown_words == 0;
+    (only_values && reading.certain && !reading.arguments.is_empty())
+        .then(|| fill(name, reading.arguments))
+}
+
+fn afresh(turn: &Turn, sentence: &Sentence, mut routes: Routes) -> Choice {
+    let is_certain = routes.settled && routes.plausible[0].reading.certain;
+    if is_certain {
+        let best = routes.plausible.swap_remove(0);
+        fill(best.capability.name(), best.reading.arguments)
+    } else if is_small_talk(sentence) {
+        Choice::Say(speech::introduction(turn))
+    } else if routes.plausible.is_empty() {
+        Choice::Gap
+    } else {
+        Choice::Suggest(speech::suggestions(turn, routes.plausible))
+    }
+}
+
+fn fill(name: &str, arguments: Map<String, Value>) -> Choice {
+    let name = name.to_owned();
+    Choice::Form { name, arguments }
+}
+
+/// A greeting or "what can you do?", and nothing more.
+fn is_small_talk(sentence: &Sentence) -> bool {
+    let opens = |it: &Token| is_greeting(&it.folded) || is_ability(&it.folded);
+    let is_empty = |it: &Token| it.kind == Kind::Filler || is_time_of_day(&it.folded);
+    let wishes_good_day = sentence.tokens.len() > 1 && sentence.tokens[0].folded == "good";
+    sentence.tokens.iter().all(is_empty) && (wishes_good_day || sentence.tokens.iter().any(opens))
+}
+
+fn gives_up(sentence: &Sentence) -> bool {
+    let refuses = |it: &Token| is_giving_up(&it.folded);
+    let tokens = &sentence.tokens;
+    tokens.iter().any(refuses)
+        && tokens
+            .iter()
+            .all(|it| refuses(it) || it.kind == Kind::Filler)
 }

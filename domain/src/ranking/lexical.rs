@@ -7,7 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use serde_json::Value;
 
 use super::purpose;
-use crate::capability::Capability;
+use crate::capability::{Capability, Example};
 use crate::schema;
 use crate::text::{content_words, humanise};
 
@@ -89,11 +89,20 @@ fn term_counts(capability: &Capability) -> Counts {
     let mut counts = Counts::new();
     count(&mut counts, &purpose(capability), 1.0);
     for example in &definition.examples {
-        count(&mut counts, &example.message, 1.0);
+        count(&mut counts, &without_names(example), 1.0);
     }
     count_fields(&mut counts, &definition.input_schema);
     count_fields(&mut counts, &definition.output_schema);
     counts
+}
+
+/// The names in an example are arbitrary, and would attract any message about a namesake.
+fn without_names(example: &Example) -> String {
+    let values = example.arguments.values().filter_map(Value::as_str);
+    let names = values.filter(|value| value.starts_with(char::is_uppercase));
+    names.fold(example.message.clone(), |text, name| {
+        text.replacen(name, "", 1)
+    })
 }
 
 fn count_fields(counts: &mut Counts, parent: &Value) {

@@ -10,11 +10,11 @@ mod tests;
 use std::sync::Arc;
 
 pub use lexical::{Index, stem, terms};
-pub use meaning::{Closeness, Meaning, Similarity, passages};
+pub use meaning::{Meaning, Similarity, passages};
 
 use crate::capability::Capability;
 use crate::text::humanise;
-use crate::turn::{Catalog, MAX_CANDIDATES, Turn};
+use crate::turn::{MAX_CANDIDATES, Turn};
 
 impl Turn<'_> {
     /// What an engine may choose from, in catalogue order.
@@ -26,8 +26,9 @@ impl Turn<'_> {
         let just_used = self
             .conversation
             .capabilities_used()
-            .filter_map(|name| eligible.iter().position(|it| it.name() == name));
-        let ranked = best_first(&relevance(self.catalog, self.message, similarity));
+            .filter_map(|name| self.catalog.position(name));
+        let words = self.catalog.index().scores(self.message);
+        let ranked = best_first(&relevance(&words, similarity));
 
         let mut kept = Vec::with_capacity(MAX_CANDIDATES);
         for position in just_used.chain(ranked) {
@@ -55,20 +56,15 @@ pub fn by_words<'a>(
 }
 
 /// For each eligible capability, BM25 as a share of the best one's, mixed with the cosine.
-pub(crate) fn relevance(
-    catalog: &Catalog,
-    message: &str,
-    similarity: Option<&Similarity>,
-) -> Vec<f32> {
+pub(crate) fn relevance(words: &[f32], similarity: Option<&Similarity>) -> Vec<f32> {
     const WORDS_WEIGHT: f32 = 0.3;
 
-    let mut scores = catalog.index().scores(message);
-    let best = scores.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
-    for (position, score) in scores.iter_mut().enumerate() {
-        let meaning = similarity.map_or(0.0, |it| it.to(position).overall);
-        *score = WORDS_WEIGHT * *score / best + (1.0 - WORDS_WEIGHT) * meaning;
-    }
-    scores
+    let best = words.iter().copied().fold(f32::MIN_POSITIVE, f32::max);
+    let mixed = |(position, words): (usize, &f32)| {
+        let meaning = similarity.map_or(0.0, |it| it.to(position));
+        WORDS_WEIGHT * words / best + (1.0 - WORDS_WEIGHT) * meaning
+    };
+    words.iter().enumerate().map(mixed).collect()
 }
 
 /// The positions of `scores`. Ties keep their order.

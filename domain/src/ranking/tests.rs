@@ -4,7 +4,7 @@ use super::*;
 use crate::account::Settings;
 use crate::fixtures::{capability, now};
 use crate::text::Language;
-use crate::turn::{Conversation, Exchange, HTTP_CHANNEL, Memory};
+use crate::turn::{Catalog, Conversation, Exchange, HTTP_CHANNEL, Memory};
 
 fn described(name: &str, description: &str) -> Arc<Capability> {
     let changes = json!({"name": name, "description": description, "when_to_use": description});

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::account::{Account, Settings};
+use crate::builtin::Phrasebook;
 use crate::capability::Capability;
 use crate::ranking::Index;
 
@@ -24,6 +25,8 @@ pub struct Catalog {
     eligible: Vec<Arc<Capability>>,
     withheld: Vec<(Arc<Capability>, Withheld)>,
     index: OnceLock<Index>,
+    /// One for each eligible capability.
+    phrasebooks: Vec<OnceLock<Box<Phrasebook>>>,
 }
 
 impl Catalog {
@@ -47,6 +50,8 @@ impl Catalog {
                 Some(reason) => catalog.withheld.push((capability, reason)),
             }
         }
+        let size = catalog.eligible.len();
+        catalog.phrasebooks.resize_with(size, OnceLock::new);
         catalog
     }
 
@@ -69,10 +74,19 @@ impl Catalog {
         self.index.get_or_init(|| Index::new(&self.eligible))
     }
 
+    /// For the capability at this position among the eligible. It is built on first use.
+    pub(crate) fn phrasebook(&self, position: usize) -> &Phrasebook {
+        let build = || Box::new(Phrasebook::of(&self.eligible[position]));
+        self.phrasebooks[position].get_or_init(build)
+    }
+
     pub fn find(&self, name: &str) -> Option<&Arc<Capability>> {
-        self.eligible
-            .iter()
-            .find(|capability| capability.name() == name)
+        Some(&self.eligible[self.position(name)?])
+    }
+
+    /// Among the eligible.
+    pub(crate) fn position(&self, name: &str) -> Option<usize> {
+        self.eligible.iter().position(|it| it.name() == name)
     }
 }
 

@@ -10,7 +10,7 @@ mod catalog;
 mod conclusion;
 mod conversation;
 mod plan;
-mod render;
+pub(crate) mod render;
 mod trace;
 mod wording;
 

@@ -1,0 +1,57 @@
+//! Everyday Spanish and English words that belong to no subject, folded.
+
+const ASKING: &str = "ahora busca buscame buscar consulta consultar dame dar darme das decime \
+    decir decirme dice dices dime ensename favor gustaria hace hacer lista listame listar mostra \
+    mostrame mostrar muestra muestrame necesito obten obtener pasame pasas podes podria podrias \
+    porfa porfavor puede puedes puedo queria quiero quisiera sabe saber sabes tenemos tenes tengo \
+    tiene tienen tienes traeme ver \
+    find get give just know let like list look need now please see show tell up want wish";
+const GREETINGS: &str = "ayuda buen buenas buenos chau gracias hola hello help hey hi thank thanks";
+const TIMES_OF_DAY: &str = "dia dias noches tal tardes afternoon evening good morning";
+const ABILITIES: &str = "podes puedes sabes can";
+const NEGATIONS: &str = "excepto menos ni no nunca salvo sin cannot except never nor not t without";
+const NAME_LINKS: &str = "da de del der di la las los of the van von";
+const YES: &str = "claro correcto dale si correct ok okay sure true yeah yes";
+const NO: &str = "no false nope";
+const GIVING_UP: &str = "cancela cancelar dejalo nada ninguna ninguno olvidalo cancel neither \
+    nevermind none stop";
+
+fn has(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Says that something is wanted, and not what.
+pub fn is_courtesy(word: &str) -> bool {
+    has(ASKING, word) || is_greeting(word)
+}
+
+pub fn is_greeting(word: &str) -> bool {
+    has(GREETINGS, word)
+}
+
+pub fn is_time_of_day(word: &str) -> bool {
+    has(TIMES_OF_DAY, word)
+}
+
+/// As in "what can you do?".
+pub fn is_ability(word: &str) -> bool {
+    has(ABILITIES, word)
+}
+
+/// The "t" is that of "don't".
+pub fn is_negation(word: &str) -> bool {
+    has(NEGATIONS, word)
+}
+
+/// May stand in lower case inside a name.
+pub fn is_name_link(word: &str) -> bool {
+    has(NAME_LINKS, word)
+}
+
+pub fn yes_or_no(word: &str) -> Option<bool> {
+    (has(YES, word) || has(NO, word)).then(|| has(YES, word))
+}
+
+pub fn is_giving_up(word: &str) -> bool {
+    has(GIVING_UP, word) || has(NO, word)
+}
