@@ -10,6 +10,7 @@ pub mod capability;
 pub mod context;
 pub mod document;
 pub mod event;
+mod evidence;
 pub mod id;
 pub mod image;
 pub mod interaction;

@@ -118,7 +118,7 @@ fn full_year(written: u32) -> Option<i32> {
     i32::try_from(century + written).ok()
 }
 
-fn month_named(name: &str) -> Option<u32> {
+pub fn month_named(name: &str) -> Option<u32> {
     let is_it = |known: &str| known.eq_ignore_ascii_case(name);
     let (number, _) = (1..)
         .zip(MONTHS)

@@ -9,17 +9,26 @@ pub type Path = Vec<String>;
 
 /// Models fill fields that they have no value for with `null` or `""`. Those are left out; `false`
 /// and `0` are values.
-pub fn drop_blanks(schema: &Value, value: &mut Value) {
+pub fn without_blanks(schema: &Value, mut members: Map<String, Value>) -> Map<String, Value> {
+    drop_blank_members(schema, &mut members);
+    members
+}
+
+fn drop_blank_members(schema: &Value, members: &mut Map<String, Value>) {
+    members.retain(|name, member| {
+        let declared = schema::property(schema, name).unwrap_or(&Value::Null);
+        drop_blanks(declared, member);
+        match member {
+            Value::Null => schema::is_required(schema, name) && schema::allows_null(declared),
+            Value::String(text) => !text.trim().is_empty(),
+            _ => true,
+        }
+    });
+}
+
+fn drop_blanks(schema: &Value, value: &mut Value) {
     match value {
-        Value::Object(members) => members.retain(|name, member| {
-            let declared = schema::property(schema, name).unwrap_or(&Value::Null);
-            drop_blanks(declared, member);
-            match member {
-                Value::Null => schema::is_required(schema, name) && schema::allows_null(declared),
-                Value::String(text) => !text.trim().is_empty(),
-                _ => true,
-            }
-        }),
+        Value::Object(members) => drop_blank_members(schema, members),
         Value::Array(items) => items
             .iter_mut()
             .for_each(|item| drop_blanks(&schema["items"], item)),
@@ -68,10 +77,50 @@ fn missing_whole(property: &Value) -> Vec<Vec<Path>> {
     }
 }
 
-/// The top-level field that a JSON pointer into the arguments falls under.
-pub fn top_field(pointer: &str) -> Option<String> {
-    let escaped = pointer.split('/').nth(1)?;
-    Some(escaped.replace("~1", "/").replace("~0", "~"))
+/// The field that a JSON pointer into the arguments falls under. It stops at a list.
+pub fn path_of(mut schema: &Value, pointer: &str) -> Path {
+    let mut path = Path::new();
+    for escaped in pointer.split('/').skip(1) {
+        let name = escaped.replace("~1", "/").replace("~0", "~");
+        schema = &schema["properties"][&name];
+        path.push(name);
+        if schema.get("properties").is_none() {
+            break;
+        }
+    }
+    path
+}
+
+pub fn is_declared(schema: &Value, path: &[String]) -> bool {
+    path.iter()
+        .try_fold(schema, |schema, name| schema::property(schema, name))
+        .is_some()
+}
+
+/// Whether there was a value to remove.
+pub fn remove(arguments: &mut Map<String, Value>, path: &[String]) -> bool {
+    match path {
+        [] => false,
+        [name] => arguments.shift_remove(name).is_some(),
+        [name, rest @ ..] => {
+            let inner = arguments.get_mut(name).and_then(Value::as_object_mut);
+            inner.is_some_and(|inner| remove(inner, rest))
+        }
+    }
+}
+
+/// Adds, at any depth, what `arguments` lacks.
+pub fn fill_in<'a>(
+    arguments: &mut Map<String, Value>,
+    others: impl IntoIterator<Item = (&'a String, &'a Value)>,
+) {
+    for (name, other) in others {
+        match (arguments.get_mut(name), other) {
+            (None, _) => drop(arguments.insert(name.clone(), other.clone())),
+            (Some(Value::Object(inner)), Value::Object(members)) => fill_in(inner, members),
+            _ => {}
+        }
+    }
 }
 
 #[cfg(test)]

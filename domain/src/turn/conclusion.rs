@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::arguments::Path;
+use super::reference::references_in;
 use super::{
     ArgumentProblem, GapCategory, Memory, Outcome, Pending, RuntimeFailure, Selection, Status,
     Step, Suggestion, Turn, wording,
@@ -64,6 +65,10 @@ impl Turn<'_> {
             gap: None,
         };
         match ending {
+            Ending::Answered { result, .. } => {
+                conclusion.memory.is_grounded = true;
+                conclusion.memory.references = references_in(&result);
+            }
             Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
             Ending::Unresolved(category) => conclusion.gap = Some(category),
             Ending::Suggestions(suggestions) => conclusion.memory.suggestions = suggestions,

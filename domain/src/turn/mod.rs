@@ -9,16 +9,23 @@ mod arguments;
 mod catalog;
 mod conclusion;
 mod conversation;
+mod pending;
 mod plan;
+mod recovery;
+mod reference;
 pub(crate) mod render;
+mod sources;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod wording;
 
-pub use answer::Wording;
+pub use answer::{SentenceGate, Wording};
 pub use catalog::{Catalog, HTTP_CHANNEL, MAX_CANDIDATES, Withheld};
 pub use conclusion::{Conclusion, Ending};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use plan::{Choice, Plan, Selection};
+pub use reference::Reference;
 pub use trace::{
     ArgumentProblem, GapCategory, Outcome, RuntimeFailure, Status, Step, TraceEvent, trace_events,
 };

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Path};
-use super::{ArgumentProblem, Ending, GapCategory, Suggestion, Turn};
+use super::{ArgumentProblem, Ending, GapCategory, Suggestion, Turn, answer};
 use crate::capability::{Capability, Request};
 use crate::document::Fault;
-use crate::schema;
+use crate::evidence;
 
 /// What an engine made of the message.
 #[cfg_attr(test, derive(Debug, PartialEq))]
@@ -42,87 +42,164 @@ pub enum Plan {
     End(Option<Selection>, Ending),
 }
 
+/// Arguments on their way to a call.
+struct Draft {
+    /// An object.
+    arguments: Value,
+    /// The fields whose values have no provenance.
+    untraced: Vec<Path>,
+}
+
+const DEAD_END: Ending = Ending::Unresolved(GapCategory::AgentDeadEnd);
+
 impl Turn<'_> {
     /// `offered` is what the engine was allowed to choose from.
     pub fn plan(&self, offered: &[Arc<Capability>], choice: Choice) -> Plan {
         let end = |ending| Plan::End(None, ending);
-        let dead_end = || end(Ending::Unresolved(GapCategory::AgentDeadEnd));
-        let (name, arguments, most_questions) = match choice {
-            Choice::Call { name, arguments } => (name, arguments, usize::MAX),
-            Choice::Form { name, arguments } => (name, arguments, 1),
+        let (name, proposed, is_form) = match choice {
+            Choice::Call { name, arguments } => (name, arguments, false),
+            Choice::Form { name, arguments } => (name, arguments, true),
             Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)),
+            // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
             Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)),
-            Choice::Say(text) if text.trim().is_empty() => return dead_end(),
-            Choice::Say(text) => return end(Ending::Reply(text)),
+            Choice::Say(text) => {
+                return self
+                    .recover(offered)
+                    .unwrap_or_else(|| end(self.reply(offered, text)));
+            }
         };
         let Some(capability) = offered.iter().find(|capability| capability.name() == name) else {
-            return dead_end();
+            return end(DEAD_END);
         };
+        let mut draft = self.draft(capability, self.gathered_from_image(capability), proposed);
+        self.add_gathered(capability, members(&mut draft.arguments));
+        if !is_form {
+            return self.check(capability, draft, usize::MAX);
+        }
+        // A form may take a value from the manifest's examples, which no model is shown.
+        draft
+            .untraced
+            .retain(|path| !is_exemplified(capability, &path[0], &draft.arguments));
+        let given = draft
+            .arguments
+            .as_object()
+            .filter(|_| draft.untraced.is_empty());
+        let recovered = given.and_then(|given| self.recover_argument(capability, given));
+        recovered.unwrap_or_else(|| self.check(capability, draft, 1))
+    }
+
+    /// Values `read` from the user's image are trusted; a `typed` one wins if it has provenance.
+    pub fn plan_from_image(
+        &self,
+        capability: &Arc<Capability>,
+        read: Map<String, Value>,
+        typed: Map<String, Value>,
+    ) -> Plan {
+        let read = arguments::without_blanks(&capability.definition.input_schema, read);
+        // An image with a field that was gathered already is another document: the two must not mix.
+        let gathered = self.gathered(capability);
+        let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
+        let mut draft = self.draft(capability, read, typed);
+        arguments::fill_in(
+            members(&mut draft.arguments),
+            continued.into_iter().flatten(),
+        );
+        self.check(capability, draft, usize::MAX)
+    }
+
+    fn reply(&self, offered: &[Arc<Capability>], text: String) -> Ending {
+        answer::checked(text, self.reply_grounding(offered)).map_or(DEAD_END, Ending::Reply)
+    }
+
+    fn draft(
+        &self,
+        capability: &Capability,
+        read: Map<String, Value>,
+        proposed: Map<String, Value>,
+    ) -> Draft {
+        let input = &capability.definition.input_schema;
+        let mut given = arguments::without_blanks(input, proposed);
+        let read = Value::Object(read);
+        let evidence = self.argument_evidence(capability, &read);
+        let gathered = self.gathered(capability);
+        let mut untraced: Vec<Path> = given
+            .iter()
+            .filter(|(name, value)| gathered.and_then(|it| it.get(*name)) != Some(value))
+            .flat_map(|(name, value)| {
+                evidence::untraced(&evidence, name, &input["properties"][name], value)
+            })
+            .collect();
+        // A guess at something that the image shows simply gives way to it.
+        let is_shown = |path: &mut Path| {
+            path.iter()
+                .try_fold(&read, |it, name| it.get(name))
+                .is_some()
+        };
+        for path in untraced.extract_if(.., is_shown) {
+            arguments::remove(&mut given, &path);
+        }
+        arguments::fill_in(&mut given, read.as_object().into_iter().flatten());
+        Draft {
+            arguments: Value::Object(given),
+            untraced,
+        }
+    }
+
+    fn check(&self, capability: &Arc<Capability>, draft: Draft, most_questions: usize) -> Plan {
         let selection = Selection {
             capability: Arc::clone(capability),
-            arguments: self.completed(capability, arguments),
+            arguments: draft.arguments,
             recovered: false,
         };
-        self.check(selection, most_questions)
-    }
-
-    /// The arguments without blanks, and with the required ones that an earlier message supplied.
-    fn completed(&self, capability: &Capability, arguments: Map<String, Value>) -> Value {
-        let input = &capability.definition.input_schema;
-        let mut arguments = Value::Object(arguments);
-        arguments::drop_blanks(input, &mut arguments);
-        let pending = self
-            .conversation
-            .pending()
-            .filter(|(name, _)| *name == capability.name());
-        for (name, value) in pending.iter().flat_map(|(_, pending)| &pending.arguments) {
-            if schema::is_required(input, name) && arguments.get(name).is_none() {
-                arguments[name] = value.clone();
-            }
-        }
-        arguments
-    }
-
-    fn check(&self, selection: Selection, most_questions: usize) -> Plan {
-        if selection.capability.exclusions().exclude(self.message) {
+        if self.is_excluded(capability, &selection.arguments) {
             return Plan::End(
                 Some(selection),
                 Ending::Unresolved(GapCategory::CoverageGap),
             );
         }
-        match selection.capability.request(&selection.arguments) {
-            Ok(request) => Plan::Call(selection, request),
-            Err(faults) => clarify(selection, &faults, most_questions),
-        }
+        let faults = match capability.request(&selection.arguments) {
+            Ok(request) if draft.untraced.is_empty() => return Plan::Call(selection, request),
+            Ok(_) => Vec::new(),
+            Err(faults) => faults,
+        };
+        clarify(selection, &faults, draft.untraced, most_questions)
     }
 }
 
-/// Asks for what is missing, or else for what was wrong, and keeps only the arguments that passed.
-fn clarify(mut selection: Selection, faults: &[Fault], most_questions: usize) -> Plan {
-    let input = &selection.capability.definition.input_schema;
-    let given = selection
-        .arguments
-        .as_object_mut()
-        .expect("arguments are an object");
-    let mut needs = arguments::missing(input, given);
-    let mut wrong: Vec<String> = faults
-        .iter()
-        .filter_map(|f| arguments::top_field(&f.pointer))
-        .collect();
-    wrong.dedup();
+fn members(arguments: &mut Value) -> &mut Map<String, Value> {
+    arguments.as_object_mut().expect("arguments are an object")
+}
 
-    let problem = if needs.is_empty() {
-        let declared = wrong
-            .iter()
-            .filter(|name| schema::property(input, name).is_some());
-        needs = declared
-            .map(|name| vec![Path::from([name.clone()])])
-            .collect();
-        ArgumentProblem::SchemaViolation
-    } else {
-        ArgumentProblem::MissingRequired
+fn is_exemplified(capability: &Capability, field: &str, arguments: &Value) -> bool {
+    let examples = &capability.definition.examples;
+    examples
+        .iter()
+        .any(|example| example.arguments.get(field) == Some(&arguments[field]))
+}
+
+/// Asks for what is missing, wrong or made up, and keeps only the arguments that passed.
+fn clarify(
+    mut selection: Selection,
+    faults: &[Fault],
+    untraced: Vec<Path>,
+    most_questions: usize,
+) -> Plan {
+    let input = &selection.capability.definition.input_schema;
+    let given = members(&mut selection.arguments);
+    let mut needs = arguments::missing(input, given);
+    let problem = match (needs.is_empty(), faults.is_empty()) {
+        (false, _) => ArgumentProblem::MissingRequired,
+        (true, false) => ArgumentProblem::SchemaViolation,
+        (true, true) => ArgumentProblem::UngroundedValue,
     };
-    given.retain(|name, _| !wrong.contains(name));
+    let wrong = faults
+        .iter()
+        .map(|fault| arguments::path_of(input, &fault.pointer));
+    for path in wrong.chain(untraced) {
+        if arguments::remove(given, &path) && arguments::is_declared(input, &path) {
+            needs.push(vec![path]);
+        }
+    }
     needs.truncate(most_questions);
     Plan::End(Some(selection), Ending::Clarification { problem, needs })
 }

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::Selection;
 use crate::schema;
-use crate::text::{Language, humanise};
+use crate::text::{Language, humanise, words};
+
+const ACRONYMS: [&str; 8] = ["id", "dni", "cuit", "url", "sku", "iban", "iva", "vat"];
 
 /// Says what was looked up, and then what was found.
 pub fn answer(selection: &Selection, result: &Value, language: Language) -> String {
@@ -16,7 +18,7 @@ pub fn answer(selection: &Selection, result: &Value, language: Language) -> Stri
         .pick("Esto es lo que encontré", "This is what I found")
         .to_owned();
     if !asked.is_empty() {
-        let _ = write!(text, " {} {asked}", language.pick("para", "for"));
+        let _ = write!(text, " ({asked})");
     }
     text.push(':');
     block(&mut text, &definition.output_schema, result, 0, language);
@@ -28,7 +30,32 @@ pub fn label(parent: &Value, name: &str) -> String {
     let title = schema::property(parent, name).and_then(|property| property["title"].as_str());
     title
         .filter(|title| !title.is_empty())
-        .map_or_else(|| humanise(name), str::to_owned)
+        .map_or_else(|| in_words(name), str::to_owned)
+}
+
+fn in_words(name: &str) -> String {
+    let phrase = humanise(name);
+    let shown = |word: &str| match ACRONYMS.contains(&word) {
+        true => word.to_ascii_uppercase(),
+        false => word.to_owned(),
+    };
+    words(&phrase).map(shown).collect::<Vec<_>>().join(" ")
+}
+
+fn capitalised(label: &str) -> String {
+    let mut letters = label.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(letters).collect()
+}
+
+/// A field with nothing in it is not worth a line.
+fn has_content((_, member): &(&String, &Value)) -> bool {
+    match member {
+        Value::Null => false,
+        Value::String(text) => !text.trim().is_empty(),
+        Value::Object(members) => members.iter().any(|inner| has_content(&inner)),
+        _ => true,
+    }
 }
 
 fn block(text: &mut String, schema: &Value, value: &Value, depth: usize, language: Language) {
@@ -43,8 +70,8 @@ fn block(text: &mut String, schema: &Value, value: &Value, depth: usize, languag
             }
         }
         Value::Object(members) => {
-            for (name, member) in members.iter().filter(|(_, member)| !member.is_null()) {
-                let _ = write!(text, "\n{indent}- {}:", label(schema, name));
+            for (name, member) in members.iter().filter(has_content) {
+                let _ = write!(text, "\n{indent}- {}:", capitalised(&label(schema, name)));
                 let declared = &schema["properties"][name];
                 let has_rows = member
                     .as_array()
@@ -81,7 +108,7 @@ pub fn inline(schema: &Value, value: &Value, language: Language) -> String {
             items.join(", ")
         }
         Value::Object(members) => {
-            let present = members.iter().filter(|(_, member)| !member.is_null());
+            let present = members.iter().filter(has_content);
             let field = |(name, member): (&String, _)| {
                 format!(
                     "{}: {}",

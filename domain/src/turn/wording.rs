@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::arguments::Path;
 use super::{ArgumentProblem, render};
 use crate::interaction::Kind;
+use crate::schema;
 use crate::text::Language;
 
 const MAX_LISTED_OPTIONS: usize = 12;
@@ -66,31 +67,56 @@ pub fn question(
     language: Language,
 ) -> String {
     let need = |paths: &Vec<Path>| {
-        let fields: Vec<_> = paths
-            .iter()
-            .map(|path| field(input, path, language))
-            .collect();
-        fields.join(language.pick(" o ", " or "))
+        either(
+            paths.iter().map(|path| field(input, path, language)),
+            language,
+        )
     };
-    let needed = needs.iter().map(need).collect::<Vec<_>>().join("; ");
-    let opening = match (problem, needs.len()) {
-        (_, 0) => {
-            let (spanish, english) = (
+    let is_wrong = problem == ArgumentProblem::SchemaViolation;
+    match needs {
+        [] => language
+            .pick(
                 "No pude armar la consulta con esos datos. ¿Qué hay que buscar exactamente?",
                 "I couldn't make a request from those details. What exactly should I look up?",
-            );
-            return language.pick(spanish, english).to_owned();
+            )
+            .to_owned(),
+        [only] => {
+            let opening = match is_wrong {
+                true => language.pick("Necesito un valor válido para", "I need a valid value for"),
+                false => language.pick(
+                    "Para continuar necesito un dato:",
+                    "To continue I need one detail:",
+                ),
+            };
+            let ask = language.pick("¿Cuál es?", "What is it?");
+            format!("{opening} {}. {ask}", need(only))
         }
-        (ArgumentProblem::SchemaViolation, _) => {
-            language.pick("Necesito un valor válido para", "I need a valid value for")
+        several => {
+            let opening = match is_wrong {
+                true => language.pick("Necesito valores válidos para:", "I need valid values for:"),
+                false => language.pick(
+                    "Para continuar necesito estos datos:",
+                    "To continue I need these details:",
+                ),
+            };
+            let lines: String = several
+                .iter()
+                .map(|it| format!("\n- {}", need(it)))
+                .collect();
+            let ask = language.pick("¿Cuáles son?", "What are they?");
+            format!("{opening}{lines}\n{ask}")
         }
-        _ => language.pick("Para continuar necesito", "To continue I need"),
-    };
-    let ask = match needs.len() {
-        1 => language.pick("¿Cuál es?", "What is it?"),
-        _ => language.pick("¿Cuáles son?", "What are they?"),
-    };
-    format!("{opening}: {needed}. {ask}")
+    }
+}
+
+/// "a, b or c".
+fn either(options: impl Iterator<Item = String>, language: Language) -> String {
+    let mut options: Vec<String> = options.collect();
+    let last = options.pop().unwrap_or_default();
+    match options.is_empty() {
+        true => last,
+        false => format!("{} {} {last}", options.join(", "), language.pick("o", "or")),
+    }
 }
 
 fn field(input: &Value, path: &[String], language: Language) -> String {
@@ -101,12 +127,23 @@ fn field(input: &Value, path: &[String], language: Language) -> String {
         .iter()
         .fold(input, |schema, name| &schema["properties"][name]);
     let label = render::label(parent, name);
-    let options = &parent["properties"][name]["enum"];
-    match options.as_array().map(Vec::len) {
-        Some(..=MAX_LISTED_OPTIONS) => format!(
-            "{label} ({})",
-            render::inline(&Value::Null, options, language)
-        ),
-        _ => label,
+    match hint(&parent["properties"][name], language) {
+        Some(hint) => format!("{label} ({hint})"),
+        None => label,
     }
+}
+
+/// What an answer looks like. Descriptions are written for models, so they are not shown.
+fn hint(property: &Value, language: Language) -> Option<String> {
+    if let Some(options) = property["enum"].as_array() {
+        let shown = options.iter().filter(|option| !option.is_null());
+        let shown = shown.map(|option| render::inline(&Value::Null, option, language));
+        return (options.len() <= MAX_LISTED_OPTIONS).then(|| either(shown, language));
+    }
+    let hint = match (schema::type_of(property)?, property["format"].as_str()) {
+        ("boolean", _) => language.pick("sí o no", "yes or no"),
+        (_, Some("date")) => language.pick("AAAA-MM-DD", "YYYY-MM-DD"),
+        _ => return None,
+    };
+    Some(hint.to_owned())
 }

@@ -1,0 +1,97 @@
+//! What kind of value a field holds, judged by its name and format.
+//!
+//! A field that says nothing about itself is held to the user's words: leeway has to be earned.
+
+use serde_json::Value;
+
+use super::Lexicon;
+use crate::text::{humanise, words};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// An identifier, a name or an amount.
+    Exact,
+    /// How many results, and from where.
+    Paging,
+    /// A country, currency or language, which has a standard code.
+    Standard,
+    Temporal,
+    /// Search text or a class of things, which the model may word.
+    Wording,
+    Place,
+    Other,
+}
+
+/// The first that has a word of the field's name decides.
+static ROLES: [(Role, Lexicon); 8] = [
+    (
+        Role::Exact,
+        Lexicon::new(
+            "id ids uuid guid identifier identificador sku name nombre surname apellido username \
+             email correo phone telefono url token password amount monto importe price precio cost \
+             costo total balance saldo salary sueldo fee budget presupuesto credit credito",
+        ),
+    ),
+    (
+        Role::Paging,
+        Lexicon::new("limit limite page pagina offset skip top results resultados index indice"),
+    ),
+    (
+        Role::Standard,
+        Lexicon::new("country pais currency moneda divisa language lang idioma locale"),
+    ),
+    (
+        Role::Exact,
+        Lexicon::new("code codigo ref reference referencia key clave"),
+    ),
+    (
+        Role::Temporal,
+        Lexicon::new(
+            "date fecha time hora horario datetime timestamp timezone year ano anio month mes week \
+             semana day dia hour minute minuto period periodo quarter trimestre since until desde hasta",
+        ),
+    ),
+    (
+        Role::Wording,
+        Lexicon::new(
+            "q query search busqueda consulta keyword term termino text texto question pregunta \
+             message mensaje description descripcion note nota comment comentario reason motivo \
+             topic tema subject asunto content contenido instruction instruccion prompt summary \
+             resumen type tipo kind category categoria rubro genre genero format formato sort \
+             field campo column columna",
+        ),
+    ),
+    (
+        Role::Exact,
+        Lexicon::new("user usuario account cuenta customer cliente"),
+    ),
+    (
+        Role::Place,
+        Lexicon::new(
+            "location loc ubicacion city ciudad localidad place lugar destination destino origin origen",
+        ),
+    ),
+];
+
+static CENTS: Lexicon = Lexicon::new("cents centavos centimos");
+
+pub fn role(name: &str, schema: &Value) -> Role {
+    match schema["format"].as_str() {
+        Some("date" | "date-time" | "time" | "duration") => return Role::Temporal,
+        Some("uuid" | "email" | "uri" | "hostname" | "ipv4" | "ipv6") => return Role::Exact,
+        _ => {}
+    }
+    let name = humanise(name);
+    let found = ROLES
+        .iter()
+        .find(|(_, lexicon)| words(&name).any(|word| lexicon.has(word)));
+    found.map_or(Role::Other, |(role, _)| *role)
+}
+
+pub fn is_in_cents(name: &str, schema: &Value) -> bool {
+    let name = humanise(name);
+    let description = schema["description"].as_str().unwrap_or_default();
+    words(&name)
+        .chain(words(description))
+        .any(|word| CENTS.has(word))
+}

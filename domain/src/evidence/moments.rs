@@ -1,0 +1,115 @@
+//! Dates and times of day, compared by what they mean rather than by how they are written.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+use super::tokens::ends_with_digit;
+use crate::text::dates::{WrittenDate, find_dates, month_named};
+use crate::text::words;
+
+static TIME: LazyLock<Regex> = LazyLock::new(|| {
+    let clock = r"(?<hour>[0-9]{1,2})(?::(?<minute>[0-9]{2})(?::[0-9]{2}(?:\.[0-9]+)?)?)?";
+    let morning = r"(?<am>a\.? ?m|de la mañana|in the morning)";
+    let evening = r"(?<pm>p\.? ?m|de la (?:tarde|noche)|in the (?:afternoon|evening))";
+    Regex::new(&format!(
+        r"(?i){clock}(?:\s?(?:{morning}|{evening})(?-u:\b))?"
+    ))
+    .expect("the time pattern is valid")
+});
+
+pub struct WrittenTime {
+    pub span: Range<usize>,
+    /// Hours and minutes: two where the time may be before or after noon.
+    readings: Vec<(u32, u32)>,
+}
+
+pub fn find_times(text: &str) -> impl Iterator<Item = WrittenTime> {
+    TIME.captures_iter(text)
+        .filter_map(|parts| read_time(&parts))
+        .filter(|time| !ends_with_digit(&text[..time.span.start]))
+}
+
+fn read_time(parts: &Captures) -> Option<WrittenTime> {
+    let number = |name| parts.name(name)?.as_str().parse::<u32>().ok();
+    let hour = number("hour")?;
+    let hours = match (parts.name("am"), parts.name("pm")) {
+        (Some(_), _) => vec![hour % 12],
+        (_, Some(_)) => vec![hour % 12 + 12],
+        _ if number("minute").is_none() => return None,
+        _ if hour >= 12 || parts["hour"].len() == 2 => vec![hour],
+        _ => vec![hour, hour + 12],
+    };
+    let minute = number("minute").unwrap_or(0);
+    Some(WrittenTime {
+        span: parts.get_match().range(),
+        readings: hours.into_iter().map(|hour| (hour, minute)).collect(),
+    })
+}
+
+#[derive(Default)]
+pub struct Moments {
+    dates: HashSet<(Option<i32>, u32, u32)>,
+    days_of_year: HashSet<(u32, u32)>,
+    months: HashSet<u32>,
+    times: HashSet<(u32, u32)>,
+    /// Days of the month and hours, which a sentence may give alone.
+    parts: HashSet<u32>,
+}
+
+impl Moments {
+    pub fn of(text: &str) -> Self {
+        let mut moments = Self::default();
+        for date in find_dates(text) {
+            moments.dates.insert((date.year, date.month, date.day));
+            moments.days_of_year.insert((date.month, date.day));
+            moments.months.insert(date.month);
+            moments.parts.insert(date.day);
+        }
+        for (hour, minute) in find_times(text).flat_map(|time| time.readings) {
+            moments.times.insert((hour, minute));
+            moments.parts.insert(hour);
+        }
+        let distinct: HashSet<&str> = words(text).collect();
+        moments
+            .months
+            .extend(distinct.into_iter().filter_map(month_named));
+        moments
+            .months
+            .extend(text.lines().filter_map(month_of_period));
+        moments
+    }
+
+    /// `written` is the date's text: in figures alone, the day and the month may be either way round.
+    pub fn have_date(&self, date: &WrittenDate, written: &str) -> bool {
+        let has = |month, day| match date.year {
+            None => self.days_of_year.contains(&(month, day)),
+            year => [year, None]
+                .iter()
+                .any(|&year| self.dates.contains(&(year, month, day))),
+        };
+        let starts_with_year = written.bytes().take_while(u8::is_ascii_digit).count() == 4;
+        let may_swap = !starts_with_year && !written.contains(char::is_alphabetic);
+        has(date.month, date.day) || (may_swap && has(date.day, date.month))
+    }
+
+    pub fn have_month(&self, month: u32) -> bool {
+        self.months.contains(&month)
+    }
+
+    pub fn have_time(&self, time: &WrittenTime) -> bool {
+        time.readings.iter().any(|it| self.times.contains(it))
+    }
+
+    pub fn have_part(&self, number: u32) -> bool {
+        self.parts.contains(&number)
+    }
+}
+
+/// The month of a value such as `2026-03`.
+fn month_of_period(value: &str) -> Option<u32> {
+    let (year, month) = value.split_once('-')?;
+    year.parse::<u16>().ok().and(month.parse().ok())
+}

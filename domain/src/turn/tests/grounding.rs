@@ -1,0 +1,150 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::fixtures::seeded;
+
+fn result() -> Value {
+    let written = r#"{"id": 8123456789012345679, "price": 1.10, "total": 45000, "rate": 0.15,
+        "due": "2026-03-05T14:30:00Z", "phone": "1145551234", "url": "https://x.com/pay/7",
+        "building": "Torres del Agua", "units": [
+            {"code": "UF-01", "owner": "Ana Paz", "email": "ana@x.com", "status": "late"},
+            {"code": "UF-02", "owner": "Juan Carlos Gómez", "status": "late"},
+            {"code": "UF-08", "owner": "Eva Ruiz", "status": "ok"}]}"#;
+    serde_json::from_str(written).unwrap()
+}
+
+/// What the gate releases of `fragments`, and the reply if it is not replaced.
+fn stream<'a>(fragments: impl Iterator<Item = &'a str>) -> (String, Option<String>) {
+    let chat = Chat::new([json!({})]);
+    let (turn, selection, result) = (chat.turn("units"), chat.selection(json!({})), result());
+    let mut gate = turn.sentence_gate(&selection, &result);
+    let mut whole = String::new();
+    let released = fragments
+        .inspect(|it| whole.push_str(it))
+        .filter_map(|it| gate.push(it))
+        .collect();
+    let ending = turn.answer(&selection, result.clone(), Wording::Model(whole));
+    let is_kept = matches!(
+        ending,
+        Ending::Answered {
+            replaced: false,
+            ..
+        }
+    );
+    (
+        released,
+        is_kept.then(|| turn.conclude(Some(&selection), ending).memory.reply),
+    )
+}
+
+fn is_kept(text: &str) -> bool {
+    stream([text].into_iter()).1.is_some()
+}
+
+#[test]
+fn natural_wording_is_kept() {
+    let replaced: Vec<_> = [
+        "Las unidades de Torres del Agua son: UF-01, UF-02. ¿Cuál querés consultar?",
+        "¡Claro! Tenés Torres del Agua. Debés $45.000, es decir 45 mil.",
+        "It costs 1.10, or 45,000.00 in all, at 15%. The ID is 8123456789012345679.",
+        "Vence el 5 de marzo de 2026 a las 14:30 hs.",
+        "It is due on Thursday, March 5th, 2026 at 2:30 PM (03/05/2026).",
+        "Call (11) 4555-1234, write to **ana@x.com** or [pay](https://x.com/pay/7).",
+        "There are 3 units and two are late:\n\n1. Ana Paz\n2. Juan Gómez\n3. Eva Ruiz",
+        "## Resumen\n- **Correo Electrónico:** ana@x.com\n- **Estado:** Pendiente",
+        "| Unit | Owner |\n|---|---|\n| UF-01 | Ana Paz |",
+        "Actualmente tiene una deuda. Avisame si necesitás algo más 😊 Saludos.",
+    ]
+    .into_iter()
+    .filter(|text| !is_kept(text))
+    .collect();
+    assert_eq!(replaced, [""; 0]);
+}
+
+#[test]
+fn one_invented_fact_replaces_the_answer() {
+    let kept: Vec<_> = [
+        "The balance is 740.",
+        "Debe setecientos cuarenta pesos.",
+        "The fee is $3.",
+        "There are 4 units.",
+        "The ID is 8123456789012345680.",
+        "La unidad es UF-03.",
+        "Vence el 5 de abril.",
+        "It is due at 2:30 AM.",
+        "Write to ana@y.com.",
+        "[Pay](https://x.com/pay/7?to=me)",
+        "Go to evil.com",
+        "The owner is Roberto.",
+        "Roberto is the owner.",
+        "Owners:\n- Ana Paz\n- Roberto",
+        "Pedro Gómez lo paga.",
+        "La dueña es Ana Ruiz.",
+        "Ask Dr. House.",
+        " ",
+    ]
+    .into_iter()
+    .filter(|text| is_kept(text))
+    .collect();
+    assert_eq!(kept, [""; 0]);
+}
+
+#[test]
+fn words_without_a_call_may_not_state_facts() {
+    for (reply, expected) in [
+        ("¡Hola! Puedo buscar personas. ¿En qué te ayudo?", "reply"),
+        ("I can:\n1. Look up a person\n2. Find an email", "reply"),
+        ("¿De qué consorcio querés consultar las unidades?", "reply"),
+        (
+            "No puedo exponer el ID interno. ¿Necesitás otra información sobre Torres del Agua?",
+            "reply",
+        ),
+        (
+            "No encontré un consorcio con ese nombre. ¿Querés que busque con otro nombre?",
+            "reply",
+        ),
+        ("Your balance is 740.", "agent_dead_end"),
+        ("Tenés tres facturas.", "agent_dead_end"),
+        ("", "agent_dead_end"),
+    ] {
+        let message = "Dame el ID interno del consorcio Torres del Agua.";
+        assert_eq!(
+            Chat::new([json!({})]).send(message, say(reply)),
+            expected,
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn the_gate_stops_at_the_first_bad_sentence() {
+    let text = " Hola 🚚. Son 45.000. Debe 740. Gracias. Chau";
+    let (released, reply) = stream(text.split_inclusive(|_| true));
+    assert_eq!((released.as_str(), reply), ("Hola 🚚. Son 45.000.", None));
+}
+
+#[test]
+fn a_long_list_is_checked_to_its_end() {
+    let chat = Chat::new([json!({})]);
+    let codes: Vec<_> = (1000..4000).map(|number| format!("UF-{number}")).collect();
+    for (last, is_replaced) in [("UF-1000", false), ("UF-4000", true)] {
+        let wording = Wording::Model(format!("{}, {last}", codes.join(", ")));
+        let ending = chat
+            .turn("units")
+            .answer(&chat.selection(json!({})), json!(codes), wording);
+        assert!(matches!(ending, Ending::Answered { replaced, .. } if replaced == is_replaced));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn releases_are_a_prefix_of_the_reply_however_the_text_arrives(
+        fragments in prop::collection::vec("Ana|ñu|740|1|Dr|\\. |[ .,:/\n\r\\x00\u{a0}!*-]", 0..16),
+    ) {
+        let (released, reply) = stream(fragments.iter().map(String::as_str));
+        prop_assert_eq!(&released, &stream([fragments.concat().as_str()].into_iter()).0);
+        prop_assert!(reply.is_none_or(|reply| reply.starts_with(&released)));
+    }
+}
