@@ -11,8 +11,8 @@ use crate::text::{humanise, words};
 pub enum Role {
     /// An identifier, a name or an amount.
     Exact,
-    /// How many results, and from where.
-    Paging,
+    /// How the lookup is run rather than what it is about: paging, time-outs, precision.
+    Setting,
     /// A country, currency or language, which has a standard code.
     Standard,
     Temporal,
@@ -33,8 +33,11 @@ static ROLES: [(Role, Lexicon); 8] = [
         ),
     ),
     (
-        Role::Paging,
-        Lexicon::new("limit limite page pagina offset skip top results resultados index indice"),
+        Role::Setting,
+        Lexicon::new(
+            "limit limite page pagina offset skip top results resultados index indice timeout retry \
+             retries attempts intentos port puerto precision decimals decimales",
+        ),
     ),
     (
         Role::Standard,
@@ -57,7 +60,7 @@ static ROLES: [(Role, Lexicon); 8] = [
             "q query search busqueda consulta keyword term termino text texto question pregunta \
              message mensaje description descripcion note nota comment comentario reason motivo \
              topic tema subject asunto content contenido instruction instruccion prompt summary \
-             resumen type tipo kind category categoria rubro genre genero format formato sort \
+             resumen type tipo kind category categories categoria rubro genre genero format formato sort \
              field campo column columna",
         ),
     ),

@@ -13,10 +13,12 @@ use crate::schema;
 use crate::text::dates::find_dates;
 use crate::text::{fold, is_stop_word, numberless, numbers, words};
 
-/// Past this, a number is no page size, day or year.
-const MAX_CHOSEN_NUMBER: u64 = 2200;
+/// Past this, a number is no day or year.
+const MAX_CALENDAR_NUMBER: u64 = 2200;
 /// Seconds or milliseconds since 1970.
 const TIMESTAMP_DIGITS: [usize; 2] = [10, 13];
+
+const REGION_FORMS: [&str; 4] = ["city, ", "city and ", "ciudad, ", "ciudad y "];
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)[T ]?[0-9]{1,2}(:[0-9]{2}){1,2}(\.[0-9]+)? ?([AP]M|Z|[+-][0-9:]{2,5})?")
@@ -99,9 +101,9 @@ impl Field<'_> {
         let is_at_most = |most| reading.parse::<u64>().is_ok_and(|number| number <= most);
         let is_chosen = match fields::role(self.name, self.schema) {
             Role::Exact => false,
-            Role::Paging => is_at_most(MAX_CHOSEN_NUMBER),
+            Role::Setting => is_at_most(u16::MAX.into()),
             Role::Temporal => {
-                is_at_most(MAX_CHOSEN_NUMBER) || TIMESTAMP_DIGITS.contains(&reading.len())
+                is_at_most(MAX_CALENDAR_NUMBER) || TIMESTAMP_DIGITS.contains(&reading.len())
             }
             // "A room" is one, and "no children" is none.
             _ => is_at_most(1),
@@ -123,19 +125,15 @@ impl Field<'_> {
             return true;
         }
         let is_prose = || prose::adds_nothing(self.evidence, text);
-        let mut parts = text.split(", ");
         match fields::role(self.name, self.schema) {
             // "Pérez, Ana" for "Ana Pérez".
-            _ if text.contains(", ") && parts.clone().all(|part| self.is_said(part)) => true,
+            _ if text.contains(", ") && text.split(", ").all(|part| self.is_said(part)) => true,
             Role::Exact => false,
             _ if is_moment(text) => true,
             Role::Temporal => PERIOD.is_match(text) || is_prose(),
             Role::Wording => is_prose(),
             Role::Standard if STANDARD_CODE.is_match(text) => true,
-            // The region may be added to a place that was named.
-            Role::Place if parts.next().is_some_and(|place| self.is_said(place)) => {
-                !parts.any(has_digit)
-            }
+            Role::Place if self.adds_region(text) => true,
             _ => self.is_inflected(text),
         }
     }
@@ -144,6 +142,21 @@ impl Field<'_> {
         self.evidence.has_phrase(text)
             || (has_digit(text)
                 && (self.has_digits(text) || self.is_figure(text) || self.is_prefixed(text)))
+    }
+
+    /// "Lyon, France" for "Lyon", where the schema asks for that form and the user gave no region.
+    fn adds_region(&self, text: &str) -> bool {
+        let Some((place, region)) = text.split_once(", ") else {
+            return false;
+        };
+        let description = fold(self.schema["description"].as_str().unwrap_or_default());
+        let with_region = format!("{place}, ");
+        REGION_FORMS.iter().any(|form| description.contains(form))
+            && !has_digit(region)
+            && self.is_said(place)
+            && !self
+                .evidence
+                .any(|source| source.text().contains(&with_region))
     }
 
     /// Whether it was said in groups of digits, or with its numbers in words.

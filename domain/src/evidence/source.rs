@@ -97,7 +97,7 @@ impl<'a> Source<'a> {
         })
     }
 
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         &self.indexes().corpus.text
     }
 
