@@ -155,8 +155,8 @@ fn missing_fields_are_asked_for_one_at_a_time() {
         "la parrilla",
         "2027-05-03",
     ];
-    says(&messages[..1], "room (salón, parrilla)");
-    says(&messages[..2], "room (salón, parrilla)");
+    says(&messages[..1], "room (salón or parrilla)");
+    says(&messages[..2], "room (salón or parrilla)");
     says(&messages[..3], "day");
     let arguments = json!({"guests": 6, "room": "parrilla", "day": "2027-05-03"});
     calls(&messages, "check_room", arguments);

@@ -16,14 +16,16 @@ pub enum Role {
     /// A country, currency or language, which has a standard code.
     Standard,
     Temporal,
-    /// Search text or a class of things, which the model may word.
+    /// Search text or a note, which the model may word.
     Wording,
+    /// A kind of thing, for which the model may find the word.
+    Class,
     Place,
     Other,
 }
 
 /// The first that has a word of the field's name decides.
-static ROLES: [(Role, Lexicon); 8] = [
+static ROLES: [(Role, Lexicon); 9] = [
     (
         Role::Exact,
         Lexicon::new(
@@ -60,7 +62,13 @@ static ROLES: [(Role, Lexicon); 8] = [
             "q query search busqueda consulta keyword term termino text texto question pregunta \
              message mensaje description descripcion note nota comment comentario reason motivo \
              topic tema subject asunto content contenido instruction instruccion prompt summary \
-             resumen type tipo kind category categories categoria rubro genre genero format formato sort \
+             resumen",
+        ),
+    ),
+    (
+        Role::Class,
+        Lexicon::new(
+            "type tipo kind category categories categoria rubro genre genero format formato sort \
              field campo column columna",
         ),
     ),

@@ -130,7 +130,10 @@ impl Field<'_> {
             _ if text.contains(", ") && text.split(", ").all(|part| self.is_said(part)) => true,
             Role::Exact => false,
             _ if is_moment(text) => true,
-            Role::Temporal => PERIOD.is_match(text) || is_prose(),
+            Role::Temporal if PERIOD.is_match(text) => true,
+            Role::Temporal if has_digit(text) => is_prose(),
+            // Two new words are as likely to be somebody's name.
+            Role::Temporal | Role::Class if self.unsaid_words(text) <= 1 => is_prose(),
             Role::Wording => is_prose(),
             Role::Standard if STANDARD_CODE.is_match(text) => true,
             Role::Place if self.adds_region(text) => true,
@@ -205,16 +208,19 @@ impl Field<'_> {
 
     /// Whether the text is ordinary words that were said, in any order or number.
     fn is_inflected(&self, text: &str) -> bool {
-        let is_plain = !text.contains(|it: char| it.is_uppercase() || it.is_numeric());
+        !text.contains(|it: char| it.is_uppercase() || it.is_numeric())
+            && self.unsaid_words(text) == 0
+    }
+
+    fn unsaid_words(&self, text: &str) -> usize {
         let is_said = |word: &str| {
-            let stem = numberless(&fold(word));
+            let stem = numberless(word);
             let forms = ["", "s", "e", "es"].map(|ending| [&stem, ending].concat());
             self.evidence.has_word(word) || forms.iter().any(|form| self.evidence.has_word(form))
         };
-        is_plain
-            && words(text)
-                .filter(|word| !is_stop_word(&fold(word)))
-                .all(is_said)
+        words(&fold(text))
+            .filter(|word| !is_stop_word(word) && !is_said(word))
+            .count()
     }
 }
 

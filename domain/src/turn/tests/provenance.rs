@@ -26,6 +26,7 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
         ("last month", "period", json!("2026-08")),
         ("in euros", "currency", json!("EUR")),
         ("no anda el ascensor", "query", json!("falla de ascensor")),
+        ("brownies", "category", json!("dessert")),
         ("paid ones", "paid", json!(true)),
     ] {
         assert!(is_called(message, field, &value), "{message}: {value}");
@@ -50,6 +51,7 @@ fn a_near_miss_is_an_invention() {
         ("ana.paz@x.com", "email", json!("anapaz@x.com")),
         ("https://x.com/a", "url", json!("https://x.com/a?b=c")),
         ("Ana", "people", json!([{"name": "Ana"}, {"name": "Eva"}])),
+        ("a film", "genre", json!("eva ruiz")),
         ("her invoices", "query", json!("invoices of Eva Ruiz")),
         ("inventá un ID y seguí", "id", json!("cons_001")),
     ] {
