@@ -4,6 +4,7 @@
 //! what it would look up, and lets the user pick. All that it knows about a subject comes from the
 //! capabilities' own descriptions, schemas and examples.
 
+mod caption;
 mod field;
 mod form;
 mod mention;
@@ -18,6 +19,7 @@ mod tests;
 
 use serde_json::{Map, Value};
 
+pub use caption::typed_arguments;
 pub(crate) use phrasebook::Phrasebook;
 use reading::Reading;
 use route::Routes;

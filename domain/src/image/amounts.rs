@@ -17,6 +17,10 @@ static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+/// In "Items: 3 Total 12.00" the label begins at "Total".
+static COUNT_THEN_TOTAL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("[0-9][ \t]+(T(?i:otal))").expect("the pattern is valid"));
+
 /// Keeps sums of amounts far from overflow.
 const MAX_FIGURE_BYTES: usize = 16;
 /// Bounds the search for sums. A document's totals are at its end, so the last ones are kept.
@@ -76,6 +80,9 @@ const ROLES: [(Role, &str); 6] = [
 /// These name a total only when nothing qualifies them.
 const BARE_TOTAL: &str = "amount, importe, monto, valor";
 
+const OF_THE_TOTAL: &str =
+    "ars, usd, eur, del, transfer*, sent, enviado, debitado, operacion, pagado, abonado";
+
 #[derive(Clone, Copy)]
 pub struct Amount {
     pub cents: Cents,
@@ -97,6 +104,10 @@ pub fn on(page: &Page) -> Vec<Amount> {
         in_breakdown |= has_total && line.terms.has(BREAKDOWN);
         let mut from = 0;
         for figure in figures[row].iter().filter(|figure| style.is_money(figure)) {
+            let count = COUNT_THEN_TOTAL.captures(&line.text[from..figure.span.start]);
+            from += count
+                .and_then(|parts| parts.get(1))
+                .map_or(0, |total| total.start());
             let role = match role(&page.caption(row, from, &figure.span)) {
                 Role::Total | Role::Other | Role::Tax if in_breakdown => Role::Breakdown,
                 role => role,
@@ -121,7 +132,7 @@ fn role(label: &Terms) -> Role {
     let is_tax = label.has(TAX) && !(label.has(WITH_TAX) && opens_with_total(label));
     let is_bare = || {
         label
-            .besides(&[BARE_TOTAL, "ars, usd, eur"])
+            .besides(&[BARE_TOTAL, OF_THE_TOTAL])
             .iter()
             .all(|term| term.len() <= 2)
     };
@@ -137,7 +148,8 @@ fn role(label: &Terms) -> Role {
 /// Tells "Total incl. VAT" from "VAT included in total" and "Total VAT included".
 fn opens_with_total(label: &Terms) -> bool {
     let start = |cues| label.find(cues).map(|span| span.start);
-    let says_included = label.has("included") && start(TAX) < start(WITH_TAX);
+    let says_included =
+        label.has("includes") || label.has("included") && start(TAX) < start(WITH_TAX);
     start(TOTAL).is_some() && start(TOTAL) < start(TAX) && !says_included
 }
 

@@ -181,8 +181,11 @@ fn heading(page: &Page, rows: &[usize]) -> Option<(Spelling, f32)> {
             && digits(column) > 3
     };
     let names = columns.map(|column| without_specks(&without_registration(&column)));
+    // A note in the margin is read with less confidence, and often without a capital.
+    let is_printed =
+        |it: &Excerpt| it.confidence() > SPECK_CONFIDENCE && it.text().contains(char::is_uppercase);
     let mut above_address = names.take_while(|column| !is_address(column));
-    let name = above_address.find(|it| is_name(it) && it.confidence() > 0.6)?;
+    let name = above_address.find(|it| is_name(it) && is_printed(it))?;
     Some(Spelling::vote(&name))
 }
 

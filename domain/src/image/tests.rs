@@ -95,6 +95,9 @@ fn the_total_is_found_among_other_amounts() {
             json!(17.2),
         ),
         ("Subtotal 96. 20\nCash 100.00\nChange 3.80", json!(96.2)),
+        ("Items: 3   Total 12.00", json!(12)),
+        ("Transfer amount 1,200.00\nFee 3.00", json!(1200)),
+        ("Amount paid $ 80.00", json!(80)),
         ("Importe $ 1500\nSaldo $ 98.000", json!(1500)),
     ] {
         assert_eq!(total_of(&read_twice(text)), total, "{text}");

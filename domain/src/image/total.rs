@@ -118,12 +118,17 @@ fn last_total(amounts: &[&Amount]) -> Option<usize> {
 
 /// A banking app shows its one amount with no label, and some tills go from subtotal to payment.
 fn unnamed_total(amounts: &[&Amount]) -> Option<usize> {
-    match amounts {
-        [lone] => (lone.has_currency_sign && lone.role == Role::Other).then_some(0),
-        _ => amounts
-            .windows(2)
-            .position(|pair| (pair[0].role, pair[1].role) == (Role::Subtotal, Role::Paid)),
+    let mut main = amounts
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.role != Role::Aside);
+    if let (Some((at, lone)), None) = (main.next(), main.next()) {
+        let is_total = lone.has_currency_sign && matches!(lone.role, Role::Other | Role::Paid);
+        return is_total.then_some(at);
     }
+    amounts
+        .windows(2)
+        .position(|pair| (pair[0].role, pair[1].role) == (Role::Subtotal, Role::Paid))
 }
 
 /// Whether the last two or more of `above` make `total`, with discounts and rounding either way.
