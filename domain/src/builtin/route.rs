@@ -33,7 +33,7 @@ const WITH_EMBEDDINGS: Scale = Scale {
     likeness: 0.11,
     plausible: 0.46,
     convincing: 0.46,
-    lead: 0.11,
+    lead: 0.14,
 };
 
 const BY_WORDS_ALONE: Scale = Scale {
@@ -69,6 +69,11 @@ pub fn routes<'a>(
     let score = |rank: usize| plausible.get(rank).map_or(0.0, |route| route.score);
     let (best, second) = (score(0), score(1));
 
+    let lead = match alone_knows_every_word(&plausible) {
+        true => scale.lead / 2.0,
+        false => scale.lead,
+    };
+
     let is_excluded = |route: &Route| route.capability.exclusions().exclude(turn.message);
     // When the best match forbids the request, a weaker one is no answer to it.
     let forbidden = plausible.first().is_some_and(is_excluded);
@@ -80,7 +85,7 @@ pub fn routes<'a>(
     plausible.retain(|route| best >= scale.plausible && is_offered(route));
     Routes {
         plausible,
-        settled: !forbidden && best >= scale.convincing && best - second >= scale.lead,
+        settled: !forbidden && best >= scale.convincing && best - second >= lead,
     }
 }
 
@@ -104,6 +109,15 @@ fn shortlist<'a>(
     let mut routes: Vec<_> = ranked.into_iter().take(SHORTLIST).map(route).collect();
     routes.sort_by(|a, b| b.score.total_cmp(&a.score));
     routes
+}
+
+/// Sibling capabilities, such as one to pause and one to resume, are close in meaning and are told
+/// apart by a word.
+fn alone_knows_every_word(routes: &[Route]) -> bool {
+    let knows_all = |route: &Route| route.reading.unknown_words == 0;
+    routes.split_first().is_some_and(|(best, others)| {
+        knows_all(best) && best.reading.known_words > 1 && !others.iter().any(knows_all)
+    })
 }
 
 /// The share of the message that the capability accounts for. A value counts for half a word, since

@@ -11,7 +11,7 @@ use crate::capability::Capability;
 use crate::fixtures::{capability, now, object, seeded};
 use crate::ranking::Meaning;
 use crate::text::Language;
-use crate::turn::{Catalog, Conversation, Ending, Exchange, HTTP_CHANNEL, Plan};
+use crate::turn::{Catalog, Conversation, Ending, Exchange, HTTP_CHANNEL, Plan, Wording};
 
 fn taught(name: &str, description: &str, input: Value, examples: Value) -> Arc<Capability> {
     let examples = examples.as_object().unwrap().iter();
@@ -81,7 +81,13 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
         let memory = match turn.plan(catalog.eligible(), choose(&turn, similarity)) {
             Plan::Call(selection, _) => {
                 last = format!("{} {}", selection.capability.name(), selection.arguments);
-                turn.conclude(Some(&selection), Ending::Empty).memory
+                let ending = match selection.capability.name() {
+                    "list_buildings" => {
+                        turn.answer(&selection, json!([{"name": "Sol Alto"}]), Wording::Ours)
+                    }
+                    _ => Ending::Empty,
+                };
+                turn.conclude(Some(&selection), ending).memory
             }
             Plan::End(selection, ending) => {
                 let memory = turn.conclude(selection.as_ref(), ending).memory;
@@ -204,6 +210,12 @@ fn a_doubt_is_a_suggestion_that_can_be_picked() {
         );
     }
     says(&["No quiero el email de Ana Gómez"], "Did you mean");
+}
+
+#[test]
+fn the_only_name_in_a_result_fills_the_next_form() {
+    let messages = ["¿Qué consorcios tengo?", "¿Me das las unidades?"];
+    calls(&messages, "list_units", json!({"building": "Sol Alto"}));
 }
 
 #[test]
