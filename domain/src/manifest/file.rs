@@ -1,10 +1,14 @@
 //! A manifest as its author sees it: a file, whose faults have lines and columns.
 
+use std::collections::BTreeSet;
+
 use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
 use serde::Serialize;
+use serde_json::Value;
+use url::Url;
 
-use super::{MAX_MANIFEST_BYTES, Manifest};
+use super::Manifest;
 use crate::capability::Destinations;
 use crate::document::{self, Fault, SyntaxError};
 
@@ -17,14 +21,14 @@ pub struct PlacedFault {
     pub fault: Fault,
 }
 
-/// The faults come in the order of the file.
-pub fn read_file(bytes: &[u8], destinations: &Destinations) -> Result<Manifest, Vec<PlacedFault>> {
+/// The faults come in the order of the file. Without `destinations`, the question of where a URL
+/// may point is left to a service, which knows its operator's allow-list.
+pub fn read_file(
+    bytes: &[u8],
+    destinations: Option<&Destinations>,
+) -> Result<Manifest, Vec<PlacedFault>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let whole = |offset, message: &str| place(bytes, vec![(offset, Fault::new("", message))]);
-    if bytes.len() > MAX_MANIFEST_BYTES {
-        let limit = MAX_MANIFEST_BYTES >> 20;
-        return Err(whole(0, &format!("is larger than {limit} MiB; split it")));
-    }
     let text = str::from_utf8(bytes)
         .map_err(|error| whole(error.valid_up_to(), "is not UTF-8 text; save it as UTF-8"))?;
     let document = document::parse(bytes).map_err(|error| {
@@ -32,7 +36,8 @@ pub fn read_file(bytes: &[u8], destinations: &Destinations) -> Result<Manifest, 
         let cause = message.split(" at line ").next().unwrap_or_default();
         whole(offset_of_error(text, &error), cause)
     })?;
-    Manifest::read(&document, destinations).map_err(|invalid| {
+    let destinations = destinations.map_or_else(|| own_origins(&document), Clone::clone);
+    Manifest::read(&document, &destinations).map_err(|invalid| {
         let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
         let root = parsed.ok().and_then(|parsed| parsed.value);
         let locate = |fault: Fault| {
@@ -41,6 +46,19 @@ pub fn read_file(bytes: &[u8], destinations: &Destinations) -> Result<Manifest, 
         };
         place(bytes, invalid.faults.into_iter().map(locate).collect())
     })
+}
+
+fn own_origins(document: &Value) -> Destinations {
+    let capabilities = document["capabilities"].as_array().into_iter().flatten();
+    let urls = capabilities.filter_map(|it| Url::parse(it["url"].as_str()?).ok());
+    let origins: BTreeSet<_> = urls
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .map(|url| url.origin().ascii_serialization())
+        .collect();
+    Vec::from_iter(origins)
+        .join(",")
+        .parse()
+        .unwrap_or_default()
 }
 
 /// The parser counts its columns in bytes.
@@ -99,7 +117,7 @@ mod tests {
     use super::*;
 
     fn places(bytes: &[u8]) -> Vec<(usize, usize, String)> {
-        let faults = read_file(bytes, &Destinations::default()).unwrap_err();
+        let faults = read_file(bytes, Some(&Destinations::default())).unwrap_err();
         let place = |it: PlacedFault| (it.line, it.column, it.fault.pointer);
         faults.into_iter().map(place).collect()
     }

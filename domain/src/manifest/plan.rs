@@ -33,6 +33,7 @@ pub struct Plan {
 
 #[derive(Debug)]
 pub struct Step {
+    pub action: Action,
     pub definition: Arc<Definition>,
     /// What is published under the same name.
     pub live: Option<Live>,
@@ -71,7 +72,13 @@ impl Plan {
                 let to = meaning(&manifest.domain, definition);
                 compare("", Some(&from), Some(&to), &mut changes);
             }
+            let action = match live {
+                None => Action::Create,
+                Some(_) if changes.is_empty() => Action::Unchanged,
+                Some(_) => Action::Revise,
+            };
             Step {
+                action,
                 definition: Arc::clone(definition),
                 live: live.cloned(),
                 changes,
@@ -84,16 +91,6 @@ impl Plan {
         Self {
             steps: manifest.capabilities.iter().map(step).collect(),
             left_alone: others.cloned().collect(),
-        }
-    }
-}
-
-impl Step {
-    pub fn action(&self) -> Action {
-        match self.live {
-            None => Action::Create,
-            Some(_) if self.changes.is_empty() => Action::Unchanged,
-            Some(_) => Action::Revise,
         }
     }
 }
@@ -211,7 +208,7 @@ mod tests {
         let published = ["same", "slower", "other"].map(|name| live(named(name)));
         let slower = json!({"name": "slower", "timeout_ms": 9000});
         let plan = plan("people", &[named("new"), slower, named("same")], &published);
-        let actions: Vec<_> = plan.steps.iter().map(Step::action).collect();
+        let actions: Vec<_> = plan.steps.iter().map(|step| step.action).collect();
         assert_eq!(actions, [Action::Create, Action::Revise, Action::Unchanged]);
         assert_eq!(plan.left_alone.len(), 1);
         assert_eq!(plan.left_alone[0].capability.name, "other");
