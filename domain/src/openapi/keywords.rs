@@ -54,7 +54,7 @@ pub fn for_input(shape: &Shape<'_>, kind: Kind, field: &str, notes: &mut Notes) 
     }
     match kind {
         Kind::String => add_text_rules(&mut schema, shape, field, notes),
-        Kind::Number | Kind::Integer => add_range(&mut schema, shape),
+        Kind::Number | Kind::Integer => add_range(&mut schema, shape, field, notes),
         Kind::Array => add_least(&mut schema, shape, "minItems", "maxItems"),
         Kind::Boolean | Kind::Object => {}
     }
@@ -103,7 +103,7 @@ fn add_text_rules(schema: &mut Value, shape: &Shape<'_>, field: &str, notes: &mu
     }
 }
 
-fn add_range(schema: &mut Value, shape: &Shape<'_>) {
+fn add_range(schema: &mut Value, shape: &Shape<'_>, field: &str, notes: &mut Notes) {
     let number = |keyword| {
         let rule = shape.rule(keyword);
         rule.filter(|rule| rule.is_number() && !is_unwieldy_number(rule))
@@ -116,6 +116,9 @@ fn add_range(schema: &mut Value, shape: &Shape<'_>) {
         let is_flagged = shape.rule(exclusive).is_some_and(|rule| rule == true);
         if let Some(limit) = number(inclusive) {
             schema[if is_flagged { exclusive } else { inclusive }] = limit.clone();
+        } else if shape.rule(inclusive).is_some_and(|rule| !rule.is_null()) {
+            let message = format!("the API checks a {inclusive} that is not a usable number");
+            notes.assumed_of(field, &message);
         }
         if let Some(limit) = number(exclusive) {
             schema[exclusive] = limit.clone();

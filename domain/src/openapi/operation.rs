@@ -12,6 +12,7 @@ use super::source::{Document, items, members};
 const METHODS: [&str; 8] = [
     "get", "post", "put", "patch", "delete", "head", "options", "trace",
 ];
+const LOCATIONS: [&str; 6] = ["path", "query", "header", "cookie", "body", "formData"];
 pub const PLAIN_JSON: &str = "application/json";
 
 pub struct Operation<'a> {
@@ -29,7 +30,7 @@ pub struct Operation<'a> {
 
 pub struct Parameter<'a> {
     pub name: &'a str,
-    /// `path`, `query`, `header`, `cookie`, or Swagger's `body` and `formData`.
+    /// One of [`LOCATIONS`].
     pub location: &'a str,
     pub fields: &'a Value,
 }
@@ -104,6 +105,11 @@ impl<'a> Operation<'a> {
             else {
                 return Err("a parameter lacks its \"name\" or \"in\"".into());
             };
+            if !LOCATIONS.contains(&location) {
+                return Err(format!(
+                    "its parameter \"{name}\" is in \"{location}\", an unknown place"
+                ));
+            }
             if seen.insert((name, location)) {
                 parameters.push(Parameter {
                     name,

@@ -78,6 +78,17 @@ fn a_parameter_that_cannot_be_sent_skips_the_operation_only_if_required() {
 }
 
 #[test]
+fn a_malformed_parameter_is_reported_rather_than_misread() {
+    let misplaced = import_get("/things", json!([{"name": "q", "in": "Query"}]));
+    assert!(misplaced.skipped()[0].contains("\"Query\""));
+    let limit = query("limit", json!({"type": "integer", "maximum": "50"}));
+    assert_eq!(
+        import_get("/things", json!([limit])).fields_noted("maximum"),
+        ["limit"]
+    );
+}
+
+#[test]
 fn a_required_header_takes_its_default_or_the_users_value() {
     let header =
         |name, schema| json!({"name": name, "in": "header", "required": true, "schema": schema});
