@@ -1,0 +1,5 @@
+//! The schema of the log and of the tables beside it. The read models bring their own.
+//!
+//! It is a crate so that the SQL files travel with `cargo package`.
+
+pub static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("./sql");

@@ -7,7 +7,7 @@ use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
 use crate::interaction::{Kind, TerminalStatus};
 use crate::pseudonym::Pseudonym;
 use crate::time::Timestamp;
-use crate::turn::{GapCategory, Outcome, Step};
+use crate::turn::{GapCategory, Outcome, Status, Step, TraceEvent, trace_events};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CapabilityTested {
@@ -38,6 +38,29 @@ pub struct RunCompleted {
     pub gap: Option<Box<Gap>>,
 }
 
+/// A run's trace as the API shows it.
+#[derive(Clone, Debug, Serialize)]
+pub struct CapabilityTrace {
+    pub events: Vec<TraceEvent>,
+}
+
+impl RunCompleted {
+    pub fn capability_trace(&self) -> CapabilityTrace {
+        let selected = self.capability.as_deref().zip(self.revision);
+        CapabilityTrace {
+            events: trace_events(&self.trace, selected),
+        }
+    }
+
+    /// Why the turn did not go as the user hoped, if it did not.
+    pub fn reason_code(&self) -> Option<&str> {
+        self.trace
+            .iter()
+            .skip_while(|step| step.status == Status::Selected)
+            .find_map(|step| step.reason_code.as_deref())
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timing {
     pub total_ms: u64,
@@ -48,8 +71,8 @@ pub struct Timing {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub model_calls: u32,
-    pub input_tokens: u64,
-    pub output_tokens: u64,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,1 +1,41 @@
-fn main(){}
+//! The `forgium` binary: the command line, and the composition of the services by role.
+
+mod client;
+mod commands;
+mod health;
+mod node;
+mod output;
+mod server;
+mod settings;
+mod telemetry;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Lets an application's chat answer from live data, safely.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+
+    /// Print the result as JSON.
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let cli = Cli::parse();
+    #[expect(deprecated, reason = "ring is the provider of the whole workspace")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let output = output::Output { json: cli.json };
+    cli.command.run(output).await.unwrap_or_else(|error| {
+        eprintln!("error: {}", output::describe(&error));
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,82 @@
+//! The agent runtime: the I/O around the decisions in `forgium_domain::turn`.
+//!
+//! A turn makes one database read and shares one commit, and holds no connection in between.
+
+mod admission;
+mod answering;
+mod contract_test;
+mod executor;
+mod guard;
+mod meter;
+mod model;
+mod reply;
+mod selection;
+mod telemetry;
+mod turn;
+
+use std::sync::Arc;
+
+use forgium_domain::capability::Destinations;
+use forgium_embedding::Embedder;
+use forgium_store::Store;
+
+pub use admission::{Admitted, Message, Rejection};
+pub use contract_test::{Passed, TestError};
+pub use model::{ExtraBody, ModelSettings};
+pub use reply::{Progress, Reply};
+pub use telemetry::continue_trace;
+
+/// What `model` says in a reply when no model took part.
+pub const BUILTIN: &str = "builtin";
+
+pub struct Settings {
+    /// The `iss` of `Forgium-Context`.
+    pub issuer: String,
+    pub destinations: Destinations,
+    /// `None` is the built-in engine.
+    pub model: Option<ModelSettings>,
+    /// Asked when the first fails or calls no tool.
+    pub fallback_model: Option<ModelSettings>,
+    pub embedder: Embedder,
+}
+
+#[derive(Clone)]
+pub struct Runtime(Arc<Inner>);
+
+struct Inner {
+    store: Store,
+    executor: executor::Executor,
+    model: Option<model::Model>,
+    fallback_model: Option<model::Model>,
+    embedder: Embedder,
+    tools: model::Tools,
+    in_flight: admission::InFlight,
+    instruments: telemetry::Instruments,
+}
+
+impl Runtime {
+    pub fn new(store: Store, settings: Settings) -> reqwest::Result<Self> {
+        Ok(Self(Arc::new(Inner {
+            executor: executor::Executor::new(
+                store.clone(),
+                settings.issuer,
+                settings.destinations,
+            )?,
+            model: settings.model.map(model::Model::new).transpose()?,
+            fallback_model: settings.fallback_model.map(model::Model::new).transpose()?,
+            embedder: settings.embedder,
+            tools: model::Tools::default(),
+            in_flight: admission::InFlight::default(),
+            instruments: telemetry::Instruments::new(),
+            store,
+        })))
+    }
+
+    pub fn embedder(&self) -> &Embedder {
+        &self.0.embedder
+    }
+
+    pub fn destinations(&self) -> &Destinations {
+        self.0.executor.destinations()
+    }
+}

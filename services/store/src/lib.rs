@@ -1,0 +1,97 @@
+//! The write side: the only code that appends events or opens secrets.
+//!
+//! Invariant: whatever returns `Ok` here has been committed durably. An error at commit means
+//! "unknown", so nothing is retried behind the caller's back.
+
+mod accounts;
+mod append;
+mod batch;
+mod change;
+mod conversations;
+mod expiry;
+mod interactions;
+mod provisioning;
+mod signing;
+mod vault;
+
+use std::sync::Arc;
+
+use forgium_domain::account::key_digest;
+use forgium_domain::context::PrivateKey;
+use forgium_log::{Database, Grant, Result, Retention};
+use uuid::Uuid;
+
+pub use accounts::Snapshot;
+pub use append::{Commit, Words};
+pub use change::{Change, EarlierReply, IdempotentRequest};
+pub use conversations::{Recall, Thread};
+pub use provisioning::{AccountSummary, IssuedKey, KeySummary};
+pub use signing::NewSigningKey;
+pub use vault::MasterKey;
+
+const CACHED_API_KEYS: usize = 50_000;
+
+#[derive(Clone)]
+pub struct Store(Arc<Inner>);
+
+struct Inner {
+    db: Database,
+    retention: Retention,
+    vault: Arc<vault::Vault>,
+    key_ring: signing::KeyRing,
+    accounts: accounts::Accounts,
+    grants: quick_cache::sync::Cache<[u8; 32], Grant>,
+    appender: batch::Batcher<append::AppendTurns>,
+    reader: batch::Batcher<conversations::ReadThreads>,
+}
+
+impl Store {
+    /// Migrates the database, and creates the installation's keys on first use.
+    pub async fn open(db: Database, master_key: &MasterKey, retention: Retention) -> Result<Self> {
+        let mut connection = db.connect().await?;
+        forgium_migrations::MIGRATOR
+            .run(&mut connection)
+            .await
+            .map_err(sqlx::Error::from)?;
+        let vault = Arc::new(vault::Vault::open(&mut connection, master_key).await?);
+        Ok(Self(Arc::new(Inner {
+            key_ring: signing::KeyRing::open(&db, &vault).await?,
+            accounts: accounts::Accounts::new(Arc::clone(&vault)),
+            grants: quick_cache::sync::Cache::new(CACHED_API_KEYS),
+            appender: batch::Batcher::start(db.clone(), append::AppendTurns),
+            reader: batch::Batcher::start(db.clone(), conversations::ReadThreads(retention)),
+            db,
+            retention,
+            vault,
+        })))
+    }
+
+    pub fn database(&self) -> &Database {
+        &self.0.db
+    }
+
+    pub fn retention(&self) -> Retention {
+        self.0.retention
+    }
+
+    /// Whose key this is or once was. The caller must still find it in a fresh [`Snapshot`], which a
+    /// turn reads anyway.
+    pub async fn recognise(&self, api_key: &str) -> Result<Option<Grant>> {
+        let digest = key_digest(api_key);
+        if let Some(grant) = self.0.grants.get(&digest) {
+            return Ok(Some(grant));
+        }
+        let found = forgium_log::find_grant(&self.0.db, api_key).await?;
+        Ok(found.inspect(|grant| self.0.grants.insert(digest, *grant)))
+    }
+
+    /// The key that signs `Forgium-Context` now.
+    pub fn context_key(&self) -> Arc<PrivateKey> {
+        self.0.key_ring.current().context
+    }
+}
+
+/// A new id. Ids from one process sort in the order that they were made.
+pub fn fresh_id<Id: From<Uuid>>() -> Id {
+    Uuid::now_v7().into()
+}

@@ -1,0 +1,141 @@
+//! Runs by id. A row has only what [`crate::usage`] adds up; the rest is read from the run's event.
+
+use chrono::{DateTime, Utc};
+use forgium_domain::capability::Revision;
+use forgium_domain::event::{CapabilityTrace, Event, RunCompleted, Timing, Usage};
+use forgium_domain::id::{AccountId, CapabilityId, MessageId, RunId};
+use forgium_domain::pseudonym::Pseudonym;
+use forgium_domain::time::Timestamp;
+use forgium_domain::turn::Outcome;
+use serde::Serialize;
+use sqlx::{PgConnection, PgExecutor};
+use uuid::Uuid;
+
+use crate::usage::{add_to_usage, latency_bucket};
+use crate::{Fact, Table, column, undecodable, with_swept_rows};
+
+pub(crate) const TABLE: Table = Table {
+    name: "runs",
+    definition: "
+        CREATE TABLE runs (
+            position      bigint NOT NULL,
+            at            timestamptz NOT NULL,
+            input_tokens  bigint NOT NULL,
+            output_tokens bigint NOT NULL,
+            latency_ms    bigint NOT NULL,
+            run_id        uuid PRIMARY KEY,
+            account_id    uuid NOT NULL,
+            -- All zeros, and revision 0, where no capability was selected.
+            capability_id uuid NOT NULL,
+            revision      integer NOT NULL,
+            outcome       text NOT NULL,
+            reason        text NOT NULL
+        );
+        CREATE INDEX runs_by_age ON runs (account_id, at)",
+};
+
+pub(crate) const FORGET: &str = concat!(
+    with_swept_rows!("runs"),
+    ", subtracted AS (",
+    add_to_usage!("gone", "-"),
+    ") SELECT count(*) FROM gone",
+);
+
+pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
+    let runs = completed(facts);
+    if runs.is_empty() {
+        return Ok(());
+    }
+    let sql = concat!(
+        "WITH added AS (
+             INSERT INTO runs SELECT * FROM unnest(
+                 $1::bigint[], $2::timestamptz[], $3::bigint[], $4::bigint[], $5::bigint[], $6::uuid[],
+                 $7::uuid[], $8::uuid[], $9::integer[], $10::text[], $11::text[])
+             RETURNING *) ",
+        add_to_usage!("added", "+"),
+    );
+    sqlx::query(sql)
+        .bind(column(&runs, |(fact, _)| fact.position.0))
+        .bind(column(&runs, |(fact, _)| fact.envelope.at.utc()))
+        .bind(column(&runs, |(_, run)| i64::from(run.usage.input_tokens)))
+        .bind(column(&runs, |(_, run)| i64::from(run.usage.output_tokens)))
+        .bind(column(&runs, |(_, run)| {
+            latency_bucket(run.timing.total_ms)
+        }))
+        .bind(column(&runs, |(_, run)| Uuid::from(run.run_id)))
+        .bind(column(&runs, |(fact, _)| {
+            Uuid::from(fact.envelope.account_id)
+        }))
+        .bind(column(&runs, |(_, run)| {
+            run.capability_id.map(Uuid::from).unwrap_or_default()
+        }))
+        .bind(column(&runs, |(_, run)| {
+            run.revision.map_or(0, |revision| revision.0)
+        }))
+        .bind(column(&runs, |(_, run)| <&str>::from(run.outcome)))
+        .bind(column(&runs, |(_, run)| {
+            run.reason_code().unwrap_or_default()
+        }))
+        .execute(transaction)
+        .await?;
+    Ok(())
+}
+
+pub(crate) fn completed<'a>(facts: &'a [Fact<'a>]) -> Vec<(&'a Fact<'a>, &'a RunCompleted)> {
+    let run = |fact: &'a Fact<'a>| match &fact.event {
+        Event::RunCompleted(run) => Some((fact, run)),
+        _ => None,
+    };
+    facts.iter().filter_map(run).collect()
+}
+
+#[derive(Debug, Serialize)]
+pub struct RunView {
+    pub run_id: RunId,
+    pub message_id: MessageId,
+    pub created_at: Timestamp,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+    pub outcome: Outcome,
+    pub capability: Option<String>,
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Option<Revision>,
+    pub model: String,
+    pub timing: Timing,
+    pub usage: Usage,
+    pub capability_trace: CapabilityTrace,
+}
+
+/// `None` also for a run from before `oldest`.
+pub async fn find(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    id: RunId,
+    oldest: Timestamp,
+) -> sqlx::Result<Option<RunView>> {
+    let sql = "SELECT runs.at, events.data FROM runs JOIN events USING (position)
+               WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3";
+    let query = sqlx::query_as(sql)
+        .bind(Uuid::from(account_id))
+        .bind(Uuid::from(id))
+        .bind(oldest.utc());
+    let Some((at, data)): Option<(DateTime<Utc>, String)> = query.fetch_optional(db).await? else {
+        return Ok(None);
+    };
+    let run: RunCompleted = serde_json::from_str(&data).map_err(undecodable)?;
+    Ok(Some(RunView {
+        capability_trace: run.capability_trace(),
+        run_id: run.run_id,
+        message_id: run.message_id,
+        created_at: at.into(),
+        subject: run.subject,
+        conversation: run.conversation,
+        outcome: run.outcome,
+        capability: run.capability,
+        capability_id: run.capability_id,
+        revision: run.revision,
+        model: run.model,
+        timing: run.timing,
+        usage: run.usage,
+    }))
+}

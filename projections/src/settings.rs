@@ -1,0 +1,80 @@
+//! Each account's name and settings.
+
+use std::collections::BTreeSet;
+
+use forgium_domain::account::{DiagnosticMode, Settings};
+use forgium_domain::event::Event;
+use forgium_domain::id::AccountId;
+use forgium_domain::text::Language;
+use serde::Serialize;
+use sqlx::{PgConnection, PgExecutor};
+use uuid::Uuid;
+
+use crate::{Fact, Table, undecodable};
+
+pub(crate) const TABLE: Table = Table {
+    name: "account_settings",
+    definition: "
+        CREATE TABLE account_settings (
+            account_id uuid PRIMARY KEY,
+            name       text NOT NULL,
+            settings   text NOT NULL
+        )",
+};
+
+pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sqlx::Result<()> {
+    let (name, settings) = match &fact.event {
+        Event::AccountCreated(created) => (created.name.as_str(), &created.settings),
+        Event::SettingsChanged(changed) => ("", &changed.settings),
+        _ => return Ok(()),
+    };
+    let sql = "INSERT INTO account_settings VALUES ($1, $2, $3)
+               ON CONFLICT (account_id) DO UPDATE SET settings = $3";
+    let settings = serde_json::to_string(settings).expect("settings are plain data");
+    let query = sqlx::query(sql)
+        .bind(Uuid::from(fact.envelope.account_id))
+        .bind(name);
+    query.bind(settings).execute(transaction).await?;
+    Ok(())
+}
+
+pub struct AccountView {
+    pub name: String,
+    pub settings: Settings,
+}
+
+pub async fn find(db: impl PgExecutor<'_>, account_id: AccountId) -> sqlx::Result<AccountView> {
+    let query = sqlx::query_as("SELECT name, settings FROM account_settings WHERE account_id = $1");
+    let (name, settings): (String, String) =
+        query.bind(Uuid::from(account_id)).fetch_one(db).await?;
+    let settings = serde_json::from_str(&settings).map_err(undecodable)?;
+    Ok(AccountView { name, settings })
+}
+
+#[derive(Debug, Serialize)]
+pub struct SettingsView {
+    pub language: Language,
+    pub feature_flags: BTreeSet<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DiagnosticSettingsView {
+    pub diagnostic_message_mode: DiagnosticMode,
+}
+
+impl From<Settings> for SettingsView {
+    fn from(settings: Settings) -> Self {
+        Self {
+            language: settings.language,
+            feature_flags: settings.feature_flags,
+        }
+    }
+}
+
+impl From<Settings> for DiagnosticSettingsView {
+    fn from(settings: Settings) -> Self {
+        Self {
+            diagnostic_message_mode: settings.diagnostic_message_mode,
+        }
+    }
+}

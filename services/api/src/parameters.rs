@@ -1,0 +1,64 @@
+//! Path and query parameters.
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Code, Problem, Result};
+
+/// Path parameters. One that does not parse names nothing, so it is a 404.
+pub struct Id<T>(pub T);
+
+impl<State: Send + Sync, T: DeserializeOwned + Send> FromRequestParts<State> for Id<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self> {
+        if parts.uri.path().contains("%00") {
+            return Err(Problem::new(
+                Code::InvalidRequest,
+                "The path must not hold a NUL character.",
+            ));
+        }
+        let parsed = axum::extract::Path::from_request_parts(parts, state).await;
+        parsed
+            .map(|path| Self(path.0))
+            .map_err(|_| Problem::not_found("resource"))
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<State: Sync, T: DeserializeOwned> FromRequestParts<State> for Query<T> {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &State) -> Result<Self> {
+        let parsed = axum::extract::Query::try_from_uri(&parts.uri);
+        let problem = |rejection: axum::extract::rejection::QueryRejection| {
+            Problem::new(Code::InvalidRequest, format!("{}.", rejection.body_text()))
+        };
+        parsed.map(|query| Self(query.0)).map_err(problem)
+    }
+}
+
+/// The size of a page.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "i64")]
+pub struct Limit<const DEFAULT: i64, const MAX: i64>(pub i64);
+
+impl<const DEFAULT: i64, const MAX: i64> Default for Limit<DEFAULT, MAX> {
+    fn default() -> Self {
+        Self(DEFAULT)
+    }
+}
+
+impl<const DEFAULT: i64, const MAX: i64> TryFrom<i64> for Limit<DEFAULT, MAX> {
+    type Error = String;
+
+    fn try_from(limit: i64) -> Result<Self, String> {
+        match (1..=MAX).contains(&limit) {
+            true => Ok(Self(limit)),
+            false => Err(format!("must be from 1 to {MAX}")),
+        }
+    }
+}

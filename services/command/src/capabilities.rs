@@ -1,0 +1,123 @@
+//! Commands on a capability that exists. Each names the revision that its caller last saw.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{HeaderMap, StatusCode};
+use forgium_api::{Admin, Code, Document, Problem, Result, Tagged};
+use forgium_domain::account::Target;
+use forgium_domain::capability::Revision;
+use forgium_domain::document::Fault;
+use forgium_domain::manifest::Replacement;
+use forgium_runtime::{Passed, TestError, continue_trace};
+use forgium_store::Change;
+use tracing::Instrument;
+
+use crate::Commands;
+use crate::headers::Matching;
+use crate::publishing::ManifestBody;
+
+pub async fn revise(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+    body: ManifestBody,
+) -> Result<Tagged> {
+    let replacement = commands.check(body, Replacement::read).await?.content;
+    let mut change = commands.change(grant).await?;
+    change.record(change.account().revise(target, replacement, None)?);
+    commit_and_show(change, target).await
+}
+
+pub async fn rollback(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+    body: Document,
+) -> Result<Tagged> {
+    let restored = body.read(|root| {
+        let number = root
+            .closed_object(&["to_revision"])?
+            .required("to_revision")?;
+        let number = number.integer(1..=i32::MAX.unsigned_abs().into())?;
+        number.try_into().ok().map(Revision)
+    })?;
+    let mut change = commands.change(grant).await?;
+    change.account().find(target)?;
+    let replacement = change.definition_at(target.id, restored).await??;
+    change.record(
+        change
+            .account()
+            .revise(target, replacement, Some(restored))?,
+    );
+    commit_and_show(change, target).await
+}
+
+pub async fn disable(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+) -> Result<Tagged> {
+    let mut change = commands.change(grant).await?;
+    change.record(change.account().disable(target)?);
+    commit_and_show(change, target).await
+}
+
+pub async fn enable(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+) -> Result<Tagged> {
+    let mut change = commands.change(grant).await?;
+    change.record(change.account().enable(target)?);
+    commit_and_show(change, target).await
+}
+
+pub async fn delete(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+) -> Result<StatusCode> {
+    let mut change = commands.change(grant).await?;
+    change.record(change.account().delete(target)?);
+    change.commit().await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+pub async fn test(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    Matching(target): Matching,
+    headers: HeaderMap,
+    body: Document,
+) -> Result<Json<Passed>> {
+    let arguments = body.read(|root| {
+        let arguments = root.closed_object(&["arguments"])?.required("arguments")?;
+        arguments.object().map(|_| arguments.value.clone())
+    })?;
+    let span = tracing::info_span!("contract_test", otel.kind = "server", forgium.account.id = %grant.account_id);
+    continue_trace(&span, &headers);
+    let tested = commands
+        .runtime
+        .test_contract(grant, target, &arguments)
+        .instrument(span)
+        .await;
+    tested.map(Json).map_err(|error| match error {
+        TestError::Refused(refusal) => refusal.into(),
+        TestError::Failed(failure) => failure.into(),
+        TestError::Store(error) => error.into(),
+        TestError::Arguments(faults) => {
+            let in_body =
+                |fault: Fault| Fault::new(format!("/arguments{}", fault.pointer), fault.message);
+            Problem::with_faults(
+                Code::ArgumentsInvalid,
+                faults.into_iter().map(in_body).collect(),
+            )
+        }
+    })
+}
+
+async fn commit_and_show(change: Change, target: Target) -> Result<Tagged> {
+    let view = change.account().capabilities[&target.id].as_ref().into();
+    change.commit().await?;
+    Ok(Tagged(view))
+}

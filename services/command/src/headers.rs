@@ -1,0 +1,69 @@
+//! `If-Match` and `Idempotency-Key`.
+
+use axum::extract::FromRequestParts;
+use axum::http::header;
+use axum::http::request::Parts;
+use forgium_api::{Code, Id, Problem, Result};
+use forgium_domain::account::Target;
+use forgium_domain::capability::Revision;
+
+const MAX_IDEMPOTENCY_KEY_BYTES: usize = 255;
+
+/// The capability in the path, at the revision in `If-Match`.
+pub struct Matching(pub Target);
+
+impl<State: Send + Sync> FromRequestParts<State> for Matching {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self> {
+        let Id(id) = Id::from_request_parts(parts, state).await?;
+        let value = parts.headers.get(header::IF_MATCH).ok_or_else(|| {
+            Problem::new(
+                Code::RevisionRequired,
+                "Send the capability's current revision in If-Match.",
+            )
+        })?;
+        let if_match = value.to_str().ok().and_then(revision).ok_or_else(|| {
+            Problem::new(
+                Code::InvalidRequest,
+                r#"If-Match must be one revision, such as 3, "3" or W/"3"."#,
+            )
+        })?;
+        Ok(Self(Target { id, if_match }))
+    }
+}
+
+fn revision(tag: &str) -> Option<Revision> {
+    let quoted = tag.strip_prefix("W/").unwrap_or(tag).strip_prefix('"');
+    let digits = quoted.map_or(Some(tag), |rest| rest.strip_suffix('"'))?;
+    digits
+        .parse()
+        .ok()
+        .filter(|_| !digits.starts_with(['+', '-']))
+        .map(Revision)
+}
+
+pub struct IdempotencyKey(pub Option<String>);
+
+impl<State: Sync> FromRequestParts<State> for IdempotencyKey {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &State) -> Result<Self> {
+        match parts
+            .headers
+            .get("idempotency-key")
+            .map(|value| value.to_str())
+        {
+            None => Ok(Self(None)),
+            Some(Ok(key)) if (1..=MAX_IDEMPOTENCY_KEY_BYTES).contains(&key.len()) => {
+                Ok(Self(Some(key.to_owned())))
+            }
+            Some(_) => Err(Problem::new(
+                Code::InvalidRequest,
+                format!(
+                    "Idempotency-Key must be 1 to {MAX_IDEMPOTENCY_KEY_BYTES} ASCII characters."
+                ),
+            )),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The host's report of how an operation ended.
+
+use axum::Json;
+use axum::extract::State;
+use forgium_api::{Converser, Document, Id, Result};
+use forgium_domain::id::InteractionId;
+use forgium_domain::interaction::{NotReportable, Report, TerminalStatus};
+use forgium_domain::turn::MAX_ID_CHARACTERS;
+use serde::Serialize;
+
+use crate::Commands;
+
+#[derive(Serialize)]
+pub struct Reported {
+    interaction_id: InteractionId,
+    status: TerminalStatus,
+}
+
+pub async fn report(
+    State(commands): State<Commands>,
+    Converser(grant): Converser,
+    Id(conversation_id): Id<String>,
+    body: Document,
+) -> Result<Json<Reported>> {
+    let (interaction_id, user_id, status) = body.read(|root| {
+        let fields = root.closed_object(&["interaction_id", "user_id", "status"])?;
+        let text = |name| Some(fields.required(name)?.text(MAX_ID_CHARACTERS)?.to_owned());
+        let (interaction_id, user_id) = (text("interaction_id"), text("user_id"));
+        let status = fields.required("status")?.choice()?;
+        Some((interaction_id?, user_id?, status))
+    })?;
+    let interaction_id = interaction_id.parse().map_err(|_| NotReportable::Unknown)?;
+
+    let store = &commands.store;
+    let thread = store
+        .account_at(grant.account_id, None)
+        .await?
+        .thread(&user_id, &conversation_id);
+    let report = Report {
+        subject: thread.subject,
+        conversation: thread.conversation,
+        status,
+    };
+    let decide = |state: &forgium_domain::interaction::State, now| state.report(report, now);
+    store
+        .end_interaction(grant.account_id, grant.actor(), interaction_id, decide)
+        .await??;
+    Ok(Json(Reported {
+        interaction_id,
+        status,
+    }))
+}

@@ -1,0 +1,175 @@
+//! New capabilities: create, import, and validate without storing.
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use forgium_api::{Admin, Code, Problem, RawDocument, Result};
+use forgium_domain::capability::{Destinations, Exclusions, Revision};
+use forgium_domain::document::Invalid;
+use forgium_domain::manifest::{MAX_MANIFEST_BYTES, Manifest};
+use forgium_log::Grant;
+use forgium_projections::capabilities::{CapabilityList, CapabilityView};
+use forgium_store::{EarlierReply, IdempotentRequest, fresh_id};
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use crate::Commands;
+use crate::headers::IdempotencyKey;
+
+pub type ManifestBody = RawDocument<MAX_MANIFEST_BYTES>;
+
+pub async fn create(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    IdempotencyKey(key): IdempotencyKey,
+    body: ManifestBody,
+) -> Result<Response> {
+    let checked = commands.check(body, Manifest::read_single).await?;
+    let reply = commands
+        .publish(grant, key, checked, |views| {
+            serde_json::to_string(&views[0])
+        })
+        .await?;
+    Ok((
+        [(header::ETAG, format!("\"{}\"", Revision::FIRST))],
+        created(reply),
+    )
+        .into_response())
+}
+
+pub async fn import(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    IdempotencyKey(key): IdempotencyKey,
+    body: ManifestBody,
+) -> Result<Response> {
+    let checked = commands.check(body, Manifest::read).await?;
+    let as_list = |capabilities| serde_json::to_string(&CapabilityList { capabilities });
+    Ok(created(
+        commands.publish(grant, key, checked, as_list).await?,
+    ))
+}
+
+#[derive(Serialize)]
+pub struct Validated {
+    valid: bool,
+    capabilities: Vec<ValidatedCapability>,
+    /// What would still stop an import into this account.
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ValidatedCapability {
+    name: String,
+    exclusion_terms: Vec<String>,
+}
+
+pub async fn validate(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    body: ManifestBody,
+) -> Result<Json<Validated>> {
+    let definitions = commands
+        .check(body, Manifest::read)
+        .await?
+        .content
+        .capabilities;
+    let snapshot = commands.store.account(grant.account_id).await?;
+    let missing = definitions
+        .iter()
+        .filter_map(|each| snapshot.account.check_credential(each).err());
+    let mut warnings: Vec<String> = missing.map(|refusal| refusal.to_string()).collect();
+    warnings.sort();
+    warnings.dedup();
+    let capabilities = definitions.iter().map(|definition| ValidatedCapability {
+        name: definition.name.clone(),
+        exclusion_terms: Exclusions::of(definition)
+            .terms()
+            .map(str::to_owned)
+            .collect(),
+    });
+    Ok(Json(Validated {
+        valid: true,
+        capabilities: capabilities.collect(),
+        warnings,
+    }))
+}
+
+pub struct Checked<T> {
+    pub content: T,
+    /// The same for bodies that differ only in spacing or key order.
+    digest: [u8; 32],
+}
+
+impl Commands {
+    /// Off the async threads, since a large manifest takes long enough to hold up turns.
+    pub async fn check<T: Send + 'static>(
+        &self,
+        body: ManifestBody,
+        read: fn(&Value, &Destinations) -> Result<T, Invalid>,
+    ) -> Result<Checked<T>> {
+        let runtime = self.runtime.clone();
+        let check = move || {
+            let mut document = body.parse()?;
+            let content = read(&document, runtime.destinations());
+            document.sort_all_objects();
+            Ok(Checked {
+                content: content
+                    .map_err(|invalid| Problem::invalid(Code::ManifestInvalid, invalid))?,
+                digest: Sha256::digest(document.to_string()).into(),
+            })
+        };
+        tokio::task::spawn_blocking(check).await?
+    }
+
+    async fn publish(
+        &self,
+        grant: Grant,
+        key: Option<String>,
+        manifest: Checked<Manifest>,
+        render: fn(Vec<CapabilityView>) -> serde_json::Result<String>,
+    ) -> Result<String> {
+        let request = key.map(|key| IdempotentRequest {
+            key,
+            request_hash: manifest.digest,
+        });
+        let mut change = self.change(grant).await?;
+        if let Some(request) = &request {
+            match change.earlier_reply(request).await? {
+                EarlierReply::None => {}
+                EarlierReply::Same(reply) => return Ok(reply),
+                EarlierReply::Different => {
+                    let detail = "This Idempotency-Key was used with another body.";
+                    return Err(Problem::new(Code::IdempotencyConflict, detail));
+                }
+            }
+        }
+        let ids: Vec<_> = manifest
+            .content
+            .capabilities
+            .iter()
+            .map(|_| fresh_id())
+            .collect();
+        change.record(change.account().publish(&manifest.content, &ids)?);
+        let views = ids
+            .iter()
+            .map(|id| CapabilityView::from(&*change.account().capabilities[id]));
+        let reply = render(views.collect()).expect("views are plain data");
+        if let Some(request) = &request {
+            change.remember_reply(request, &reply).await?;
+        }
+        change.commit().await?;
+        Ok(reply)
+    }
+}
+
+fn created(json: String) -> Response {
+    (
+        StatusCode::CREATED,
+        [(header::CONTENT_TYPE, "application/json")],
+        json,
+    )
+        .into_response()
+}

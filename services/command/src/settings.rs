@@ -1,0 +1,57 @@
+//! An account's settings.
+
+use axum::Json;
+use axum::extract::State;
+use forgium_api::{Admin, Document, Result};
+use forgium_domain::account::{Settings, SettingsChange};
+use forgium_domain::manifest::read_label;
+use forgium_log::Grant;
+use forgium_projections::settings::{DiagnosticSettingsView, SettingsView};
+
+use crate::Commands;
+
+const MAX_FEATURE_FLAGS: usize = 200;
+
+pub async fn configure(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    body: Document,
+) -> Result<Json<SettingsView>> {
+    let wanted = body.read(|root| {
+        let fields = root.closed_object(&["language", "feature_flags"])?;
+        let flags = fields.optional("feature_flags").and_then(|list| {
+            list.list_of(0..=MAX_FEATURE_FLAGS, |flag| {
+                read_label(&flag).map(str::to_owned)
+            })
+        });
+        Some(SettingsChange {
+            language: fields.optional("language").and_then(|node| node.choice()),
+            feature_flags: flags.map(FromIterator::from_iter),
+            ..SettingsChange::default()
+        })
+    })?;
+    Ok(Json(apply(&commands, grant, wanted).await?.into()))
+}
+
+pub async fn configure_diagnostics(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    body: Document,
+) -> Result<Json<DiagnosticSettingsView>> {
+    let wanted = body.read(|root| {
+        let fields = root.closed_object(&["diagnostic_message_mode"])?;
+        Some(SettingsChange {
+            diagnostic_message_mode: Some(fields.required("diagnostic_message_mode")?.choice()?),
+            ..SettingsChange::default()
+        })
+    })?;
+    Ok(Json(apply(&commands, grant, wanted).await?.into()))
+}
+
+async fn apply(commands: &Commands, grant: Grant, wanted: SettingsChange) -> Result<Settings> {
+    let mut change = commands.change(grant).await?;
+    change.record(change.account().configure(wanted));
+    let settings = change.account().settings.clone();
+    change.commit().await?;
+    Ok(settings)
+}

@@ -1,0 +1,64 @@
+//! The retention sweep. What it deletes is already hidden from every reader, so it can stop at any
+//! point and the next one finishes the job.
+
+use forgium_domain::event::{Actor, Position, RetentionSwept};
+use forgium_domain::id::AccountId;
+use forgium_log::{Follower, Result};
+use forgium_store::Store;
+use serde::Serialize;
+
+/// One sweep at a time, so that an account gets one `swept` event for what it lost.
+const LOCK: &str = "SELECT pg_advisory_lock(hashtext('forgium sweep'))";
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Swept {
+    /// Those that lost events.
+    pub accounts: u64,
+    pub events: u64,
+    pub messages: u64,
+}
+
+pub async fn sweep(store: &Store, on_progress: impl Fn(Swept)) -> Result<Swept> {
+    let mut lock_holder = store.database().connect().await?;
+    sqlx::query(LOCK).execute(&mut lock_holder).await?;
+
+    let mut total = Swept::default();
+    while let deleted @ 1.. = store.delete_messages().await? {
+        total.messages += deleted;
+        on_progress(total);
+    }
+    for account in store.accounts().await? {
+        let id = account.account_id;
+        let Some(swept) = store.expired_events(id).await? else {
+            continue;
+        };
+        trim_views(store, id, &swept).await?;
+        let mut change = store.change(id, Actor::System).await?;
+        change.record([swept.clone().into()]);
+        change.commit().await?;
+
+        total.accounts += 1;
+        let mut after = Position::default();
+        while let deleted @ [_, ..] = store.delete_events(id, after, &swept).await?.as_slice() {
+            after = deleted.iter().copied().fold(after, Position::max);
+            total.events += deleted.len() as u64;
+            on_progress(total);
+        }
+    }
+    store.delete_bookkeeping().await?;
+    Ok(total)
+}
+
+/// The projector would delete these rows when it meets the event, but all in one transaction, and
+/// every reader would wait for it.
+async fn trim_views(store: &Store, account_id: AccountId, swept: &RetentionSwept) -> Result<()> {
+    loop {
+        let mut transaction = store.database().pool().begin().await?;
+        Follower::ACTIVITY.hold(&mut transaction).await?;
+        let deleted = forgium_projections::forget(&mut transaction, account_id, swept).await?;
+        transaction.commit().await?;
+        if deleted == 0 {
+            return Ok(());
+        }
+    }
+}

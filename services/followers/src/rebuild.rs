@@ -1,0 +1,113 @@
+//! Rebuilds a group of views beside the live ones, which keep answering until the swap.
+
+use forgium_domain::event::Position;
+use forgium_log::{Database, Result};
+use forgium_projections::{Group, Table};
+use sqlx::{AssertSqlSafe, Connection, PgConnection};
+
+use crate::projector::{fold, follower_of, install_views};
+
+/// The folds name no schema, so with this search path they write to the new tables.
+const PREPARE: &str = "
+    SELECT pg_advisory_lock(hashtext('forgium rebuild'));
+    DROP SCHEMA IF EXISTS rebuild CASCADE;
+    CREATE SCHEMA rebuild;
+    SET search_path = rebuild, public;
+    SET synchronous_commit = off";
+
+/// Calls `on_progress` with the position reached, and returns the number of events folded.
+pub async fn rebuild(db: &Database, group: Group, on_progress: impl Fn(Position)) -> Result<u64> {
+    install_views(db, group).await?;
+    let mut connection = db.connect().await?;
+    sqlx::raw_sql(PREPARE).execute(&mut connection).await?;
+    for table in group.tables() {
+        sqlx::raw_sql(table.definition)
+            .execute(&mut connection)
+            .await?;
+    }
+    let mut progress = Progress {
+        db,
+        group,
+        position: Position::default(),
+        events: 0,
+        on_progress,
+    };
+    // Twice, because the first pass can take long enough for much more to arrive.
+    for _ in 0..2 {
+        progress.catch_up(&mut connection).await?;
+    }
+    for table in group.tables() {
+        sqlx::raw_sql(AssertSqlSafe(format!("ANALYZE {}", table.name)))
+            .execute(&mut connection)
+            .await?;
+    }
+
+    let mut transaction = connection.begin().await?;
+    follower_of(group).hold(&mut transaction).await?;
+    progress.catch_up(&mut transaction).await?;
+    for table in group.tables() {
+        swap_in(&mut transaction, table).await?;
+    }
+    follower_of(group)
+        .save(&mut transaction, progress.position)
+        .await?;
+    sqlx::raw_sql("DROP SCHEMA rebuild; SET LOCAL synchronous_commit = on")
+        .execute(&mut *transaction)
+        .await?;
+    transaction.commit().await?;
+    Ok(progress.events)
+}
+
+struct Progress<'a, Report> {
+    db: &'a Database,
+    group: Group,
+    position: Position,
+    events: u64,
+    on_progress: Report,
+}
+
+impl<Report: Fn(Position)> Progress<'_, Report> {
+    /// Reaches at least the head as it is now. Each page is read while the one before is written.
+    async fn catch_up(&mut self, connection: &mut PgConnection) -> Result<()> {
+        let (selection, pool) = (follower_of(self.group).selection, self.db.pool());
+        let head = selection.head(pool).await?;
+        let mut page = selection.page(pool, self.position).await?;
+        while let Some(last) = page.last().map(|recorded| recorded.position) {
+            let next = async {
+                if last < head {
+                    selection.page(pool, last).await
+                } else {
+                    Ok(Vec::new())
+                }
+            };
+            let (next, ()) = tokio::try_join!(next, fold(self.group, connection, &page))?;
+            self.events += page.len() as u64;
+            (self.position, page) = (last, next);
+            (self.on_progress)(last);
+        }
+        Ok(())
+    }
+}
+
+/// The new table takes over the old one's readers, such as the query service's role.
+async fn swap_in(transaction: &mut PgConnection, table: &Table) -> Result<()> {
+    let readers = "
+        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+        FROM pg_class, aclexplode(relacl)
+        WHERE oid = ('public.' || $1)::regclass AND privilege_type = 'SELECT'";
+    let readers: Vec<String> = sqlx::query_scalar(readers)
+        .bind(table.name)
+        .fetch_all(&mut *transaction)
+        .await?;
+    let name = table.name;
+    let mut sql =
+        format!("DROP TABLE public.{name}; ALTER TABLE rebuild.{name} SET SCHEMA public;");
+    if !readers.is_empty() {
+        // `regrole` has already quoted the names.
+        sql += &format!("GRANT SELECT ON public.{name} TO {}", readers.join(", "));
+    }
+    sqlx::raw_sql(AssertSqlSafe(sql))
+        .execute(transaction)
+        .await?;
+    Ok(())
+}

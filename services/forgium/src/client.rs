@@ -1,0 +1,84 @@
+//! How client commands reach the API.
+
+use anyhow::{Context, Result, bail};
+use forgium_domain::document::Fault;
+use reqwest::{Method, RequestBuilder, Response};
+use secrecy::{ExposeSecret, SecretString};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::settings::{http_url, secret};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "API (key: FORGIUM_AGENT_API_KEY)")]
+pub struct ClientSettings {
+    /// Where Forgium is.
+    #[arg(
+        long,
+        env = "FORGIUM_AGENT_BASE_URL",
+        default_value = "http://127.0.0.1:8080",
+        value_name = "URL"
+    )]
+    agent_base_url: String,
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    base_url: String,
+    api_key: SecretString,
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    code: String,
+    detail: String,
+    #[serde(default)]
+    errors: Vec<Fault>,
+}
+
+impl ClientSettings {
+    pub fn client(&self) -> Result<Client> {
+        http_url("FORGIUM_AGENT_BASE_URL", &self.agent_base_url)?;
+        Ok(Client {
+            http: reqwest::Client::new(),
+            base_url: self.agent_base_url.trim_end_matches('/').to_owned(),
+            api_key: secret("FORGIUM_AGENT_API_KEY")
+                .context("set FORGIUM_AGENT_API_KEY to an API key")?,
+        })
+    }
+}
+
+impl Client {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let url = format!("{}{path}", self.base_url);
+        self.http
+            .request(method, url)
+            .bearer_auth(self.api_key.expose_secret())
+    }
+
+    /// A problem document becomes an error that lists its faults.
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
+        let response = request
+            .send()
+            .await
+            .with_context(|| format!("cannot reach Forgium at {}", self.base_url))?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let Ok(problem) = response.json::<Problem>().await else {
+            bail!("{} answered {status}; is it Forgium?", self.base_url);
+        };
+        let others: String = problem
+            .errors
+            .iter()
+            .skip(1)
+            .map(|fault| format!("\n  {fault}"))
+            .collect();
+        bail!("{} ({}){others}", problem.detail, problem.code)
+    }
+
+    pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
+        Ok(self.send(request).await?.json().await?)
+    }
+}

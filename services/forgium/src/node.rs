@@ -1,0 +1,209 @@
+//! One process, running any set of roles.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use axum::Router;
+use forgium_api::{Code, Problem};
+use forgium_command::Commands;
+use forgium_embedding::Embedder;
+use forgium_followers::{Health, RelaySettings, follower_of, run_projector, run_relay};
+use forgium_log::{Database, Follower, Wakeups};
+use forgium_projections::Group;
+use forgium_query::Queries;
+use forgium_runtime::Runtime;
+use forgium_store::MasterKey;
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinSet;
+use tokio_util::task::TaskTracker;
+
+use crate::health::Readiness;
+use crate::server;
+use crate::settings::{NodeSettings, given, http_url};
+
+/// Just under the 30 seconds that orchestrators usually allow.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(28);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Role {
+    /// Every route that is not a GET. The only role with the master key or a model.
+    Command,
+    /// Every GET, under a read-only database role.
+    Query,
+    /// Follows the log into the views.
+    Projector,
+    /// Follows the log into NATS.
+    Relay,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Command, Self::Query, Self::Projector, Self::Relay];
+}
+
+pub struct Node {
+    /// Where it listens, as a URL.
+    pub base_url: String,
+    pub router: Router,
+    /// Present with the command role.
+    pub commands: Option<Commands>,
+    listener: TcpListener,
+    tasks: TaskTracker,
+    /// Followers and jobs. They may stop at any point, so a drain does not wait for them.
+    background: JoinSet<()>,
+}
+
+impl Node {
+    /// `master_key` is asked for only by the command role.
+    pub async fn start(
+        settings: &NodeSettings,
+        roles: &[Role],
+        master_key: impl FnOnce() -> Result<MasterKey>,
+    ) -> Result<Self> {
+        let db = settings.storage.database()?;
+        let listener = server::bind(settings.listen)
+            .with_context(|| format!("cannot listen on {}", settings.listen))?;
+        let mut node = Self {
+            base_url: format!("http://{}", listener.local_addr()?),
+            router: Router::new(),
+            commands: None,
+            listener,
+            tasks: TaskTracker::new(),
+            background: JoinSet::new(),
+        };
+        let mut router = Router::new();
+        if roles.contains(&Role::Command) {
+            router = router.merge(node.start_commands(settings, &db, &master_key()?).await?);
+        }
+        if roles.contains(&Role::Query) {
+            let queries = Queries {
+                db: db.clone(),
+                retention: settings.storage.retention(),
+            };
+            router = router.merge(queries.router());
+        }
+        let readiness = Readiness {
+            followers: node.start_followers(settings, roles, &db)?,
+            serves_api: roles.contains(&Role::Command) || roles.contains(&Role::Query),
+            db,
+        };
+        node.router = router.merge(readiness.router());
+        Ok(node)
+    }
+
+    /// Serves until `stop`, then lets the work under way finish.
+    pub async fn serve(self, stop: impl Future<Output = ()>) {
+        let wrong_method = async || {
+            Problem::new(
+                Code::MethodNotAllowed,
+                "This node does not serve that method here.",
+            )
+        };
+        let router = self.router.method_not_allowed_fallback(wrong_method);
+        let router = router.fallback(async || Problem::not_found("route on this node"));
+
+        let (stopping, stopped) = tokio::sync::oneshot::channel();
+        let drained = async {
+            server::serve(self.listener, router, async { _ = stopped.await }).await;
+            self.tasks.close();
+            self.tasks.wait().await;
+        };
+        let deadline = async {
+            stop.await;
+            tracing::info!("draining");
+            let _ = stopping.send(());
+            tokio::time::sleep(DRAIN_TIMEOUT).await;
+        };
+        tokio::select! {
+            () = drained => {}
+            () = deadline => tracing::warn!(requests = self.tasks.len(), "stopped before the drain had finished"),
+        }
+    }
+
+    async fn start_commands(
+        &mut self,
+        settings: &NodeSettings,
+        db: &Database,
+        master_key: &MasterKey,
+    ) -> Result<Router> {
+        let issuer = given(settings.public_url.as_ref()).unwrap_or(&self.base_url);
+        http_url("FORGIUM_PUBLIC_URL", issuer)?;
+        let runtime_settings = forgium_runtime::Settings {
+            issuer: issuer.to_owned(),
+            destinations: settings.allow_list.allow_endpoints.clone(),
+            model: settings.models.first()?,
+            fallback_model: settings.models.fallback()?,
+            embedder: Embedder::new(settings.models.embedding_model.clone()),
+        };
+        let store = settings.storage.open(db.clone(), master_key).await?;
+        self.background
+            .spawn(forgium_command::run_jobs(store.clone()));
+
+        let commands = Commands {
+            runtime: Runtime::new(store.clone(), runtime_settings)?,
+            store,
+            tasks: self.tasks.clone(),
+        };
+        Ok(self.commands.insert(commands).clone().router())
+    }
+
+    fn start_followers(
+        &mut self,
+        settings: &NodeSettings,
+        roles: &[Role],
+        db: &Database,
+    ) -> Result<Vec<(&'static str, Health)>> {
+        let nats_url = given(settings.nats_url.as_ref());
+        ensure!(
+            nats_url.is_some() || roles != [Role::Relay],
+            "the relay needs FORGIUM_NATS_URL"
+        );
+        let wakeups = std::cell::LazyCell::new(|| Wakeups::listen(db.clone()));
+        let mut followers = Vec::new();
+        if roles.contains(&Role::Projector) {
+            for group in Group::ALL {
+                let health = Health::default();
+                self.background.spawn(run_projector(
+                    db.clone(),
+                    group,
+                    wakeups.clone(),
+                    health.clone(),
+                ));
+                followers.push((follower_of(group).name, health));
+            }
+        }
+        if let Some(urls) = nats_url.filter(|_| roles.contains(&Role::Relay)) {
+            let servers: Result<_, _> = urls
+                .split(',')
+                .map(|url| url.trim().parse::<async_nats::ServerAddr>())
+                .collect();
+            let relay = RelaySettings {
+                servers: servers.context("FORGIUM_NATS_URL is not a list of NATS URLs")?,
+                retention: settings.storage.retention(),
+            };
+            let health = Health::default();
+            self.background.spawn(run_relay(
+                db.clone(),
+                relay,
+                wakeups.clone(),
+                health.clone(),
+            ));
+            followers.push((Follower::RELAY.name, health));
+        }
+        Ok(followers)
+    }
+}
+
+/// Resolves on SIGTERM or Ctrl-C. Call it early: from then on, neither kills the process outright.
+pub fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}

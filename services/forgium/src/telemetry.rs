@@ -1,0 +1,116 @@
+//! Logs on standard error and, when `OTEL_*` names a collector, traces and metrics over OTLP.
+
+use anyhow::Result;
+use opentelemetry::global;
+use opentelemetry::trace::TracerProvider;
+use opentelemetry_sdk::Resource;
+use opentelemetry_sdk::metrics::SdkMeterProvider;
+use opentelemetry_sdk::propagation::TraceContextPropagator;
+use opentelemetry_sdk::trace::SdkTracerProvider;
+use tracing_subscriber::filter::{FilterExt, filter_fn};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::{EnvFilter, fmt};
+
+#[derive(Clone, Copy)]
+pub enum LogFormat {
+    Json,
+    Text,
+}
+
+/// Dropping it sends what is still buffered.
+pub struct Telemetry {
+    traces: Option<SdkTracerProvider>,
+    metrics: Option<SdkMeterProvider>,
+}
+
+impl Telemetry {
+    pub fn start(format: LogFormat) -> Result<Self> {
+        // The exporters' blocking HTTP clients cannot be built on an async thread.
+        let telemetry = tokio::task::block_in_place(Self::exporters)?;
+
+        let logs = fmt::layer().with_writer(std::io::stderr);
+        let logs = match format {
+            LogFormat::Json => logs.json().flatten_event(true).boxed(),
+            LogFormat::Text => logs
+                .with_target(false)
+                .with_ansi(std::io::IsTerminal::is_terminal(&std::io::stderr()))
+                .boxed(),
+        };
+        let level =
+            EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,forgium=info".into());
+        // Without an exporter nothing wants spans, and so they cost nothing.
+        let logs = logs.with_filter(filter_fn(|metadata| metadata.is_event()).and(level));
+        // Only our own spans: a library's could hold a URL with a user's values in it.
+        let ours =
+            filter_fn(|metadata| metadata.is_span() && metadata.target().starts_with("forgium"));
+        let spans = telemetry.traces.as_ref().map(|provider| {
+            let layer = tracing_opentelemetry::layer().with_tracer(provider.tracer("forgium"));
+            layer
+                .with_location(false)
+                .with_threads(false)
+                .with_tracked_inactivity(false)
+                .with_filter(ours)
+        });
+        tracing_subscriber::registry()
+            .with(logs)
+            .with(spans)
+            .try_init()?;
+        Ok(telemetry)
+    }
+
+    fn exporters() -> Result<Self> {
+        let mut resource = Resource::builder();
+        if variable("OTEL_SERVICE_NAME").is_none() {
+            resource = resource.with_service_name("forgium");
+        }
+        let resource = resource.build();
+        let mut telemetry = Self {
+            traces: None,
+            metrics: None,
+        };
+        if is_exported("TRACES") {
+            let exporter = opentelemetry_otlp::SpanExporter::builder()
+                .with_http()
+                .build()?;
+            let provider = SdkTracerProvider::builder().with_resource(resource.clone());
+            telemetry.traces = Some(provider.with_batch_exporter(exporter).build());
+            global::set_text_map_propagator(TraceContextPropagator::new());
+        }
+        if is_exported("METRICS") {
+            let exporter = opentelemetry_otlp::MetricExporter::builder()
+                .with_http()
+                .build()?;
+            let provider = SdkMeterProvider::builder()
+                .with_resource(resource)
+                .with_periodic_exporter(exporter)
+                .build();
+            global::set_meter_provider(provider.clone());
+            telemetry.metrics = Some(provider);
+        }
+        Ok(telemetry)
+    }
+}
+
+impl Drop for Telemetry {
+    fn drop(&mut self) {
+        let traces = self.traces.as_ref().map(SdkTracerProvider::shutdown);
+        let metrics = self.metrics.as_ref().map(SdkMeterProvider::shutdown);
+        if let Some(error) = traces.into_iter().chain(metrics).find_map(Result::err) {
+            tracing::warn!(%error, "the last telemetry was not exported");
+        }
+    }
+}
+
+fn is_exported(signal: &str) -> bool {
+    let is =
+        |name: &str, value: &str| variable(name).is_some_and(|set| set.eq_ignore_ascii_case(value));
+    let endpoint = variable("OTEL_EXPORTER_OTLP_ENDPOINT")
+        .or(variable(&format!("OTEL_EXPORTER_OTLP_{signal}_ENDPOINT")));
+    endpoint.is_some()
+        && !is("OTEL_SDK_DISABLED", "true")
+        && !is(&format!("OTEL_{signal}_EXPORTER"), "none")
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

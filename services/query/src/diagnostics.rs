@@ -1,0 +1,76 @@
+//! Gap reports. The privacy mode applies when a report is read, so changing it changes the past too.
+
+use axum::Json;
+use axum::extract::State;
+use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
+use forgium_domain::account::DiagnosticMode;
+use forgium_domain::id::GapId;
+use forgium_domain::time::Timestamp;
+use forgium_log::Grant;
+use forgium_projections::gaps::{self, GapView};
+use forgium_projections::settings::{self, DiagnosticSettingsView};
+use serde::{Deserialize, Serialize};
+
+use crate::Queries;
+
+pub async fn settings(
+    State(queries): State<Queries>,
+    Reader(grant): Reader,
+) -> Result<Json<DiagnosticSettingsView>> {
+    let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
+    Ok(Json(account.settings.into()))
+}
+
+#[derive(Deserialize)]
+pub struct GapPage {
+    before: Option<Timestamp>,
+    before_id: Option<GapId>,
+    #[serde(default)]
+    limit: Limit<50, 200>,
+}
+
+#[derive(Serialize)]
+pub struct GapReport {
+    message_mode: DiagnosticMode,
+    has_more: bool,
+    events: Vec<GapView>,
+}
+
+pub async fn gaps(
+    State(queries): State<Queries>,
+    Reader(grant): Reader,
+    Query(wanted): Query<GapPage>,
+) -> Result<Json<GapReport>> {
+    if wanted.before.is_none() && wanted.before_id.is_some() {
+        return Err(Problem::new(
+            Code::InvalidRequest,
+            "before_id needs before, that event's created_at.",
+        ));
+    }
+    let mut report = GapReport {
+        message_mode: message_mode(&queries, grant).await?,
+        has_more: false,
+        events: Vec::new(),
+    };
+    if report.message_mode != DiagnosticMode::Disabled {
+        let db = queries.activity(grant).await?;
+        let shows_text = report.message_mode == DiagnosticMode::Text;
+        let filter = gaps::Filter {
+            before: wanted.before.map(|time| (time, wanted.before_id)),
+            limit: wanted.limit.0,
+            oldest: queries.retention.oldest_event(),
+            oldest_message: shows_text.then(|| queries.retention.oldest_message()),
+        };
+        let page = gaps::page(db, grant.account_id, filter).await?;
+        (report.events, report.has_more) = (page.items, page.has_more);
+    }
+    Ok(Json(report))
+}
+
+async fn message_mode(queries: &Queries, grant: Grant) -> Result<DiagnosticMode> {
+    let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
+    Ok(account
+        .settings
+        .diagnostic_message_mode
+        .seen_by(grant.scope))
+}

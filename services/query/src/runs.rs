@@ -1,0 +1,56 @@
+//! Runs, one at a time and added up.
+
+use axum::Json;
+use axum::extract::State;
+use chrono::{Days, NaiveDate};
+use forgium_api::{Id, Problem, Query, Reader, Result};
+use forgium_domain::id::{CapabilityId, RunId};
+use forgium_projections::runs::{self, RunView};
+use forgium_projections::usage::{self, UsageReport};
+use serde::Deserialize;
+
+use crate::Queries;
+
+const DEFAULT_DAYS: u64 = 30;
+
+pub async fn show(
+    State(queries): State<Queries>,
+    Reader(grant): Reader,
+    Id(id): Id<RunId>,
+) -> Result<Json<RunView>> {
+    let db = queries.activity(grant).await?;
+    let run = runs::find(db, grant.account_id, id, queries.retention.oldest_event()).await?;
+    run.map(Json).ok_or_else(|| Problem::not_found("run"))
+}
+
+#[derive(Deserialize)]
+pub struct Period {
+    capability_id: Option<CapabilityId>,
+    from: Option<NaiveDate>,
+    to: Option<NaiveDate>,
+}
+
+pub async fn usage(
+    State(queries): State<Queries>,
+    Reader(grant): Reader,
+    Query(period): Query<Period>,
+) -> Result<Json<UsageReport>> {
+    let (oldest, today) = (
+        queries.retention.oldest_event(),
+        forgium_log::now().utc().date_naive(),
+    );
+    let to = period
+        .to
+        .unwrap_or(today)
+        .clamp(NaiveDate::default() - Days::new(1), today + Days::new(1));
+    let filter = usage::Filter {
+        capability_id: period.capability_id,
+        from: period.from.unwrap_or(to - Days::new(DEFAULT_DAYS - 1)),
+        to,
+        oldest,
+    };
+    queries.catalog(grant).await?;
+    Ok(Json(
+        usage::report(queries.activity(grant).await?, grant.account_id, filter).await?,
+    ))
+}

@@ -1,0 +1,250 @@
+//! Calls a capability's endpoint. This is the only layer that retries such a call, and each attempt
+//! is signed anew.
+
+use std::time::{Duration, Instant};
+
+use forgium_domain::capability::{
+    ALLOW_LIST_SETTING, AuthType, Capability, Definition, Destinations, Failure, FailureReason,
+    MAX_REPLY_BYTES, Method, Reach, Reading, Request, StatusMeaning,
+};
+use forgium_domain::context::{Caller, Claims};
+use forgium_store::{Snapshot, Store, fresh_id};
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Response};
+use secrecy::ExposeSecret;
+use tracing::Instrument;
+use tracing::field::Empty;
+
+use crate::meter::Meter;
+use crate::{guard, telemetry};
+
+const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
+pub(crate) const JSON: HeaderValue = HeaderValue::from_static("application/json");
+const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
+
+pub(crate) struct Executor {
+    store: Store,
+    issuer: String,
+    destinations: Destinations,
+    public: Client,
+    allow_listed: Client,
+}
+
+impl Executor {
+    pub fn new(store: Store, issuer: String, destinations: Destinations) -> reqwest::Result<Self> {
+        Ok(Self {
+            store,
+            issuer,
+            destinations,
+            public: guard::public_client()?,
+            allow_listed: guard::allow_listed_client()?,
+        })
+    }
+
+    pub fn destinations(&self) -> &Destinations {
+        &self.destinations
+    }
+
+    pub async fn call(
+        &self,
+        snapshot: &Snapshot,
+        caller: Caller<'_>,
+        capability: &Capability,
+        request: &Request,
+        meter: &mut Meter,
+    ) -> Result<Reading, Failure> {
+        let started = Instant::now();
+        let reading = self
+            .call_with_retries(snapshot, caller, capability, request, meter)
+            .await;
+        meter.in_endpoint += started.elapsed();
+        reading.inspect_err(|failure| {
+            // Not the detail: for an invalid reply it names the reply's own keys.
+            let reason: &str = failure.reason.into();
+            let (account_id, capability_id) = (caller.account_id, capability.id);
+            let hint =
+                (failure.reason == FailureReason::DestinationBlocked).then_some(&failure.detail);
+            tracing::warn!(%account_id, %capability_id, reason, hint, "an endpoint call failed");
+        })
+    }
+
+    async fn call_with_retries(
+        &self,
+        snapshot: &Snapshot,
+        caller: Caller<'_>,
+        capability: &Capability,
+        request: &Request,
+        meter: &mut Meter,
+    ) -> Result<Reading, Failure> {
+        let client = match self.destinations.judge(&request.url) {
+            Ok(Reach::Public) => &self.public,
+            Ok(Reach::AllowListed) => &self.allow_listed,
+            Err(objection) => {
+                return Err(Failure::new(
+                    FailureReason::DestinationBlocked,
+                    format!("The URL {objection}."),
+                ));
+            }
+        };
+        let definition = &capability.definition;
+        let mut retries = 0;
+        loop {
+            let span = attempt_span(capability, retries);
+            let outgoing =
+                span.in_scope(|| self.outgoing(snapshot, caller, capability, request))?;
+            let attempt = attempt(client, outgoing, capability, request).instrument(span.clone());
+            let outcome = tokio::time::timeout(definition.timeout(), attempt)
+                .await
+                .unwrap_or_else(|_| {
+                    let detail = format!(
+                        "The endpoint did not answer within {} ms.",
+                        definition.timeout_ms
+                    );
+                    Err(Failure::new(FailureReason::Timeout, detail))
+                });
+            let Err(failure) = &outcome else {
+                meter.endpoint_called = true;
+                return outcome;
+            };
+            meter.endpoint_called |= failure.reason != FailureReason::DestinationBlocked;
+            telemetry::mark_failed(&span, failure.reason.into());
+            if !failure.is_transient || retries == definition.retry_count {
+                return outcome;
+            }
+            drop(span);
+            tokio::time::sleep(back_off(FIRST_BACK_OFF, retries)).await;
+            retries += 1;
+        }
+    }
+
+    fn outgoing(
+        &self,
+        snapshot: &Snapshot,
+        caller: Caller<'_>,
+        capability: &Capability,
+        request: &Request,
+    ) -> Result<reqwest::Request, Failure> {
+        let claims = Claims::new(
+            &self.issuer,
+            caller,
+            capability,
+            request,
+            forgium_log::now(),
+            fresh_id(),
+        );
+        let context = self.store.context_key().sign_context(&claims);
+        let mut headers = headers(snapshot, &capability.definition, context).ok_or_else(|| {
+            let detail = "The capability's credential cannot be used. Store it again.";
+            Failure::new(FailureReason::CredentialUnavailable, detail)
+        })?;
+        telemetry::inject_trace(&mut headers);
+
+        let mut outgoing = reqwest::Request::new(reqwest::Method::GET, request.url.clone());
+        if request.method == Method::Post {
+            headers.entry(header::CONTENT_TYPE).or_insert(JSON);
+            *outgoing.method_mut() = reqwest::Method::POST;
+            *outgoing.body_mut() = Some(request.body.clone().into());
+        }
+        *outgoing.headers_mut() = headers;
+        Ok(outgoing)
+    }
+}
+
+fn headers(snapshot: &Snapshot, definition: &Definition, context: String) -> Option<HeaderMap> {
+    let sensitive = |text: String| {
+        let mut value = HeaderValue::try_from(text).ok()?;
+        value.set_sensitive(true);
+        Some(value)
+    };
+    let mut headers = HeaderMap::with_capacity(definition.safe_headers.len() + 6);
+    headers.insert(header::ACCEPT, JSON);
+    for (name, value) in &definition.safe_headers {
+        headers.insert(HeaderName::try_from(name).ok()?, value.try_into().ok()?);
+    }
+    let secret = snapshot
+        .credential(&definition.auth.credential_ref)?
+        .expose_secret();
+    let (name, value) = match definition.auth.kind {
+        AuthType::Bearer => (header::AUTHORIZATION, format!("Bearer {secret}")),
+        AuthType::ApiKey => (
+            definition.auth.header.as_ref()?.try_into().ok()?,
+            secret.to_owned(),
+        ),
+    };
+    headers.insert(name, sensitive(value)?);
+    headers.insert(CONTEXT_HEADER, sensitive(context)?);
+    Some(headers)
+}
+
+async fn attempt(
+    client: &Client,
+    outgoing: reqwest::Request,
+    capability: &Capability,
+    request: &Request,
+) -> Result<Reading, Failure> {
+    let response = client
+        .execute(outgoing)
+        .await
+        .map_err(|error| connection_failure(&error))?;
+    let status = response.status().as_u16();
+    tracing::Span::current().record("http.response.status_code", status);
+    if capability.read_status(request, status)? == StatusMeaning::Empty {
+        return Ok(Reading::Empty);
+    }
+    match read_capped(response, MAX_REPLY_BYTES).await {
+        Ok(Some(body)) => capability.read_body(&body, forgium_log::now()),
+        Ok(None) => Err(Failure::new(
+            FailureReason::ResponseTooLarge,
+            "The reply is larger than 1 MiB.",
+        )),
+        Err(error) => Err(connection_failure(&error)),
+    }
+}
+
+/// `None` as soon as the body, decompressed, passes `limit`.
+pub(crate) async fn read_capped(
+    mut response: Response,
+    limit: usize,
+) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > limit {
+            return Ok(None);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(Some(body))
+}
+
+fn connection_failure(error: &reqwest::Error) -> Failure {
+    if guard::was_blocked(error) {
+        let detail = format!(
+            "The host resolves to no public address. The operator can add its origin to {ALLOW_LIST_SETTING}."
+        );
+        return Failure::new(FailureReason::DestinationBlocked, detail);
+    }
+    let detail = format!(
+        "The endpoint could not be reached: {}.",
+        guard::root_cause(error)
+    );
+    Failure::new(FailureReason::ConnectionFailed, detail)
+}
+
+/// Doubles each time, with jitter so that turns that failed together do not retry together.
+pub(crate) fn back_off(first: Duration, retries: u32) -> Duration {
+    (first * 2u32.pow(retries)).mul_f64(rand::random_range(0.5..1.5))
+}
+
+/// It has no URL, which can hold the user's values.
+fn attempt_span(capability: &Capability, retries: u32) -> tracing::Span {
+    tracing::info_span!(
+        "execute_tool",
+        otel.name = format!("execute_tool {}", capability.name()),
+        otel.kind = "client",
+        gen_ai.operation.name = "execute_tool",
+        gen_ai.tool.name = capability.name(),
+        forgium.capability.revision = capability.revision.0,
+        http.request.resend_count = retries,
+        http.response.status_code = Empty,
+    )
+}

@@ -1,0 +1,104 @@
+//! The HTTP clients that call hosts. Neither follows a redirect or uses a proxy, because either
+//! would send a signed request to an address that nobody checked.
+
+use std::error::Error;
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use forgium_domain::capability::is_public_address;
+use futures_util::future::BoxFuture;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Client, ClientBuilder, redirect};
+
+pub(crate) const USER_AGENT: &str = concat!("forgium/", env!("CARGO_PKG_VERSION"));
+/// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
+/// never races that close.
+pub(crate) const IDLE_CONNECTION_LIFETIME: Duration = Duration::from_secs(4);
+
+type Lookup = fn(String) -> BoxFuture<'static, io::Result<Vec<SocketAddr>>>;
+
+/// For the origins that the operator vouches for.
+pub(crate) fn allow_listed_client() -> reqwest::Result<Client> {
+    builder().build()
+}
+
+/// Connects only to public addresses, whatever a name resolves to at that moment. A URL with a
+/// literal address skips the resolver, so `Destinations::judge` must pass it first.
+pub(crate) fn public_client() -> reqwest::Result<Client> {
+    let system: Lookup =
+        |name| Box::pin(async move { Ok(tokio::net::lookup_host((name, 0)).await?.collect()) });
+    builder().dns_resolver(PublicOnly(system)).build()
+}
+
+fn builder() -> ClientBuilder {
+    Client::builder()
+        .user_agent(USER_AGENT)
+        .no_proxy()
+        .redirect(redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        .pool_idle_timeout(IDLE_CONNECTION_LIFETIME)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the name has no public address")]
+struct NotPublic;
+
+pub(crate) fn was_blocked(error: &reqwest::Error) -> bool {
+    causes(error).any(<dyn Error>::is::<NotPublic>)
+}
+
+/// The innermost cause. Unlike the error's own text, it does not quote the URL and its arguments.
+pub(crate) fn root_cause(error: &reqwest::Error) -> String {
+    causes(error)
+        .last()
+        .map_or_else(|| "the request failed".to_owned(), ToString::to_string)
+}
+
+fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+    std::iter::successors(error.source(), |&cause| cause.source())
+}
+
+struct PublicOnly(Lookup);
+
+impl Resolve for PublicOnly {
+    fn resolve(&self, name: Name) -> Resolving {
+        let lookup = self.0(name.as_str().to_owned());
+        Box::pin(async move {
+            let mut addresses = lookup.await?;
+            addresses.retain(|address| is_public_address(address.ip()));
+            if addresses.is_empty() {
+                return Err(NotPublic.into());
+            }
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_name_that_now_resolves_to_this_machine_gets_no_connection() {
+        #[expect(deprecated, reason = "ring is the provider of the whole workspace")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        server.set_nonblocking(true).unwrap();
+        let rebound: Lookup = |_| Box::pin(async { Ok(vec!["127.0.0.1:0".parse().unwrap()]) });
+        let client = builder().dns_resolver(PublicOnly(rebound)).build().unwrap();
+
+        let url = format!(
+            "https://rebound.test:{}/",
+            server.local_addr().unwrap().port()
+        );
+        let error = client.get(url).send().await.unwrap_err();
+        assert!(was_blocked(&error));
+        assert_eq!(
+            server.accept().unwrap_err().kind(),
+            io::ErrorKind::WouldBlock
+        );
+    }
+}

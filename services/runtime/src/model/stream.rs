@@ -1,0 +1,101 @@
+//! A streamed reply. Only answers are streamed, so tool-call fragments are never assembled.
+
+use eventsource_stream::Eventsource;
+use futures_util::StreamExt;
+use reqwest::Response;
+
+use super::completion::{THINKING_ENDS, THINKING_STARTS, Wire, holds_tool_markup};
+use super::{Completion, MAX_REPLY_BYTES, Refusal};
+
+/// How far back to look for a tag that was split between chunks.
+const LONGEST_TAG: usize = 16;
+
+pub(crate) enum Fragment<'a> {
+    Text(&'a str),
+    /// What came so far was reasoning.
+    Restart,
+}
+
+pub(super) async fn read(
+    response: Response,
+    mut on_fragment: impl FnMut(Fragment<'_>),
+) -> Result<Completion, Refusal> {
+    let mut received = 0;
+    let bytes = response.bytes_stream().take_while(move |chunk| {
+        received += chunk.as_ref().map_or(0, |chunk| chunk.len());
+        std::future::ready(received <= MAX_REPLY_BYTES)
+    });
+    let mut events = std::pin::pin!(bytes.eventsource());
+    let (mut completion, mut filter, mut is_finished) =
+        (Completion::default(), Visible::default(), false);
+    while let Some(Ok(event)) = events.next().await {
+        if event.data == "[DONE]" {
+            return Ok(completion);
+        }
+        let wire: Wire = serde_json::from_str(&event.data)
+            .map_err(|_| Refusal::of_body(200, event.data.as_bytes()))?;
+        is_finished |= wire
+            .choices
+            .iter()
+            .any(|choice| choice.finish_reason.is_some());
+        completion.absorb(wire);
+        filter.advance(&completion.content, &mut on_fragment);
+    }
+    if is_finished {
+        Ok(completion)
+    } else {
+        Err(Refusal::interrupted())
+    }
+}
+
+/// Passes on the part of the growing content that is meant for the user.
+#[derive(Default)]
+struct Visible {
+    seen: usize,
+    is_muted: bool,
+}
+
+impl Visible {
+    fn advance(&mut self, content: &str, on_fragment: &mut impl FnMut(Fragment<'_>)) {
+        let mut start = std::mem::replace(&mut self.seen, content.len());
+        let mut window = content.floor_char_boundary(start.saturating_sub(LONGEST_TAG));
+        if let Some(tag) = content[window..].rfind(THINKING_ENDS) {
+            window += tag + THINKING_ENDS.len();
+            if window > start {
+                (start, self.is_muted) = (window, false);
+                on_fragment(Fragment::Restart);
+            }
+        }
+        self.is_muted |=
+            content[window..].contains(THINKING_STARTS) || holds_tool_markup(&content[window..]);
+        if !self.is_muted {
+            on_fragment(Fragment::Text(&content[start..]));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shown(content: &str) -> Vec<String> {
+        let (mut filter, mut attempts) = (Visible::default(), vec![String::new()]);
+        for (index, character) in content.char_indices() {
+            filter.advance(
+                &content[..index + character.len_utf8()],
+                &mut |fragment| match fragment {
+                    Fragment::Text(text) => attempts.last_mut().unwrap().push_str(text),
+                    Fragment::Restart => attempts.push(String::new()),
+                },
+            );
+        }
+        attempts
+    }
+
+    #[test]
+    fn reasoning_is_held_back_or_withdrawn() {
+        assert_eq!(shown("Añatuya 🚚"), ["Añatuya 🚚"]);
+        assert_eq!(shown("<think>Son 740.</think>Hola"), ["<think", "Hola"]);
+        assert_eq!(shown("Pienso.</think>Hola"), ["Pienso.</think", "Hola"]);
+    }
+}

@@ -1,0 +1,78 @@
+//! Asking an engine what to do with a message. It calls no endpoint and records nothing.
+
+use std::sync::Arc;
+
+use forgium_domain::builtin;
+use forgium_domain::capability::Capability;
+use forgium_domain::ranking::Similarity;
+use forgium_domain::turn::{Choice, Ending, Plan, RuntimeFailure, Turn};
+
+use crate::Runtime;
+use crate::meter::Meter;
+use crate::model::{Model, prompt};
+
+pub(crate) struct Selected {
+    pub offered: Vec<Arc<Capability>>,
+    pub plan: Plan,
+}
+
+impl Runtime {
+    pub(crate) async fn select(&self, turn: &Turn<'_>, meter: &mut Meter) -> Selected {
+        let similarity = self.similarity(turn).await;
+        let offered = turn.candidates(similarity.as_ref());
+        let plan = match &self.0.model {
+            None => turn.plan(
+                turn.catalog.eligible(),
+                builtin::choose(turn, similarity.as_ref()),
+            ),
+            Some(model) => match self.ask_models(model, turn, &offered, meter).await {
+                Some(choice) => turn.plan(&offered, choice),
+                None => Plan::End(
+                    None,
+                    Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed),
+                ),
+            },
+        };
+        Selected { offered, plan }
+    }
+
+    /// The built-in engine ranks any catalogue, and a model only one too large to be offered whole.
+    async fn similarity(&self, turn: &Turn<'_>) -> Option<Similarity> {
+        let is_needed = match self.0.model {
+            Some(_) => turn.catalog.needs_ranking(),
+            None => !turn.catalog.eligible().is_empty(),
+        };
+        if !is_needed {
+            return None;
+        }
+        Box::pin(self.0.embedder.similarity(turn.catalog, turn.message)).await
+    }
+
+    async fn ask_models(
+        &self,
+        model: &Model,
+        turn: &Turn<'_>,
+        offered: &[Arc<Capability>],
+        meter: &mut Meter,
+    ) -> Option<Choice> {
+        let ask = async |model: &Model, meter: &mut Meter| {
+            let request = prompt::selection(turn, &self.0.tools, offered);
+            model.complete(request, meter).await?.into_choice()
+        };
+        let first = ask(model, meter).await;
+        let called_a_tool = matches!(first, Some(Choice::Call { .. } | Choice::Gap));
+        let Some(fallback) = self.0.fallback_model.as_ref().filter(|_| !called_a_tool) else {
+            return first;
+        };
+        match (first, ask(fallback, meter).await) {
+            (first, None) => first,
+            (Some(Choice::Say(words)), Some(Choice::Say(_))) if !words.is_empty() => {
+                Some(Choice::Say(words))
+            }
+            (_, second) => {
+                meter.selected_by = Some(fallback.name().to_owned());
+                second
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Sends whatever is waiting to Postgres as one statement.
+//!
+//! There is no timer: a lone request goes at once, and under load the requests that arrive during
+//! one statement become the next. The task owns its connection, so no caller can cancel it halfway.
+
+use std::time::{Duration, Instant};
+
+use forgium_log::{Database, Error, Result};
+use sqlx::{Connection, PgConnection};
+use tokio::sync::{mpsc, oneshot};
+
+const MAX_BATCH: usize = 256;
+const MAX_QUEUED: usize = 4_096;
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(20);
+/// After this long unused, a connection is tested first, since Postgres may have restarted.
+const TRUSTED_IDLE: Duration = Duration::from_millis(100);
+
+/// These statements are planned once, perhaps while the tables are empty, and then run for ever.
+const PLANNING: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
+    SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off";
+
+pub trait Statement: Send + Sync + 'static {
+    type Input: Send;
+    type Output: Send;
+
+    /// Gives one output for each input, in order.
+    fn run(
+        &self,
+        connection: &mut PgConnection,
+        inputs: Vec<Self::Input>,
+    ) -> impl Future<Output = sqlx::Result<Vec<Self::Output>>> + Send;
+}
+
+type Waiter<S> = oneshot::Sender<Result<<S as Statement>::Output>>;
+type Job<S> = (<S as Statement>::Input, Waiter<S>);
+
+pub struct Batcher<S: Statement>(mpsc::Sender<Job<S>>);
+
+impl<S: Statement> Batcher<S> {
+    pub fn start(db: Database, statement: S) -> Self {
+        let (sender, queue) = mpsc::channel(MAX_QUEUED);
+        tokio::spawn(work(db, statement, queue));
+        Self(sender)
+    }
+
+    pub async fn submit(&self, input: S::Input) -> Result<S::Output> {
+        let stopped = || Error::Unavailable("the service is stopping".into());
+        let (waiter, output) = oneshot::channel();
+        self.0.send((input, waiter)).await.map_err(|_| stopped())?;
+        output.await.map_err(|_| stopped())?
+    }
+}
+
+async fn work<S: Statement>(db: Database, statement: S, mut queue: mpsc::Receiver<Job<S>>) {
+    let mut idle = None;
+    let mut jobs = Vec::new();
+    while queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
+        let (inputs, mut waiters): (Vec<_>, Vec<_>) = jobs.drain(..).unzip();
+        let attempt = async {
+            let mut connection = usable(&db, idle.take()).await?;
+            let outputs = statement.run(&mut connection, inputs).await?;
+            idle = Some((connection, Instant::now()));
+            Ok::<_, sqlx::Error>(outputs)
+        };
+        let cause = match tokio::time::timeout(STATEMENT_TIMEOUT, attempt).await {
+            Ok(Ok(outputs)) => {
+                for (waiter, output) in waiters.into_iter().zip(outputs) {
+                    let _ = waiter.send(Ok(output));
+                }
+                continue;
+            }
+            Ok(Err(error)) => Error::from(error).to_string(),
+            Err(_) => {
+                // Otherwise each later batch would wait out the same time-out in turn.
+                waiters
+                    .extend(std::iter::from_fn(|| queue.try_recv().ok()).map(|(_, waiter)| waiter));
+                "the database did not answer in time".to_owned()
+            }
+        };
+        for waiter in waiters {
+            let _ = waiter.send(Err(Error::Unavailable(cause.clone())));
+        }
+    }
+}
+
+async fn usable(
+    db: &Database,
+    idle: Option<(PgConnection, Instant)>,
+) -> sqlx::Result<PgConnection> {
+    if let Some((mut connection, since)) = idle
+        && (since.elapsed() < TRUSTED_IDLE || connection.ping().await.is_ok())
+    {
+        return Ok(connection);
+    }
+    let mut connection = db.connect().await?;
+    sqlx::raw_sql(PLANNING).execute(&mut connection).await?;
+    Ok(connection)
+}

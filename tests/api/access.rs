@@ -1,0 +1,215 @@
+//! API keys: their scopes, their account, and their end.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// Every route that needs a key, with the scopes besides `admin` that may use it.
+const ROUTES: [(&str, &str, &str); 32] = [
+    ("POST", "/v1/channels/http/messages", "chat"),
+    ("POST", "/v1/conversations/c1/operation-results", "chat"),
+    ("POST", "/v1/capabilities", ""),
+    ("POST", "/v1/capabilities/import", ""),
+    ("POST", "/v1/capabilities/validate", ""),
+    ("PATCH", "/v1/capabilities/{capability}", ""),
+    ("DELETE", "/v1/capabilities/{capability}", ""),
+    ("POST", "/v1/capabilities/{capability}/disable", ""),
+    ("POST", "/v1/capabilities/{capability}/enable", ""),
+    ("POST", "/v1/capabilities/{capability}/rollback", ""),
+    ("POST", "/v1/capabilities/{capability}/test", ""),
+    ("PUT", "/v1/capability-credentials/cred_new", ""),
+    ("DELETE", "/v1/capability-credentials/cred_new", ""),
+    ("PUT", "/v1/diagnostics/settings", ""),
+    ("PUT", "/v1/settings", ""),
+    ("DELETE", "/v1/subjects/u1", ""),
+    ("GET", "/v1/account", "audit"),
+    ("GET", "/v1/audit/export", "audit"),
+    ("GET", "/v1/capabilities", "audit"),
+    (
+        "GET",
+        "/v1/capabilities?as_of=2099-01-01T00:00:00Z",
+        "audit",
+    ),
+    ("GET", "/v1/capabilities/{capability}", "audit"),
+    ("GET", "/v1/capabilities/{capability}/history", "audit"),
+    ("GET", "/v1/capabilities/{capability}/revisions/1", "audit"),
+    ("GET", "/v1/capability-credentials", "audit"),
+    ("GET", "/v1/diagnostics/capability-gaps", "audit"),
+    ("GET", "/v1/diagnostics/settings", "audit"),
+    ("GET", "/v1/events", "audit"),
+    ("GET", "/v1/events?after=1", "audit"),
+    ("GET", "/v1/runs/{run}", "audit"),
+    ("GET", "/v1/settings", "audit"),
+    ("GET", "/v1/usage", "audit"),
+    ("GET", "/v1/usage?capability_id={capability}", "audit"),
+];
+
+struct Owned {
+    world: World,
+    capability: Value,
+    run_id: String,
+}
+
+impl Owned {
+    async fn start() -> Self {
+        let world = World::start().await;
+        let capability = world.publish(json!({"description": "OURS"})).await;
+        world.api.say("el email de OURS").await.answered();
+        let gap = world.api.say("OURS").await.expect(200);
+        let run_id = gap["run_id"].as_str().unwrap().to_owned();
+        Self {
+            world,
+            capability,
+            run_id,
+        }
+    }
+
+    /// A request that would be valid from the owner, as far as the routes with ids go.
+    async fn send(&self, api: &Api, method: &str, route: &str) -> Reply {
+        let body = match route.rsplit('/').next() {
+            Some("rollback") => json!({"to_revision": 1}),
+            Some("test") => json!({"arguments": {"name": "Ana"}}),
+            _ => json!({"capability": self.world.capability(json!({}))}),
+        };
+        let path = route
+            .replace("{capability}", self.capability["id"].as_str().unwrap())
+            .replace("{run}", &self.run_id);
+        let request = api
+            .request(method.parse::<Method>().unwrap(), &path)
+            .header("if-match", "1");
+        Reply::to(request.json(&body)).await
+    }
+}
+
+#[tokio::test]
+async fn every_route_needs_a_key_of_the_right_scope() {
+    let owned = Owned::start().await;
+    let before = owned.world.db.count("events").await;
+    let stranger = Api::new(&owned.world.node.url, "fgk_unknown");
+    for (method, route, _) in ROUTES {
+        owned
+            .send(&stranger, method, route)
+            .await
+            .problem(401, "unauthorized");
+    }
+    for scope in ["chat", "audit"] {
+        let (api, _) = owned.world.key(scope).await;
+        for (method, route, allowed) in ROUTES {
+            let reply = owned.send(&api, method, route).await;
+            if allowed == scope {
+                assert!(
+                    matches!(reply.status, 200 | 400),
+                    "{scope} {method} {route}: {}",
+                    reply.text
+                );
+            } else {
+                reply.problem(403, "forbidden");
+            }
+        }
+    }
+    assert_eq!(
+        owned
+            .world
+            .db
+            .count("events WHERE type <> 'forgium.key.created'")
+            .await,
+        before - 1
+    );
+}
+
+#[tokio::test]
+async fn no_route_shows_or_changes_another_account() {
+    let owned = Owned::start().await;
+    let (ours, messages) = (
+        owned.world.api.events().await,
+        owned.world.db.count("messages").await,
+    );
+    let other = owned.world.other_account().await;
+    other
+        .put(
+            "/v1/diagnostics/settings",
+            &json!({"diagnostic_message_mode": "text"}),
+        )
+        .await
+        .expect(200);
+    for (method, route, _) in ROUTES {
+        let reply = owned.send(&other, method, route).await;
+        for marker in [
+            "OURS",
+            &owned.world.account_id,
+            &owned.run_id,
+            owned.capability["id"].as_str().unwrap(),
+        ] {
+            assert!(
+                !reply.text.contains(marker),
+                "{method} {route}: {}",
+                reply.text
+            );
+        }
+        if route.contains("/{") {
+            reply.problem(404, "not_found");
+        }
+    }
+    assert_eq!(
+        (
+            owned.world.api.events().await,
+            owned.world.db.count("messages").await
+        ),
+        (ours, messages)
+    );
+}
+
+#[tokio::test]
+async fn a_revoked_key_stops_working_on_every_node_at_once() {
+    let world = World::start().await;
+    let second = world.env.serve("command").await;
+    let (key, key_id) = world.key("admin").await;
+    let elsewhere = key.at(&second.url);
+    elsewhere.say("hola").await.expect(200);
+
+    world.env.json(&["key", "revoke", &key_id]).await;
+
+    elsewhere.say("hola").await.problem(401, "unauthorized");
+    key.get("/v1/settings").await.problem(401, "unauthorized");
+    let listed = world.env.json(&["key", "list", &world.account_id]).await;
+    assert_eq!(pluck(&listed["keys"], "scope"), json!(["admin"]));
+    assert_eq!(
+        world.env.run(&["key", "revoke", &key_id]).await.code,
+        Some(1)
+    );
+    assert!(!world.db.holds(&world.api.key).await && !world.db.holds(&world.api.key[4..]).await);
+}
+
+#[tokio::test]
+async fn an_account_has_a_name_a_language_and_flags() {
+    let world = World::start().await;
+    let created = world
+        .env
+        .json(&["account", "create", "Añejo S.A.", "--language", "en"])
+        .await;
+    let api = Api::new(&world.node.url, created["api_key"].as_str().unwrap());
+    assert_eq!(
+        pluck(
+            &world.env.json(&["account", "list"]).await["accounts"],
+            "name"
+        ),
+        json!(["Acme", "Añejo S.A."])
+    );
+    assert_eq!(
+        api.get("/v1/account").await.expect(200)["account_id"],
+        created["account_id"]
+    );
+
+    let expected = json!({"language": "en", "feature_flags": ["beta"]});
+    assert_eq!(
+        api.put("/v1/settings", &json!({"feature_flags": ["beta"]}))
+            .await
+            .expect(200),
+        expected
+    );
+    api.put("/v1/settings", &json!({"language": "fr"}))
+        .await
+        .problem(400, "invalid_request");
+    assert_eq!(api.get("/v1/settings").await.expect(200), expected);
+}

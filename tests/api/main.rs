@@ -1,0 +1,20 @@
+//! Black-box tests: the real binary over HTTP, on real Postgres and NATS, with a scripted model and
+//! a scripted host. They are one binary, because each would take long to link.
+
+mod access;
+mod audit;
+mod capabilities;
+mod chat;
+mod conversation;
+mod credentials;
+mod executor;
+mod gaps;
+mod interactions;
+mod log;
+mod operations;
+mod providers;
+mod relay;
+mod retention;
+mod streaming;
+mod support;
+mod views;

@@ -1,0 +1,132 @@
+//! Events on NATS, read by the sample consumer, which is not our client.
+
+use std::time::Duration;
+
+use forgium_dev::Nats;
+use serde_json::Value;
+use tempfile::TempDir;
+use tokio::process::Command;
+
+use crate::support::*;
+
+async fn broker() -> (Nats, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    (
+        Nats::start(folder.path())
+            .await
+            .unwrap()
+            .expect("`make test` installs nats-server"),
+        folder,
+    )
+}
+
+async fn stream(nats: &Nats) -> async_nats::jetstream::stream::Stream {
+    let client = async_nats::connect(nats.url()).await.unwrap();
+    async_nats::jetstream::new(client)
+        .get_stream("FORGIUM")
+        .await
+        .unwrap()
+}
+
+/// Waits for the relay, and expects the stream to hold the account's feed: each event once, in order.
+async fn assert_relayed(world: &World, nats: &Nats) {
+    let behind =
+        "checkpoints WHERE follower = 'relay' AND position < (SELECT max(position) FROM events)";
+    eventually("the relay", async || {
+        (world.db.count(behind).await == 0).then_some(())
+    })
+    .await;
+    let mut consumer = Command::new(python());
+    consumer
+        .arg(project_file("tests/hosts/analytics_consumer.py"))
+        .args([&nats.url(), &world.account_id, "--drain"]);
+    let output = consumer.output().await.unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let lines = String::from_utf8(output.stdout).unwrap();
+    let received: Vec<Value> = lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    assert_eq!(received, world.api.events().await);
+    assert_eq!(
+        stream(nats).await.cached_info().state.messages as usize,
+        world.db.count("events").await
+    );
+}
+
+#[tokio::test]
+async fn every_event_is_published_under_its_account_and_type() {
+    let (nats, _folder) = broker().await;
+    let (world, _) = World::with_lookup(&[("FORGIUM_NATS_URL", &nats.url())]).await;
+    world.other_account().await.say("hola").await.expect(200);
+    world.api.say("el email de Ana").await.answered();
+    assert_relayed(&world, &nats).await;
+
+    let subject = format!("forgium.{}.run.completed", world.account_id);
+    let message = stream(&nats)
+        .await
+        .get_last_raw_message_by_subject(&subject)
+        .await
+        .unwrap();
+    let event: Value = serde_json::from_slice(&message.payload).unwrap();
+    assert_eq!(
+        event["id"],
+        message.headers.get("Nats-Msg-Id").unwrap().as_str()
+    );
+}
+
+#[tokio::test]
+async fn nothing_is_lost_across_an_outage_or_repeated_after_a_crash() {
+    let (mut nats, _folder) = broker().await;
+    let (world, _) = World::with_lookup(&[("FORGIUM_NATS_URL", &nats.url())]).await;
+    let mut second = world.env.serve("relay").await;
+    let alone = world.api.at(&second.url);
+    eventually("the relay", async || {
+        (alone.get("/readyz").await.status == 200).then_some(())
+    })
+    .await;
+
+    nats.stop().await;
+    for _ in 0..5 {
+        world.api.say("el email de Ana").await.answered();
+    }
+    eventually("the outage", async || {
+        (alone.get("/readyz").await.status == 503).then_some(())
+    })
+    .await;
+    world.api.get("/readyz").await.expect(200);
+    nats.restart().await.unwrap();
+    assert_relayed(&world, &nats).await;
+
+    // The state that a crash between publishing and saving the checkpoint leaves.
+    second.kill().await;
+    world
+        .db
+        .execute("UPDATE checkpoints SET position = 2 WHERE follower = 'relay'")
+        .await;
+    world.api.say("el email de Eva").await.answered();
+    assert_relayed(&world, &nats).await;
+}
+
+#[tokio::test]
+async fn the_streams_age_limit_follows_the_retention() {
+    let (nats, _folder) = broker().await;
+    let world = World::with(&[("FORGIUM_NATS_URL", &nats.url())]).await;
+    assert_relayed(&world, &nats).await;
+    let max_age = async || stream(&nats).await.cached_info().config.max_age;
+    assert_eq!(max_age().await, Duration::from_secs(90 * 24 * 60 * 60));
+
+    let _shorter = world
+        .env
+        .with(&[("FORGIUM_AUDIT_RETENTION", "30s")])
+        .serve("relay")
+        .await;
+    eventually("the new limit", async || {
+        (max_age().await == Duration::from_secs(30)).then_some(())
+    })
+    .await;
+}

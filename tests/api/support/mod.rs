@@ -1,0 +1,76 @@
+//! What every test starts from: a [`World`].
+
+mod api;
+mod database;
+mod process;
+mod stage;
+mod world;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+pub use api::{Api, MESSAGES, Reply};
+pub use database::Database;
+pub use process::{Environment, Node};
+pub use stage::{Line, Seen, Stage};
+pub use world::{CREDENTIAL, TOKEN, World};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Polls until `check` gives a value.
+pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(found) = check().await {
+            return found;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+/// A path from the root of the repository.
+pub fn project_file(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../..")
+        .join(path)
+}
+
+/// The Python that `make test` installs packages into.
+pub fn python() -> PathBuf {
+    let path = project_file("target/venv/bin/python");
+    assert!(
+        path.exists(),
+        "run `make test`, which installs the Python packages"
+    );
+    path
+}
+
+/// A closed object schema.
+pub fn object(properties: Value, required: &[&str]) -> Value {
+    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
+}
+
+pub fn text(max_length: u32) -> Value {
+    json!({"type": "string", "maxLength": max_length})
+}
+
+/// `base` with the top-level fields of `changes` replaced.
+pub fn with(mut base: Value, changes: Value) -> Value {
+    let Value::Object(changes) = changes else {
+        panic!("changes are an object");
+    };
+    base.as_object_mut().unwrap().extend(changes);
+    base
+}
+
+/// One field of each item of a list.
+pub fn pluck(list: &Value, field: &str) -> Value {
+    let items = list
+        .as_array()
+        .unwrap_or_else(|| panic!("not a list: {list}"));
+    items.iter().map(|item| item[field].clone()).collect()
+}

@@ -1,0 +1,144 @@
+//! The `forgium` binary, as a service and as a command.
+
+use std::collections::BTreeMap;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+use serde_json::Value;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+
+use super::eventually;
+
+/// The variables that the binary gets. It inherits only `PATH`.
+#[derive(Clone, Default)]
+pub struct Environment(BTreeMap<String, String>);
+
+impl Environment {
+    #[must_use]
+    pub fn with(&self, variables: &[(&str, &str)]) -> Self {
+        let mut changed = self.clone();
+        changed.0.extend(
+            variables
+                .iter()
+                .map(|(name, value)| ((*name).to_owned(), (*value).to_owned())),
+        );
+        changed
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_forgium"));
+        command
+            .args(arguments)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .envs(&self.0);
+        command.stdin(Stdio::null()).kill_on_drop(true);
+        command
+    }
+
+    pub async fn run(&self, arguments: &[&str]) -> Run {
+        let output = self.command(arguments).output().await.unwrap();
+        Run {
+            code: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// Runs a command with `--json`, and expects it to succeed.
+    pub async fn json(&self, arguments: &[&str]) -> Value {
+        let run = self.run(&[arguments, &["--json"]].concat()).await;
+        assert_eq!(run.code, Some(0), "{run:?}");
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+
+    /// Starts `serve` with these comma-separated roles, and waits until it listens.
+    pub async fn serve(&self, roles: &str) -> Node {
+        let mut child = self
+            .command(&["serve", "--roles", roles])
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let log = Arc::new(Mutex::new(String::new()));
+        let written = Arc::clone(&log);
+        tokio::spawn(async move {
+            while let Ok(Some(line)) = lines.next_line().await {
+                written.lock().unwrap().extend([line.as_str(), "\n"]);
+            }
+        });
+        let mut node = Node {
+            url: String::new(),
+            child,
+            log,
+        };
+        let listening = node.logged("listening").await;
+        listening["url"].as_str().unwrap().clone_into(&mut node.url);
+        node
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Dropping it kills the process.
+pub struct Node {
+    pub url: String,
+    child: Child,
+    log: Arc<Mutex<String>>,
+}
+
+impl Node {
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
+    }
+
+    /// Waits for a log line that holds `words`.
+    pub async fn logged(&self, words: &str) -> Value {
+        eventually(words, async || {
+            let log = self.log();
+            assert!(!log.starts_with("error:"), "{log}");
+            serde_json::from_str(log.lines().find(|line| line.contains(words))?).ok()
+        })
+        .await
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        kill(
+            Pid::from_raw(self.child.id().unwrap().cast_signed()),
+            signal,
+        )
+        .unwrap();
+    }
+
+    pub async fn exit(&mut self) -> ExitStatus {
+        self.child.wait().await.unwrap()
+    }
+
+    pub async fn kill(&mut self) {
+        self.child.kill().await.unwrap();
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let log = self.log();
+            let notable = log
+                .lines()
+                .filter(|line| !line.contains("\"DEBUG\"") && !line.contains("\"TRACE\""));
+            eprintln!(
+                "--- log of {}\n{}",
+                self.url,
+                notable.take(30).collect::<Vec<_>>().join("\n")
+            );
+        }
+    }
+}
