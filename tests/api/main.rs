@@ -2,13 +2,16 @@
 //! a scripted host. They are one binary, because each would take long to link.
 
 mod access;
+mod apply;
 mod audit;
 mod capabilities;
 mod chat;
+mod chat_cli;
 mod conversation;
 mod credentials;
 mod executor;
 mod gaps;
+mod import_openapi;
 mod interactions;
 mod log;
 mod operations;
@@ -17,4 +20,5 @@ mod relay;
 mod retention;
 mod streaming;
 mod support;
+mod validate;
 mod views;

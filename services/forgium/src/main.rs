@@ -7,7 +7,9 @@ mod node;
 mod output;
 mod server;
 mod settings;
+mod source_file;
 mod telemetry;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -35,7 +37,7 @@ async fn main() -> ExitCode {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let output = output::Output { json: cli.json };
     cli.command.run(output).await.unwrap_or_else(|error| {
-        eprintln!("error: {}", output::describe(&error));
+        output::inform(format!("error: {}", output::describe(&error)));
         ExitCode::FAILURE
     })
 }

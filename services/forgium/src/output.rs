@@ -2,10 +2,13 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+
+use crate::terminal::harmless;
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -24,10 +27,20 @@ impl Output {
 
 /// Prints a line. A reader that has seen enough, such as `head`, is not an error.
 pub fn print(line: impl Display) -> Result<()> {
-    match writeln!(std::io::stdout(), "{line}") {
+    match writeln!(std::io::stdout(), "{}", harmless(&line.to_string())) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// Prints a line on standard error, where a failure has nobody to be told to.
+pub fn inform(line: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{}", harmless(&line.to_string()));
+}
+
+/// `3 faults`, or `1 fault`.
+pub fn count(number: usize, one: &str, several: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { several })
 }
 
 /// Columns, padded to line up under their headings.
@@ -66,6 +79,14 @@ pub fn progress(label: impl Into<String>, total: Option<u64>) -> ProgressBar {
     bar.with_style(style)
         .with_message(label.into())
         .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// For work that cannot be counted. It turns until it is dropped.
+pub fn spinner(label: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg}").expect("the template is valid");
+    let spinner = progress(label, None).with_style(style);
+    spinner.enable_steady_tick(Duration::from_millis(100));
+    spinner
 }
 
 /// The error and its causes, without the causes that an outer message has already quoted.

@@ -2,6 +2,7 @@
 
 mod api;
 mod database;
+mod piped;
 mod process;
 mod stage;
 mod world;

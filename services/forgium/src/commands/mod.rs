@@ -1,23 +1,35 @@
 //! One module for each subcommand. Exit status 1 is a failure or a finding, and 2 is bad usage.
 
 mod account;
+mod apply;
 mod audit;
+mod chat;
+mod chat_reply;
+mod import_openapi;
 mod key;
 mod projections;
 mod retention;
 mod rotation;
 mod serve;
+mod validate;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
+use forgium_domain::manifest::JSON_SCHEMA;
 
-use crate::output::Output;
+use crate::output::{Output, print};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Run the service, with all roles or some.
     Serve(Box<serve::Serve>),
+    ImportOpenapi(Box<import_openapi::ImportOpenapi>),
+    Validate(validate::Validate),
+    Apply(apply::Apply),
+    Chat(chat::Chat),
+    /// Print the manifest's JSON Schema, for editors.
+    ManifestSchema,
     /// Create and list accounts.
     Account(account::Account),
     /// Create, list and revoke API keys.
@@ -39,6 +51,11 @@ impl Command {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
         match self {
             Self::Serve(command) => command.run().await?,
+            Self::ImportOpenapi(command) => return command.run(output),
+            Self::Validate(command) => return command.run(output),
+            Self::Apply(command) => return command.run(output).await,
+            Self::Chat(command) => command.run(output).await?,
+            Self::ManifestSchema => print(JSON_SCHEMA.trim_end())?,
             Self::Account(command) => command.run(output).await?,
             Self::Key(command) => command.run(output).await?,
             Self::Audit(command) => return command.run(output).await,
