@@ -5,6 +5,7 @@ mod apply;
 mod audit;
 mod chat;
 mod chat_reply;
+mod dev;
 mod import_openapi;
 mod key;
 mod projections;
@@ -22,6 +23,8 @@ use crate::output::{Output, print};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run everything on this machine, with a demo and no set-up.
+    Dev(Box<dev::Dev>),
     /// Run the service, with all roles or some.
     Serve(Box<serve::Serve>),
     ImportOpenapi(Box<import_openapi::ImportOpenapi>),
@@ -50,6 +53,7 @@ pub enum Command {
 impl Command {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
         match self {
+            Self::Dev(command) => command.run(output).await?,
             Self::Serve(command) => command.run().await?,
             Self::ImportOpenapi(command) => return command.run(output),
             Self::Validate(command) => return command.run(output),
