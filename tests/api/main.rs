@@ -13,6 +13,7 @@ mod dev;
 mod executor;
 mod gaps;
 mod hosts;
+mod images;
 mod import_openapi;
 mod interactions;
 mod log;

@@ -72,6 +72,7 @@ def publish(port: int) -> Json:
         "output_schema": schema,
         "image_interpretation": {"document_kinds": ["invoice", "receipt"], "extraction_schema": schema},
         "side_effect": "read",
+        "requires_approval": False,
         "timeout_ms": 5000,
         "retry_count": 0,
     }

@@ -2,28 +2,53 @@
 
 use serde_json::{Map, Value};
 
-use super::reading::Reading;
+use super::field::{Field, Takes};
+use super::mention::{Mention, Shape};
 use super::sentence::Sentence;
 use crate::capability::Capability;
 use crate::turn::Turn;
 
-/// Only certain values, since they override what the image shows. One vague clause does not spoil
-/// the others.
+const COPULAS: [&str; 6] = ["es", "era", "son", "is", "was", "are"];
+
+/// Only values that the user gives under a field's name, since they override what the image shows.
 pub fn typed_arguments(turn: &Turn, capability: &Capability) -> Map<String, Value> {
+    let mut arguments = Map::new();
     let Some(position) = turn.catalog.position(capability.name()) else {
-        return Map::new();
+        return arguments;
     };
-    let certain = |text| {
-        let reading = Reading::of(
-            &Sentence::new(text),
-            turn.catalog.phrasebook(position),
-            turn.now,
-        );
-        reading.certain.then_some(reading.arguments)
-    };
-    let clauses = turn
-        .message
-        .split([';', '\n'])
-        .flat_map(|part| part.split(", "));
-    certain(turn.message).unwrap_or_else(|| clauses.filter_map(certain).flatten().collect())
+    let (book, sentence) = (
+        turn.catalog.phrasebook(position),
+        Sentence::new(turn.message),
+    );
+    for mention in book.mentions(&sentence) {
+        let named = book
+            .fields
+            .iter()
+            .filter(|field| is_given_as(field, &mention));
+        let mut values =
+            named.filter_map(|field| Some((field, field.value(&mention, turn.now)?.0)));
+        if let (Some((field, value)), None) = (values.next(), values.next()) {
+            field.set(&mut arguments, value);
+        }
+    }
+    arguments
+}
+
+/// "El proveedor es Acme" gives a value, but "la factura de Acme" gives no invoice number.
+fn is_given_as(field: &Field, mention: &Mention) -> bool {
+    if !mention
+        .lead()
+        .is_some_and(|word| field.label.contains(word))
+    {
+        return false;
+    }
+    let before = mention.sentence.tokens[..mention.range.start].last();
+    let after_copula = before.is_some_and(|token| COPULAS.contains(&token.folded.as_str()));
+    let is_stated = after_copula || !mention.tokens()[0].attached;
+    match mention.shape() {
+        _ if field.takes != Takes::Text => true,
+        Shape::Words => false,
+        Shape::Name | Shape::Date => is_stated,
+        _ => is_stated || mention.previous() == mention.lead(),
+    }
 }

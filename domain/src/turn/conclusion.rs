@@ -28,6 +28,8 @@ pub enum Ending {
     Suggestions(Vec<Suggestion>),
     Reply(String),
     Unresolved(GapCategory),
+    /// No capability takes the kind of document that the image shows.
+    UnwantedImage,
     ExecutionFailed(FailureReason),
     RuntimeFailed(RuntimeFailure),
 }
@@ -71,6 +73,7 @@ impl Turn<'_> {
             }
             Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
             Ending::Unresolved(category) => conclusion.gap = Some(category),
+            Ending::UnwantedImage => conclusion.gap = Some(GapCategory::CoverageGap),
             Ending::Suggestions(suggestions) => conclusion.memory.suggestions = suggestions,
             Ending::Clarification { needs, .. } => {
                 conclusion.memory.pending = selection.map(|selection| Pending {
@@ -114,6 +117,10 @@ impl Turn<'_> {
                 )
             }
             Ending::Unresolved(_) => wording::cannot_help(language).to_owned(),
+            Ending::UnwantedImage => wording::unwanted_image(language).to_owned(),
+            Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable) => {
+                wording::unreadable_image(language).to_owned()
+            }
             Ending::ExecutionFailed(_) | Ending::RuntimeFailed(_) => {
                 wording::failed(language).to_owned()
             }
@@ -129,7 +136,7 @@ impl Ending {
             Self::Interaction(_) => Outcome::Interaction,
             Self::Clarification { .. } | Self::Suggestions(_) => Outcome::Clarification,
             Self::Reply(_) => Outcome::Reply,
-            Self::Unresolved(_) => Outcome::Unresolved,
+            Self::Unresolved(_) | Self::UnwantedImage => Outcome::Unresolved,
             Self::ExecutionFailed(_) | Self::RuntimeFailed(_) => Outcome::Failed,
         }
     }
@@ -160,6 +167,7 @@ impl Ending {
             Self::Unresolved(category) => {
                 vec![first, Status::Unresolved.because(category), fallback]
             }
+            Self::UnwantedImage => Self::Unresolved(GapCategory::CoverageGap).trace(selection),
             Self::ExecutionFailed(reason) => {
                 vec![first, Status::ExecutionFailed.because(reason), fallback]
             }

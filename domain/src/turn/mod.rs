@@ -9,6 +9,7 @@ mod arguments;
 mod catalog;
 mod conclusion;
 mod conversation;
+mod image;
 mod pending;
 mod plan;
 mod recovery;
@@ -24,6 +25,7 @@ pub use answer::{SentenceGate, Wording};
 pub use catalog::{Catalog, HTTP_CHANNEL, MAX_CANDIDATES, Withheld};
 pub use conclusion::{Conclusion, Ending};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
+pub use image::fields_read;
 pub use plan::{Choice, Plan, Selection};
 pub use reference::Reference;
 pub use trace::{

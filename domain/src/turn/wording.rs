@@ -52,6 +52,20 @@ pub fn cannot_help(language: Language) -> &'static str {
     )
 }
 
+pub fn unwanted_image(language: Language) -> &'static str {
+    language.pick(
+        "No puedo hacer nada con ese tipo de imagen.",
+        "I can't do anything with that kind of image.",
+    )
+}
+
+pub fn unreadable_image(language: Language) -> &'static str {
+    language.pick(
+        "No pude leer la imagen. Puede servir una foto más nítida, con el documento entero y derecho.",
+        "I couldn't read the image. A sharper photo of the whole document, upright, may work.",
+    )
+}
+
 pub fn failed(language: Language) -> &'static str {
     language.pick(
         "No pude completar la consulta. Puede que funcione en unos minutos.",

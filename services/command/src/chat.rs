@@ -112,7 +112,7 @@ fn problem(rejection: Rejection) -> Problem {
         Rejection::Store(error) => return error.into(),
         Rejection::KeyRevoked => Code::Unauthorized,
         Rejection::ConversationTooFast | Rejection::AccountBusy => Code::RateLimited,
-        Rejection::NodeBusy => Code::Unavailable,
+        Rejection::NodeBusy | Rejection::ImagesBusy => Code::Unavailable,
     };
     Problem::new(code, rejection.to_string())
 }

@@ -2,9 +2,11 @@
 
 use forgium_api::{Code, Problem, RawDocument, Result};
 use forgium_domain::document::{self, Fields, Node};
+use forgium_domain::image::{Image, Refusal};
 use forgium_domain::text::Language;
 use forgium_domain::turn::{MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS};
 use forgium_runtime::Message;
+use serde_json::Value;
 
 /// Room for a 10 MiB image in line-wrapped base64.
 const MAX_BODY_BYTES: usize = 15 << 20;
@@ -31,7 +33,9 @@ fn parse(body: &MessageBody) -> Result<Message> {
             "The body holds far more than one message.",
         ));
     }
-    let message = document::read(&body.parse()?, |root| {
+    let document = body.parse()?;
+    let image = read_image(&document["data"]).map_err(refuse_image)?;
+    let message = document::read(&document, |root| {
         let fields = root.open_object(&["conversation_id", "data"])?;
         let conversation_id = fields
             .optional("conversation_id")
@@ -41,11 +45,12 @@ fn parse(body: &MessageBody) -> Result<Message> {
             .open_object(&["user_id", "text", "locale", "image"])?;
         let user_id = data.required("user_id").and_then(|node| read_id(&node));
         let locale = data.optional("locale").and_then(|node| node.string());
-        let text = read_text(&data);
+        let text = read_text(&data, image.is_some());
         Some(Message {
             conversation_id,
             user_id: user_id?,
             text: text?,
+            image,
             language: locale.and_then(Language::of_locale),
         })
     });
@@ -56,7 +61,29 @@ fn read_id(node: &Node<'_>) -> Option<String> {
     node.text(MAX_ID_CHARACTERS).map(str::to_owned)
 }
 
-fn read_text(data: &Fields<'_>) -> Option<String> {
+fn read_image(data: &Value) -> Result<Option<Image>, Refusal> {
+    match (&data["image"], &data["images"]) {
+        (Value::Null, Value::Null) => Ok(None),
+        (image, Value::Null) => Image::admit(image).map(Some),
+        _ => Err(Refusal::Several),
+    }
+}
+
+fn refuse_image(refusal: Refusal) -> Problem {
+    let code = match refusal {
+        Refusal::Several | Refusal::Malformed | Refusal::NotBase64 | Refusal::Corrupt => {
+            Code::InvalidRequest
+        }
+        Refusal::TooManyBytes | Refusal::TooManyPixels => Code::TooLarge,
+        Refusal::Unsupported(_) => Code::UnsupportedMediaType,
+    };
+    Problem::new(code, refusal.to_string())
+}
+
+fn read_text(data: &Fields<'_>, has_image: bool) -> Option<String> {
+    if has_image && data.optional("text").is_none() {
+        return Some(String::new());
+    }
     let node = data.required("text")?;
     let text = node.string()?.replace('\0', "");
     if text.chars().nth(MAX_MESSAGE_CHARACTERS).is_some() {
@@ -65,7 +92,7 @@ fn read_text(data: &Fields<'_>) -> Option<String> {
         ));
     }
     node.or_fault(
-        (!text.trim().is_empty()).then_some(text),
+        (has_image || !text.trim().is_empty()).then_some(text),
         "must not be empty",
     )
 }

@@ -133,6 +133,7 @@ impl Node {
             destinations: settings.allow_list.allow_endpoints.clone(),
             model: settings.models.first()?,
             fallback_model: settings.models.fallback()?,
+            vision_model: settings.models.vision()?,
             embedder: Embedder::new(settings.models.embedding_model.clone()),
         };
         let store = settings.storage.open(db.clone(), master_key).await?;

@@ -159,6 +159,10 @@ pub struct Models {
     #[arg(long, env = "FORGIUM_FALLBACK_MODEL_EXTRA_BODY", value_name = "JSON")]
     fallback_model_extra_body: Option<ExtraBody>,
 
+    /// A model at FORGIUM_MODEL_URL that reads images. Without it, Tesseract does.
+    #[arg(long, env = "FORGIUM_VISION_MODEL", value_name = "NAME")]
+    vision_model: Option<String>,
+
     /// The model that ranks capabilities by meaning: a Hugging Face name, a folder, or "none". It
     /// is loaded only for the built-in engine, or an account with more than 16 capabilities.
     #[arg(long, env = "FORGIUM_EMBEDDING_MODEL", default_value = forgium_embedding::DEFAULT_MODEL, value_name = "MODEL")]
@@ -198,6 +202,12 @@ impl Models {
         model.api_key = secret("FORGIUM_FALLBACK_MODEL_API_KEY").or(model.api_key);
         model.extra_body = self.fallback_model_extra_body.clone().unwrap_or_default();
         Ok(Some(model))
+    }
+
+    pub fn vision(&self) -> Result<Option<ModelSettings>> {
+        given(self.vision_model.as_ref())
+            .map(|name| self.at_first_provider(name))
+            .transpose()
     }
 
     fn at_first_provider(&self, name: &str) -> Result<ModelSettings> {

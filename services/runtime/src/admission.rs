@@ -7,12 +7,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use forgium_domain::id::{AccountId, ConversationId};
+use forgium_domain::image::Image;
 use forgium_domain::text::Language;
 use forgium_domain::turn::MAX_TURNS_PER_MINUTE;
 use forgium_log::Grant;
 use forgium_store::{Recall, Snapshot, Thread, fresh_id};
 
 use crate::Runtime;
+use crate::image::Attachment;
 
 const MAX_TURNS_OF_AN_ACCOUNT: usize = 2_048;
 /// Keeps a node's memory and file descriptors bounded however many accounts it serves.
@@ -21,7 +23,9 @@ const MAX_TURNS_OF_A_NODE: usize = 8_192;
 pub struct Message {
     pub conversation_id: Option<String>,
     pub user_id: String,
+    /// Empty only beside an image.
     pub text: String,
+    pub image: Option<Image>,
     pub language: Option<Language>,
 }
 
@@ -35,6 +39,8 @@ pub enum Rejection {
     AccountBusy,
     #[error("This node has too many turns in flight.")]
     NodeBusy,
+    #[error("This node has too many images waiting to be read.")]
+    ImagesBusy,
     #[error(transparent)]
     Store(#[from] forgium_log::Error),
 }
@@ -47,6 +53,7 @@ pub struct Admitted {
     pub(crate) recall: Recall,
     pub(crate) conversation_id: String,
     pub(crate) message: Message,
+    pub(crate) attachment: Option<Attachment>,
     pub(crate) started: Instant,
     _seat: Seat,
 }
@@ -74,6 +81,16 @@ impl Runtime {
         if recall.turns_in_last_minute + seat.in_conversation > MAX_TURNS_PER_MINUTE {
             return Err(Rejection::ConversationTooFast);
         }
+        let attachment = match message.image.take() {
+            Some(image) if snapshot.catalog.reads_images() => Some(Attachment::Queued(
+                self.0
+                    .ocr
+                    .enqueue(image)
+                    .map_err(|_| Rejection::ImagesBusy)?,
+            )),
+            Some(_) => Some(Attachment::Unwanted),
+            None => None,
+        };
         Ok(Admitted {
             grant,
             snapshot,
@@ -81,6 +98,7 @@ impl Runtime {
             recall,
             conversation_id,
             message,
+            attachment,
             started,
             _seat: seat,
         })

@@ -7,6 +7,7 @@ mod answering;
 mod contract_test;
 mod executor;
 mod guard;
+mod image;
 mod meter;
 mod model;
 mod reply;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use forgium_domain::capability::Destinations;
 use forgium_embedding::Embedder;
+use forgium_ocr::{Limits, Ocr};
 use forgium_store::Store;
 
 pub use admission::{Admitted, Message, Rejection};
@@ -37,6 +39,8 @@ pub struct Settings {
     pub model: Option<ModelSettings>,
     /// Asked when the first fails or calls no tool.
     pub fallback_model: Option<ModelSettings>,
+    /// Reads images. `None` is Tesseract.
+    pub vision_model: Option<ModelSettings>,
     pub embedder: Embedder,
 }
 
@@ -49,6 +53,8 @@ struct Inner {
     model: Option<model::Model>,
     fallback_model: Option<model::Model>,
     embedder: Embedder,
+    vision_model: Option<model::Model>,
+    ocr: Ocr,
     tools: model::Tools,
     in_flight: admission::InFlight,
     instruments: telemetry::Instruments,
@@ -65,6 +71,8 @@ impl Runtime {
             model: settings.model.map(model::Model::new).transpose()?,
             fallback_model: settings.fallback_model.map(model::Model::new).transpose()?,
             embedder: settings.embedder,
+            vision_model: settings.vision_model.map(model::Model::new).transpose()?,
+            ocr: Ocr::new(Limits::default()),
             tools: model::Tools::default(),
             in_flight: admission::InFlight::default(),
             instruments: telemetry::Instruments::new(),

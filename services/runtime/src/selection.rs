@@ -48,7 +48,7 @@ impl Runtime {
         Box::pin(self.0.embedder.similarity(turn.catalog, turn.message)).await
     }
 
-    async fn ask_models(
+    pub(crate) async fn ask_models(
         &self,
         model: &Model,
         turn: &Turn<'_>,

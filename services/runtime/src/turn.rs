@@ -16,9 +16,10 @@ impl Runtime {
     /// recorded even when the client hangs up.
     pub async fn run(
         &self,
-        admitted: Admitted,
+        mut admitted: Admitted,
         on_progress: Option<&(dyn Fn(Progress) + Sync)>,
     ) -> forgium_log::Result<Reply> {
+        let attachment = admitted.attachment.take();
         let turn = Turn {
             catalog: &admitted.snapshot.catalog,
             conversation: &admitted.recall.conversation,
@@ -31,7 +32,11 @@ impl Runtime {
         };
         let (mut meter, mut audience) = (Meter::default(), Audience::new(on_progress));
 
-        let Selected { offered, plan } = self.select(&turn, &mut meter).await;
+        let Selected { offered, plan } = match attachment {
+            // Boxed, so that a text turn does not carry room for it.
+            Some(image) => Box::pin(self.select_for_image(&turn, image, &mut meter)).await,
+            None => self.select(&turn, &mut meter).await,
+        };
         let (selection, ending) = match plan {
             Plan::End(selection, ending) => (selection, ending),
             Plan::Call(selection, request) => {

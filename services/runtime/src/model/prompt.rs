@@ -9,13 +9,15 @@ use std::sync::Arc;
 
 use forgium_domain::capability::Capability;
 use forgium_domain::turn::{Exchange, Memory, Selection, Turn};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::request::Role;
+use super::tools::offer_for_extraction;
 use super::{Request, Tools};
 
 const SELECTION: &str = include_str!("../../prompts/selection.txt");
 const ANSWER: &str = include_str!("../../prompts/answer.txt");
+const IMAGE: &str = include_str!("../../prompts/image.txt");
 const MAX_HISTORY_CHARACTERS: usize = 1_000;
 /// Enough to see the question that a short follow-up belongs to.
 const EXCHANGES_BEFORE_AN_ANSWER: usize = 2;
@@ -28,6 +30,37 @@ pub(crate) fn selection(turn: &Turn<'_>, tools: &Tools, offered: &[Arc<Capabilit
     }
     request.message(Role::User, turn.message);
     tools.offer(offered, &mut request);
+    request
+}
+
+/// A document, as a model is shown it.
+pub(crate) enum Shown<'a> {
+    /// A `data:` URL.
+    Image(&'a str),
+    Text(&'a str),
+}
+
+pub(crate) fn extraction(
+    turn: &Turn<'_>,
+    candidates: &[Arc<Capability>],
+    document: Shown<'_>,
+) -> Request {
+    let mut request = Request::new(IMAGE);
+    let mut content = json!({"user_request": turn.message});
+    match document {
+        Shown::Image(url) => {
+            let image = json!({"type": "image_url", "image_url": {"url": url}});
+            request.message(
+                Role::User,
+                [json!({"type": "text", "text": content.to_string()}), image],
+            );
+        }
+        Shown::Text(text) => {
+            content["document_text"] = text.into();
+            request.message(Role::User, content.to_string());
+        }
+    }
+    offer_for_extraction(candidates, &mut request);
     request
 }
 

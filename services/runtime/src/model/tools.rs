@@ -61,6 +61,27 @@ impl Tools {
     }
 }
 
+/// Each capability that reads images, with only the fields that may come from one.
+pub(super) fn offer_for_extraction(capabilities: &[Arc<Capability>], request: &mut Request) {
+    for definition in capabilities.iter().map(|capability| &capability.definition) {
+        let Some(image) = &definition.image_interpretation else {
+            continue;
+        };
+        let about = format!(
+            "Takes {}. {}",
+            json!(image.document_kinds),
+            definition.when_to_use
+        );
+        let about: String = about.chars().take(MAX_DESCRIPTION_CHARACTERS).collect();
+        request.tool(&function(
+            &definition.name,
+            &about,
+            simplified(&image.extraction_schema),
+        ));
+    }
+    request.tool(&REPORT_GAP_TOOL);
+}
+
 fn tool(definition: &Definition) -> String {
     let mut parameters = simplified(&definition.input_schema);
     // Ollama drops a description at the top of the parameters, so it joins the tool's.
