@@ -59,10 +59,13 @@ pub fn redact(text: &str) -> String {
 }
 
 /// A user's message as a diagnostic may show it.
-#[derive(Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
 pub struct Excerpt {
+    #[schema(required = false)]
     pub message: String,
+    #[schema(required = false)]
     pub redacted: bool,
+    #[schema(required = false)]
     pub truncated: bool,
 }
 

@@ -4,12 +4,14 @@ use chrono::{DateTime, Utc};
 use forgium_domain::capability::{Capability, Lifecycle, Revision};
 use forgium_domain::event::Event;
 use forgium_domain::id::{AccountId, CapabilityId};
+use forgium_domain::manifest::capability_schema;
 use forgium_domain::time::Timestamp;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgConnection, PgExecutor, Row};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{Fact, Page, Table, undecodable};
@@ -84,13 +86,14 @@ pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sql
 }
 
 /// A capability at one revision, as the API shows it.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct CapabilityView {
     pub id: CapabilityId,
     pub revision: Revision,
     pub lifecycle_status: Lifecycle,
     pub domain: String,
     pub name: String,
+    #[schema(schema_with = capability_schema)]
     pub capability: Box<RawValue>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
@@ -130,7 +133,7 @@ impl FromRow<'_, PgRow> for CapabilityView {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct CapabilityList {
     pub capabilities: Vec<CapabilityView>,
 }
@@ -175,13 +178,14 @@ pub async fn find(
         .await
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct HistoryEntry {
     pub r#type: String,
     pub revision: Revision,
     pub at: Timestamp,
     pub actor: String,
     /// A JSON Patch over the view's `lifecycle_status`, `domain` and `capability`.
+    #[schema(value_type = Vec<Object>)]
     pub changes: json_patch::Patch,
 }
 

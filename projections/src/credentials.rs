@@ -1,11 +1,13 @@
 //! Which credentials an account has stored. Their secrets are in the vault, out of any view's reach.
 
 use chrono::{DateTime, Utc};
+use forgium_domain::capability::AuthType;
 use forgium_domain::event::Event;
 use forgium_domain::id::AccountId;
 use forgium_domain::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{Fact, Table};
@@ -47,9 +49,10 @@ pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sql
     Ok(())
 }
 
-#[derive(Debug, Serialize, sqlx::FromRow)]
+#[derive(Debug, Serialize, sqlx::FromRow, ToSchema)]
 pub struct CredentialView {
     pub credential_ref: String,
+    #[schema(value_type = AuthType)]
     pub auth_type: String,
     #[sqlx(try_from = "DateTime<Utc>")]
     pub updated_at: Timestamp,

@@ -10,6 +10,7 @@ use forgium_domain::time::Timestamp;
 use serde::Serialize;
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgConnection, PgExecutor, Row};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{Fact, Page, Table, column, runs, with_swept_rows};
@@ -73,7 +74,7 @@ pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> 
     Ok(())
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct GapView {
     pub id: GapId,
     pub agent_run_id: RunId,
@@ -85,6 +86,7 @@ pub struct GapView {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conversation_id: Option<String>,
     #[serde(flatten)]
+    #[schema(value_type = Excerpt)]
     pub excerpt: Option<Excerpt>,
     pub created_at: Timestamp,
 }

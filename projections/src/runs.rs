@@ -9,6 +9,7 @@ use forgium_domain::time::Timestamp;
 use forgium_domain::turn::Outcome;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::usage::{add_to_usage, latency_bucket};
@@ -89,7 +90,7 @@ pub(crate) fn completed<'a>(facts: &'a [Fact<'a>]) -> Vec<(&'a Fact<'a>, &'a Run
     facts.iter().filter_map(run).collect()
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct RunView {
     pub run_id: RunId,
     pub message_id: MessageId,

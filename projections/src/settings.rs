@@ -8,6 +8,7 @@ use forgium_domain::id::AccountId;
 use forgium_domain::text::Language;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::{Fact, Table, undecodable};
@@ -51,13 +52,13 @@ pub async fn find(db: impl PgExecutor<'_>, account_id: AccountId) -> sqlx::Resul
     Ok(AccountView { name, settings })
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct SettingsView {
     pub language: Language,
     pub feature_flags: BTreeSet<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct DiagnosticSettingsView {
     pub diagnostic_message_mode: DiagnosticMode,
 }

@@ -12,6 +12,7 @@ use forgium_domain::id::{AccountId, CapabilityId};
 use forgium_domain::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::Table;
@@ -90,7 +91,7 @@ pub struct Filter {
     pub oldest: Timestamp,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Totals {
     pub calls: i64,
     pub outcomes: BTreeMap<String, i64>,
@@ -99,21 +100,21 @@ pub struct Totals {
     pub tokens: Tokens,
 }
 
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Percentiles {
     pub p50: i64,
     pub p95: i64,
     pub p99: i64,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Tokens {
     pub input: i64,
     pub output: i64,
 }
 
 /// The turns that selected no capability have no `capability_id`, `capability` or `revision`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct RevisionDay {
     pub day: String,
     pub capability_id: Option<CapabilityId>,
@@ -123,7 +124,7 @@ pub struct RevisionDay {
     pub totals: Totals,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Day {
     pub day: String,
     #[serde(flatten)]
@@ -131,7 +132,7 @@ pub struct Day {
 }
 
 /// Percentiles cannot be added up afterwards, so the days and the whole have their own.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, ToSchema)]
 pub struct UsageReport {
     pub usage: Vec<RevisionDay>,
     pub days: Vec<Day>,

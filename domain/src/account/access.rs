@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
 
 #[derive(
     Clone,
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
     strum::Display,
     strum::EnumString,
     strum::VariantNames,
+    ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

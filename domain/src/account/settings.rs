@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::{Action, Scope};
 use crate::text::Language;
@@ -34,6 +35,7 @@ pub struct SettingsChange {
     Deserialize,
     strum::EnumString,
     strum::VariantNames,
+    ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

@@ -1,6 +1,7 @@
 //! The events that expire: runs, contract tests and interactions.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::capability::{FailureReason, Revision};
 use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
@@ -39,7 +40,7 @@ pub struct RunCompleted {
 }
 
 /// A run's trace as the API shows it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct CapabilityTrace {
     pub events: Vec<TraceEvent>,
 }
@@ -61,14 +62,14 @@ impl RunCompleted {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Timing {
     pub total_ms: u64,
     pub model_ms: u64,
     pub endpoint_ms: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Usage {
     pub model_calls: u32,
     pub input_tokens: u32,

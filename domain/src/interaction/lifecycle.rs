@@ -1,6 +1,7 @@
 //! An interaction is opened, then ends exactly once: reported by the host, or expired.
 
 use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use crate::event::{Event, InteractionExpired, InteractionOpened, InteractionReported};
 use crate::pseudonym::Pseudonym;
@@ -16,6 +17,7 @@ use crate::time::Timestamp;
     Deserialize,
     strum::EnumString,
     strum::VariantNames,
+    ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

@@ -9,6 +9,7 @@ mod parse;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use utoipa::ToSchema;
 
 pub use canonical::{canonical_output_schema, check_output_schema};
 pub use lifecycle::{NotReportable, Report, State, TerminalStatus};
@@ -16,9 +17,12 @@ pub use parse::parse;
 
 use crate::time::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, ToSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
+#[schema(as = InteractionKind)]
 pub enum Kind {
     Confirmation,
     Selection,

@@ -3,7 +3,8 @@
 
 use std::sync::LazyLock;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
+use utoipa::openapi::Ref;
 
 use crate::document::{Fields, Node};
 
@@ -11,6 +12,26 @@ pub const JSON_SCHEMA: &str = include_str!("../../manifest.schema.json");
 
 static PARSED: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(JSON_SCHEMA).expect("the manifest's schema is JSON"));
+
+/// The same schema as OpenAPI components: `Manifest`, and `Manifest.NAME` for each definition.
+pub fn components() -> Map<String, Value> {
+    let relocated = JSON_SCHEMA.replace("#/definitions/", "#/components/schemas/Manifest.");
+    let mut manifest: Map<String, Value> =
+        serde_json::from_str(&relocated).expect("the manifest's schema is JSON");
+    manifest.shift_remove("$schema");
+    let mut components = Map::new();
+    if let Some(Value::Object(definitions)) = manifest.shift_remove("definitions") {
+        let rename = |(name, schema)| (format!("Manifest.{name}"), schema);
+        components.extend(definitions.into_iter().map(rename));
+    }
+    components.insert("Manifest".to_owned(), manifest.into());
+    components
+}
+
+/// Where [`components`] puts the schema of one capability.
+pub fn capability_schema() -> Ref {
+    Ref::from_schema_name("Manifest.capability")
+}
 
 /// A field that every capability has. If it is missing, the fault shows the schema's example.
 pub fn required<'a>(capability: &Fields<'a>, name: &str) -> Option<Node<'a>> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use file::{PlacedFault, read_file};
-pub use json_schema::JSON_SCHEMA;
+pub use json_schema::{JSON_SCHEMA, capability_schema, components};
 pub use plan::{Action, Change, Live, Plan, Step};
 
 use crate::capability::{Definition, Destinations, Method, ResultHandling, Template};

@@ -8,6 +8,7 @@ mod stop_words;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use utoipa::ToSchema;
 
 pub use stop_words::is_stop_word;
 
@@ -24,6 +25,7 @@ pub use stop_words::is_stop_word;
     strum::Display,
     strum::EnumString,
     strum::VariantNames,
+    ToSchema,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]

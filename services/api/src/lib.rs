@@ -3,6 +3,7 @@
 
 mod access;
 mod body;
+mod openapi;
 mod parameters;
 mod problem;
 
@@ -12,6 +13,7 @@ use forgium_projections::capabilities::CapabilityView;
 
 pub use access::{Admin, Converser, Reader, bearer_token, permit};
 pub use body::{Document, RawDocument};
+pub use openapi::describe;
 pub use parameters::{Id, Limit, Query};
 pub use problem::{Code, Problem};
 

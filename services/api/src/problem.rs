@@ -6,9 +6,10 @@ use forgium_domain::account::Refusal;
 use forgium_domain::capability::{Failure, FailureReason, Revision};
 use forgium_domain::document::{Fault, Invalid};
 use forgium_domain::interaction::NotReportable;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     InvalidRequest,
@@ -36,7 +37,7 @@ pub enum Code {
 }
 
 impl Code {
-    fn status(self) -> StatusCode {
+    pub(crate) fn status(self) -> StatusCode {
         match self {
             Self::InvalidRequest => StatusCode::BAD_REQUEST,
             Self::Unauthorized => StatusCode::UNAUTHORIZED,
@@ -63,7 +64,7 @@ impl Code {
         }
     }
 
-    fn retry_after_seconds(self) -> Option<u16> {
+    pub(crate) fn retry_after_seconds(self) -> Option<u16> {
         match self {
             Self::RateLimited => Some(5),
             Self::Unavailable => Some(1),
@@ -72,7 +73,7 @@ impl Code {
     }
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Problem {
     status: u16,
     title: &'static str,

@@ -8,14 +8,22 @@ use forgium_domain::account::Target;
 use forgium_domain::capability::Revision;
 use forgium_domain::document::Fault;
 use forgium_domain::manifest::Replacement;
+use forgium_projections::capabilities::CapabilityView;
 use forgium_runtime::{Passed, TestError, continue_trace};
 use forgium_store::Change;
 use tracing::Instrument;
 
-use crate::Commands;
 use crate::headers::Matching;
 use crate::publishing::ManifestBody;
+use crate::{Commands, bodies};
 
+/// Replace a capability's whole definition, as its next revision.
+#[utoipa::path(
+    patch, path = "/v1/capabilities/{id}", operation_id = "revise_capability",
+    params(Matching), request_body = bodies::RevisedCapability,
+    responses((status = 200, body = CapabilityView)),
+    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+)]
 pub async fn revise(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -28,6 +36,13 @@ pub async fn revise(
     commit_and_show(change, target).await
 }
 
+/// Restore an earlier definition, as the next revision.
+#[utoipa::path(
+    post, path = "/v1/capabilities/{id}/rollback", operation_id = "roll_back_capability",
+    params(Matching), request_body = bodies::Rollback,
+    responses((status = 200, body = CapabilityView)),
+    extensions(("x-codes" = json!([Code::CapabilityExists, Code::CredentialMissing]))),
+)]
 pub async fn rollback(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -52,6 +67,11 @@ pub async fn rollback(
     commit_and_show(change, target).await
 }
 
+/// Stop offering a capability. One that is already disabled keeps its revision.
+#[utoipa::path(
+    post, path = "/v1/capabilities/{id}/disable", operation_id = "disable_capability",
+    params(Matching), responses((status = 200, body = CapabilityView)),
+)]
 pub async fn disable(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -62,6 +82,12 @@ pub async fn disable(
     commit_and_show(change, target).await
 }
 
+/// Offer a capability again. One that is already active keeps its revision.
+#[utoipa::path(
+    post, path = "/v1/capabilities/{id}/enable", operation_id = "enable_capability",
+    params(Matching), responses((status = 200, body = CapabilityView)),
+    extensions(("x-codes" = json!([Code::CredentialMissing]))),
+)]
 pub async fn enable(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -72,6 +98,11 @@ pub async fn enable(
     commit_and_show(change, target).await
 }
 
+/// Delete a capability. Its name is freed, and its history stays.
+#[utoipa::path(
+    delete, path = "/v1/capabilities/{id}", operation_id = "delete_capability",
+    params(Matching), responses((status = 204)),
+)]
 pub async fn delete(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -83,6 +114,13 @@ pub async fn delete(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// Call the endpoint once, and check its reply as a turn would.
+#[utoipa::path(
+    post, path = "/v1/capabilities/{id}/test", operation_id = "test_capability",
+    params(Matching), request_body = bodies::ContractTest,
+    responses((status = 200, body = Passed)),
+    extensions(("x-codes" = json!([Code::CapabilityDisabled, Code::ArgumentsInvalid, Code::ContractTestFailed]))),
+)]
 pub async fn test(
     State(commands): State<Commands>,
     Admin(grant): Admin,

@@ -10,15 +10,28 @@ use axum::response::{IntoResponse, Response};
 use forgium_api::{Code, Problem, Result, bearer_token, permit};
 use forgium_domain::account::Action;
 use forgium_log::Grant;
-use forgium_runtime::{Admitted, Progress, Rejection, continue_trace};
+use forgium_runtime::{Admitted, Progress, Rejection, Reply, continue_trace};
 use serde::Serialize;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tracing::{Instrument, Span};
 
-use crate::Commands;
 use crate::message::{self, MessageBody};
+use crate::{Commands, bodies};
 
+/// Send a user's message, and get the reply.
+///
+/// A turn that ran is a 200 with a safe `text`, even if the model or the endpoint failed.
+///
+/// With `Accept: text/event-stream`, the reply is server-sent events whose data is JSON: `trace`
+/// (a `TraceEvent`), `text` (`{"text"}`, to append), `replace` (discard the text so far), and last
+/// `done` (the `Reply`) or `error` (a `Problem`).
+#[utoipa::path(
+    post, path = "/v1/channels/http/messages", operation_id = "send_message",
+    request_body = bodies::ChatMessage,
+    responses((status = 200, content((Reply = "application/json"), (String = "text/event-stream")))),
+    extensions(("x-codes" = json!([Code::RateLimited]))),
+)]
 pub async fn send(State(commands): State<Commands>, request: Request) -> Result<Response> {
     // The key is checked against the account during admission, which saves a database read here.
     let grant = commands

@@ -11,10 +11,17 @@ use forgium_domain::redaction::holds_token;
 use forgium_projections::credentials::CredentialView;
 use secrecy::SecretString;
 
-use crate::Commands;
+use crate::{Commands, bodies};
 
 const MAX_SECRET_CHARACTERS: usize = 8_192;
 
+/// Store or rotate an endpoint's secret. No route gives it back.
+#[utoipa::path(
+    put, path = "/v1/capability-credentials/{ref}", operation_id = "store_credential",
+    params(("ref" = bodies::Label, Path)), request_body = bodies::NewCredential,
+    responses((status = 200, body = CredentialView)),
+    extensions(("x-codes" = json!([Code::CredentialInUse]))),
+)]
 pub async fn store(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -54,6 +61,12 @@ pub async fn store(
     Ok(Json(view))
 }
 
+/// Delete a secret that no active capability uses.
+#[utoipa::path(
+    delete, path = "/v1/capability-credentials/{ref}", operation_id = "delete_credential",
+    params(("ref" = bodies::Label, Path)), responses((status = 204)),
+    extensions(("x-codes" = json!([Code::CredentialInUse]))),
+)]
 pub async fn delete(
     State(commands): State<Commands>,
     Admin(grant): Admin,

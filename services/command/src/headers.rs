@@ -6,6 +6,11 @@ use axum::http::request::Parts;
 use forgium_api::{Code, Id, Problem, Result};
 use forgium_domain::account::Target;
 use forgium_domain::capability::Revision;
+use forgium_domain::id::CapabilityId;
+use utoipa::IntoParams;
+use utoipa::ToSchema;
+use utoipa::openapi::path::{Parameter, ParameterIn};
+use utoipa::openapi::{Object, Ref, Required, Type};
 
 const MAX_IDEMPOTENCY_KEY_BYTES: usize = 255;
 
@@ -33,6 +38,24 @@ impl<State: Send + Sync> FromRequestParts<State> for Matching {
     }
 }
 
+impl IntoParams for Matching {
+    fn into_params(_: impl Fn() -> Option<ParameterIn>) -> Vec<Parameter> {
+        let id = Parameter::builder()
+            .name("id")
+            .parameter_in(ParameterIn::Path)
+            .schema(Some(Ref::from_schema_name(CapabilityId::name())));
+        let tag = Object::builder()
+            .schema_type(Type::String)
+            .pattern(Some(r#"^([0-9]+|(W/)?"[0-9]+")$"#));
+        let if_match = Parameter::builder()
+            .name("If-Match")
+            .parameter_in(ParameterIn::Header)
+            .description(Some("The capability's current revision, or its `ETag`."))
+            .schema(Some(tag));
+        Vec::from([id, if_match].map(|each| each.required(Required::True).build()))
+    }
+}
+
 fn revision(tag: &str) -> Option<Revision> {
     let quoted = tag.strip_prefix("W/").unwrap_or(tag).strip_prefix('"');
     let digits = quoted.map_or(Some(tag), |rest| rest.strip_suffix('"'))?;
@@ -43,7 +66,13 @@ fn revision(tag: &str) -> Option<Revision> {
         .map(Revision)
 }
 
-pub struct IdempotencyKey(pub Option<String>);
+#[derive(IntoParams)]
+#[into_params(names("Idempotency-Key"), parameter_in = Header)]
+pub struct IdempotencyKey(
+    /// For at least 24 hours, the same body gets the first reply again, and another is a conflict.
+    #[param(min_length = 1, max_length = 255, nullable = false)]
+    pub Option<String>,
+);
 
 impl<State: Sync> FromRequestParts<State> for IdempotencyKey {
     type Rejection = Problem;

@@ -2,6 +2,7 @@
 //!
 //! A handler authenticates, loads, decides, appends and answers. The deciding is `forgium-domain`'s.
 
+mod bodies;
 mod capabilities;
 mod chat;
 mod credentials;
@@ -18,12 +19,14 @@ use axum::Router;
 use axum::extract::{FromRef, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
-use axum::routing::{delete, patch, post, put};
 use forgium_api::Result;
 use forgium_log::{Database, Grant};
 use forgium_runtime::Runtime;
 use forgium_store::{Change, Store};
 use tokio_util::task::TaskTracker;
+use utoipa::openapi::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 pub use jobs::run_jobs;
 pub use sweep::{Swept, sweep};
@@ -38,42 +41,34 @@ pub struct Commands {
 
 impl Commands {
     pub fn router(self) -> Router {
-        Router::new()
-            .route("/v1/capabilities", post(publishing::create))
-            .route("/v1/capabilities/import", post(publishing::import))
-            .route("/v1/capabilities/validate", post(publishing::validate))
-            .route(
-                "/v1/capabilities/{id}",
-                patch(capabilities::revise).delete(capabilities::delete),
-            )
-            .route("/v1/capabilities/{id}/disable", post(capabilities::disable))
-            .route("/v1/capabilities/{id}/enable", post(capabilities::enable))
-            .route(
-                "/v1/capabilities/{id}/rollback",
-                post(capabilities::rollback),
-            )
-            .route("/v1/capabilities/{id}/test", post(capabilities::test))
-            .route(
-                "/v1/capability-credentials/{ref}",
-                put(credentials::store).delete(credentials::delete),
-            )
-            .route(
-                "/v1/conversations/{id}/operation-results",
-                post(operation_results::report),
-            )
-            .route(
-                "/v1/diagnostics/settings",
-                put(settings::configure_diagnostics),
-            )
-            .route("/v1/settings", put(settings::configure))
-            .route("/v1/subjects/{user_id}", delete(subjects::erase))
-            .route_layer(middleware::from_fn_with_state(
-                self.tasks.clone(),
-                run_to_completion,
-            ))
+        Self::routes(self.tasks.clone()).with_state(self).into()
+    }
+
+    /// Needs no state, so that a node without this role can describe it.
+    pub fn openapi() -> OpenApi {
+        Self::routes(TaskTracker::new()).into_openapi()
+    }
+
+    fn routes(tasks: TaskTracker) -> OpenApiRouter<Self> {
+        OpenApiRouter::default()
+            .routes(routes!(publishing::create))
+            .routes(routes!(publishing::import))
+            .routes(routes!(publishing::validate))
+            .routes(routes!(capabilities::revise))
+            .routes(routes!(capabilities::delete))
+            .routes(routes!(capabilities::disable))
+            .routes(routes!(capabilities::enable))
+            .routes(routes!(capabilities::rollback))
+            .routes(routes!(capabilities::test))
+            .routes(routes!(credentials::store))
+            .routes(routes!(credentials::delete))
+            .routes(routes!(operation_results::report))
+            .routes(routes!(settings::configure))
+            .routes(routes!(settings::configure_diagnostics))
+            .routes(routes!(subjects::erase))
+            .route_layer(middleware::from_fn_with_state(tasks, run_to_completion))
             // A turn has its own task, which outlives the handler when the reply is streamed.
-            .route("/v1/channels/http/messages", post(chat::send))
-            .with_state(self)
+            .routes(routes!(chat::send))
     }
 
     async fn change(&self, grant: Grant) -> Result<Change> {

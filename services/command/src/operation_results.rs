@@ -2,20 +2,28 @@
 
 use axum::Json;
 use axum::extract::State;
-use forgium_api::{Converser, Document, Id, Result};
+use forgium_api::{Code, Converser, Document, Id, Result};
 use forgium_domain::id::InteractionId;
 use forgium_domain::interaction::{NotReportable, Report, TerminalStatus};
 use forgium_domain::turn::MAX_ID_CHARACTERS;
 use serde::Serialize;
+use utoipa::ToSchema;
 
-use crate::Commands;
+use crate::{Commands, bodies};
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Reported {
     interaction_id: InteractionId,
     status: TerminalStatus,
 }
 
+/// Report how the operation of an interaction ended.
+#[utoipa::path(
+    post, path = "/v1/conversations/{id}/operation-results", operation_id = "report_operation",
+    params(("id" = String, Path)), request_body = bodies::OperationResult,
+    responses((status = 200, body = Reported)),
+    extensions(("x-codes" = json!([Code::InteractionNotPending, Code::InteractionExpired]))),
+)]
 pub async fn report(
     State(commands): State<Commands>,
     Converser(grant): Converser,

@@ -14,12 +14,20 @@ use forgium_store::{EarlierReply, IdempotentRequest, fresh_id};
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
 
-use crate::Commands;
 use crate::headers::IdempotencyKey;
+use crate::{Commands, bodies};
 
 pub type ManifestBody = RawDocument<MAX_MANIFEST_BYTES>;
 
+/// Publish one capability.
+#[utoipa::path(
+    post, path = "/v1/capabilities", operation_id = "create_capability",
+    params(IdempotencyKey), request_body = bodies::NewCapability,
+    responses((status = 201, body = CapabilityView)),
+    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+)]
 pub async fn create(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -39,6 +47,13 @@ pub async fn create(
         .into_response())
 }
 
+/// Publish every capability of a manifest, or none.
+#[utoipa::path(
+    post, path = "/v1/capabilities/import", operation_id = "import_manifest",
+    params(IdempotencyKey), request_body = ref("#/components/schemas/Manifest"),
+    responses((status = 201, body = CapabilityList)),
+    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+)]
 pub async fn import(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -52,7 +67,7 @@ pub async fn import(
     ))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Validated {
     valid: bool,
     capabilities: Vec<ValidatedCapability>,
@@ -60,12 +75,19 @@ pub struct Validated {
     warnings: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct ValidatedCapability {
     name: String,
     exclusion_terms: Vec<String>,
 }
 
+/// Check a manifest without storing it.
+#[utoipa::path(
+    post, path = "/v1/capabilities/validate", operation_id = "validate_manifest",
+    request_body = ref("#/components/schemas/Manifest"),
+    responses((status = 200, body = Validated)),
+    extensions(("x-codes" = json!([Code::ManifestInvalid]))),
+)]
 pub async fn validate(
     State(commands): State<Commands>,
     Admin(grant): Admin,

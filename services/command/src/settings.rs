@@ -8,10 +8,15 @@ use forgium_domain::manifest::read_label;
 use forgium_log::Grant;
 use forgium_projections::settings::{DiagnosticSettingsView, SettingsView};
 
-use crate::Commands;
+use crate::{Commands, bodies};
 
 const MAX_FEATURE_FLAGS: usize = 200;
 
+/// Change the account's language or feature flags.
+#[utoipa::path(
+    put, path = "/v1/settings", operation_id = "change_settings",
+    request_body = bodies::NewSettings, responses((status = 200, body = SettingsView)),
+)]
 pub async fn configure(
     State(commands): State<Commands>,
     Admin(grant): Admin,
@@ -33,6 +38,12 @@ pub async fn configure(
     Ok(Json(apply(&commands, grant, wanted).await?.into()))
 }
 
+/// Choose what gap reports show, for past gaps too.
+#[utoipa::path(
+    put, path = "/v1/diagnostics/settings", operation_id = "change_diagnostic_settings",
+    request_body = bodies::NewDiagnosticSettings,
+    responses((status = 200, body = DiagnosticSettingsView)),
+)]
 pub async fn configure_diagnostics(
     State(commands): State<Commands>,
     Admin(grant): Admin,

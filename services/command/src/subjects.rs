@@ -6,7 +6,13 @@ use forgium_api::{Admin, Id, Result};
 
 use crate::Commands;
 
-/// The same for a user who never wrote, so that the reply says nothing about who did.
+/// Erase a user's messages and conversation state, turns in flight included.
+///
+/// The reply is the same for a user who never wrote, so it says nothing about who did.
+#[utoipa::path(
+    delete, path = "/v1/subjects/{user_id}", operation_id = "erase_subject",
+    params(("user_id" = String, Path)), responses((status = 204)),
+)]
 pub async fn erase(
     State(commands): State<Commands>,
     Admin(grant): Admin,

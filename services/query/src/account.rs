@@ -8,10 +8,11 @@ use forgium_domain::id::{AccountId, KeyId};
 use forgium_projections::credentials::{self, CredentialView};
 use forgium_projections::settings::{self, SettingsView};
 use serde::Serialize;
+use utoipa::ToSchema;
 
 use crate::Queries;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Identity {
     account_id: AccountId,
     name: String,
@@ -19,6 +20,11 @@ pub struct Identity {
     scope: Scope,
 }
 
+/// Show the account and scope of the key that asks.
+#[utoipa::path(
+    get, path = "/v1/account", operation_id = "show_account",
+    responses((status = 200, body = Identity)),
+)]
 pub async fn show(State(queries): State<Queries>, Reader(grant): Reader) -> Result<Json<Identity>> {
     let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
     Ok(Json(Identity {
@@ -29,6 +35,11 @@ pub async fn show(State(queries): State<Queries>, Reader(grant): Reader) -> Resu
     }))
 }
 
+/// Show the account's language and feature flags.
+#[utoipa::path(
+    get, path = "/v1/settings", operation_id = "show_settings",
+    responses((status = 200, body = SettingsView)),
+)]
 pub async fn settings(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -37,11 +48,16 @@ pub async fn settings(
     Ok(Json(account.settings.into()))
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct CredentialList {
     credentials: Vec<CredentialView>,
 }
 
+/// List the stored credentials, without their secrets.
+#[utoipa::path(
+    get, path = "/v1/capability-credentials", operation_id = "list_credentials",
+    responses((status = 200, body = CredentialList)),
+)]
 pub async fn credentials(
     State(queries): State<Queries>,
     Reader(grant): Reader,

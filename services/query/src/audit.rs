@@ -12,14 +12,20 @@ use forgium_log::{Database, Recorded};
 use forgium_projections::Page;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa::ToSchema;
 
 use crate::Queries;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct FeedPage {
+    /// The `next` of the page before.
     #[serde(default)]
+    #[param(value_type = String)]
     after: Cursor,
     #[serde(default)]
+    #[param(value_type = i64, minimum = 1, maximum = 1000, default = 100)]
     limit: Limit<100, 1_000>,
 }
 
@@ -40,6 +46,21 @@ impl TryFrom<String> for Cursor {
     }
 }
 
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "the body is joined as text")]
+struct Feed {
+    /// CloudEvents 1.0, in the order of the log.
+    #[schema(value_type = Vec<Object>)]
+    events: Vec<String>,
+    next: String,
+    has_more: bool,
+}
+
+/// Read the account's log, oldest first.
+#[utoipa::path(
+    get, path = "/v1/events", operation_id = "list_events",
+    params(FeedPage), responses((status = 200, body = Feed)),
+)]
 pub async fn feed(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -75,7 +96,13 @@ pub async fn feed(
     Ok(([(header::CONTENT_TYPE, "application/json")], body))
 }
 
+/// Export the permanent events as signed JSON Lines, ending in a checkpoint.
+///
 /// A failure midway ends the body without its checkpoint, so a partial export cannot verify.
+#[utoipa::path(
+    get, path = "/v1/audit/export", operation_id = "export_audit",
+    responses((status = 200, body = String, content_type = "application/x-ndjson")),
+)]
 pub async fn export(
     State(db): State<Database>,
     Reader(grant): Reader,

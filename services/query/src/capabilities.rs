@@ -6,16 +6,25 @@ use forgium_api::{Id, Limit, Problem, Query, Reader, Result, Tagged};
 use forgium_domain::capability::Revision;
 use forgium_domain::id::CapabilityId;
 use forgium_domain::time::Timestamp;
-use forgium_projections::capabilities::{self, CapabilityList, HistoryEntry};
+use forgium_projections::capabilities::{self, CapabilityList, CapabilityView, HistoryEntry};
 use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+use utoipa::ToSchema;
 
 use crate::Queries;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Moment {
+    /// Shows the catalogue as it was at this moment.
     as_of: Option<Timestamp>,
 }
 
+/// List the capabilities, in order of creation.
+#[utoipa::path(
+    get, path = "/v1/capabilities", operation_id = "list_capabilities",
+    params(Moment), responses((status = 200, body = CapabilityList)),
+)]
 pub async fn list(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -27,6 +36,11 @@ pub async fn list(
     ))
 }
 
+/// Show a capability at its current revision.
+#[utoipa::path(
+    get, path = "/v1/capabilities/{id}", operation_id = "show_capability",
+    params(("id" = CapabilityId, Path)), responses((status = 200, body = CapabilityView)),
+)]
 pub async fn show(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -38,6 +52,12 @@ pub async fn show(
         .ok_or_else(|| Problem::not_found("capability"))
 }
 
+/// Show one revision, even of a deleted capability.
+#[utoipa::path(
+    get, path = "/v1/capabilities/{id}/revisions/{revision}", operation_id = "show_revision",
+    params(("id" = CapabilityId, Path), ("revision" = Revision, Path)),
+    responses((status = 200, body = CapabilityView)),
+)]
 pub async fn show_revision(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -54,20 +74,28 @@ pub async fn show_revision(
         .ok_or_else(|| Problem::not_found("revision"))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct HistoryPage {
     /// The last revision of the page before.
+    #[param(value_type = Option<i32>)]
     after: Option<Revision>,
     #[serde(default)]
+    #[param(value_type = i64, minimum = 1, maximum = 200, default = 100)]
     limit: Limit<100, 200>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct History {
     events: Vec<HistoryEntry>,
     has_more: bool,
 }
 
+/// List a capability's changes, oldest first.
+#[utoipa::path(
+    get, path = "/v1/capabilities/{id}/history", operation_id = "show_history",
+    params(("id" = CapabilityId, Path), HistoryPage), responses((status = 200, body = History)),
+)]
 pub async fn history(
     State(queries): State<Queries>,
     Reader(grant): Reader,

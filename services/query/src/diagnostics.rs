@@ -10,9 +10,16 @@ use forgium_log::Grant;
 use forgium_projections::gaps::{self, GapView};
 use forgium_projections::settings::{self, DiagnosticSettingsView};
 use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+use utoipa::ToSchema;
 
 use crate::Queries;
 
+/// Show the privacy mode of gap reports.
+#[utoipa::path(
+    get, path = "/v1/diagnostics/settings", operation_id = "show_diagnostic_settings",
+    responses((status = 200, body = DiagnosticSettingsView)),
+)]
 pub async fn settings(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -21,21 +28,32 @@ pub async fn settings(
     Ok(Json(account.settings.into()))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct GapPage {
+    /// The `created_at` of the last gap of the page before.
     before: Option<Timestamp>,
+    /// That gap's `id`. It needs `before`.
     before_id: Option<GapId>,
     #[serde(default)]
+    #[param(value_type = i64, minimum = 1, maximum = 200, default = 50)]
     limit: Limit<50, 200>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct GapReport {
     message_mode: DiagnosticMode,
     has_more: bool,
     events: Vec<GapView>,
 }
 
+/// List the turns that went unresolved, newest first.
+///
+/// A gap has its redacted message only in `text` mode, and only for an `admin` key.
+#[utoipa::path(
+    get, path = "/v1/diagnostics/capability-gaps", operation_id = "list_gaps",
+    params(GapPage), responses((status = 200, body = GapReport)),
+)]
 pub async fn gaps(
     State(queries): State<Queries>,
     Reader(grant): Reader,

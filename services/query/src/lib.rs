@@ -12,10 +12,12 @@ mod runs;
 
 use axum::Router;
 use axum::extract::FromRef;
-use axum::routing::get;
 use forgium_api::Result;
 use forgium_log::{Database, Follower, Grant, Retention};
 use sqlx::PgPool;
+use utoipa::openapi::OpenApi;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
 
 #[derive(Clone)]
 pub struct Queries {
@@ -25,29 +27,30 @@ pub struct Queries {
 
 impl Queries {
     pub fn router(self) -> Router {
-        Router::new()
-            .route("/.well-known/forgium/audit/v1/jwks.json", get(jwks::audit))
-            .route(
-                "/.well-known/forgium/capability-context/v1/jwks.json",
-                get(jwks::context),
-            )
-            .route("/v1/account", get(account::show))
-            .route("/v1/audit/export", get(audit::export))
-            .route("/v1/capabilities", get(capabilities::list))
-            .route("/v1/capabilities/{id}", get(capabilities::show))
-            .route("/v1/capabilities/{id}/history", get(capabilities::history))
-            .route(
-                "/v1/capabilities/{id}/revisions/{revision}",
-                get(capabilities::show_revision),
-            )
-            .route("/v1/capability-credentials", get(account::credentials))
-            .route("/v1/diagnostics/capability-gaps", get(diagnostics::gaps))
-            .route("/v1/diagnostics/settings", get(diagnostics::settings))
-            .route("/v1/events", get(audit::feed))
-            .route("/v1/runs/{id}", get(runs::show))
-            .route("/v1/settings", get(account::settings))
-            .route("/v1/usage", get(runs::usage))
-            .with_state(self)
+        Self::routes().with_state(self).into()
+    }
+
+    pub fn openapi() -> OpenApi {
+        Self::routes().into_openapi()
+    }
+
+    fn routes() -> OpenApiRouter<Self> {
+        OpenApiRouter::default()
+            .routes(routes!(account::show))
+            .routes(routes!(account::settings))
+            .routes(routes!(account::credentials))
+            .routes(routes!(audit::export))
+            .routes(routes!(audit::feed))
+            .routes(routes!(capabilities::list))
+            .routes(routes!(capabilities::show))
+            .routes(routes!(capabilities::show_revision))
+            .routes(routes!(capabilities::history))
+            .routes(routes!(diagnostics::gaps))
+            .routes(routes!(diagnostics::settings))
+            .routes(routes!(jwks::audit))
+            .routes(routes!(jwks::context))
+            .routes(routes!(runs::show))
+            .routes(routes!(runs::usage))
     }
 
     async fn catalog(&self, grant: Grant) -> Result<&PgPool> {

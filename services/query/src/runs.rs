@@ -8,11 +8,17 @@ use forgium_domain::id::{CapabilityId, RunId};
 use forgium_projections::runs::{self, RunView};
 use forgium_projections::usage::{self, UsageReport};
 use serde::Deserialize;
+use utoipa::IntoParams;
 
 use crate::Queries;
 
 const DEFAULT_DAYS: u64 = 30;
 
+/// Show a run's outcome, trace, timing and tokens.
+#[utoipa::path(
+    get, path = "/v1/runs/{id}", operation_id = "show_run",
+    params(("id" = RunId, Path)), responses((status = 200, body = RunView)),
+)]
 pub async fn show(
     State(queries): State<Queries>,
     Reader(grant): Reader,
@@ -23,13 +29,21 @@ pub async fn show(
     run.map(Json).ok_or_else(|| Problem::not_found("run"))
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
 pub struct Period {
     capability_id: Option<CapabilityId>,
+    /// The first UTC day. By default, the period is 30 days.
     from: Option<NaiveDate>,
+    /// The last UTC day. By default, today.
     to: Option<NaiveDate>,
 }
 
+/// Add up the retained runs, by capability revision and day.
+#[utoipa::path(
+    get, path = "/v1/usage", operation_id = "show_usage",
+    params(Period), responses((status = 200, body = UsageReport)),
+)]
 pub async fn usage(
     State(queries): State<Queries>,
     Reader(grant): Reader,

@@ -10,13 +10,14 @@ use forgium_log::Grant;
 use forgium_store::Commit;
 use serde::Serialize;
 use serde_json::Value;
+use utoipa::ToSchema;
 
 use crate::Runtime;
 use crate::meter::{Meter, milliseconds};
 
 const TEST_SUBJECT: &str = "forgium-contract-test";
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Passed {
     id: CapabilityId,
     revision: Revision,

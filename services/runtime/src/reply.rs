@@ -6,8 +6,9 @@ use forgium_domain::interaction::{Interaction, Kind};
 use forgium_domain::turn::{Conclusion, Outcome, Selection, Step, TraceEvent, trace_events};
 use serde::Serialize;
 use serde_json::Value;
+use utoipa::ToSchema;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Reply {
     conversation_id: String,
     message_id: MessageId,
@@ -24,7 +25,7 @@ pub struct Reply {
     interaction: Option<Box<InteractionView>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct Observation {
     outcome: Outcome,
     capability: Option<String>,
@@ -32,20 +33,22 @@ struct Observation {
     model_calls: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct SuggestionView {
     text: String,
     capability: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct InteractionView {
     owner: &'static str,
     interaction_id: InteractionId,
     r#type: Kind,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
     confirmation: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
     selection: Option<Value>,
 }
 
