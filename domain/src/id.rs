@@ -90,6 +90,7 @@ ids! {
     KeyId = "key_",
     MessageId = "msg_",
     RunId = "run_",
+    TopicId = "top_",
 }
 
 #[cfg(test)]

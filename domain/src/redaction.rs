@@ -59,7 +59,7 @@ pub fn redact(text: &str) -> String {
 }
 
 /// A user's message as a diagnostic may show it.
-#[derive(Debug, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
 pub struct Excerpt {
     #[schema(required = false)]
     pub message: String,

@@ -4,7 +4,9 @@
 //! retention and erasure all apply at once, and to the past as well.
 
 use chrono::{DateTime, Utc};
+use forgium_domain::gap::GapCause;
 use forgium_domain::id::{AccountId, GapId, MessageId, RunId};
+use forgium_domain::pseudonym::Pseudonym;
 use forgium_domain::redaction::Excerpt;
 use forgium_domain::time::Timestamp;
 use serde::Serialize;
@@ -13,7 +15,7 @@ use sqlx::{FromRow, PgConnection, PgExecutor, Row};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::{Fact, Page, Table, column, runs, with_swept_rows};
+use crate::{Fact, Page, Table, column, runs, undecodable, with_swept_rows};
 
 pub(crate) const TABLE: Table = Table {
     name: "gaps",
@@ -32,6 +34,8 @@ pub(crate) const TABLE: Table = Table {
             category     text NOT NULL,
             -- Names, separated by spaces.
             available    text NOT NULL,
+            cause        text NOT NULL,
+            nearest      text,
             PRIMARY KEY (account_id, at, id)
         )",
 };
@@ -49,7 +53,7 @@ pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> 
     let sql = "
         INSERT INTO gaps SELECT * FROM unnest(
             $1::bigint[], $2::timestamptz[], $3::uuid[], $4::uuid[], $5::uuid[], $6::uuid[], $7::uuid[],
-            $8::uuid[], $9::integer[], $10::text[], $11::text[], $12::text[])";
+            $8::uuid[], $9::integer[], $10::text[], $11::text[], $12::text[], $13::text[], $14::text[])";
     sqlx::query(sql)
         .bind(column(&gaps, |(fact, ..)| fact.position.0))
         .bind(column(&gaps, |(fact, ..)| fact.envelope.at.utc()))
@@ -69,17 +73,23 @@ pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> 
         .bind(column(&gaps, |(.., gap)| {
             gap.available_capabilities.join(" ")
         }))
+        .bind(column(&gaps, |(.., gap)| <&str>::from(gap.cause)))
+        .bind(column(&gaps, |(.., gap)| gap.nearest_capability.as_deref()))
         .execute(transaction)
         .await?;
     Ok(())
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct GapView {
     pub id: GapId,
     pub agent_run_id: RunId,
     pub message_id: MessageId,
+    #[serde(skip)]
+    pub subject: Pseudonym,
     pub category: String,
+    pub cause: GapCause,
+    pub nearest_capability: Option<String>,
     pub capability: Option<String>,
     pub revision: Option<i32>,
     pub available_capabilities: Vec<String>,
@@ -91,14 +101,29 @@ pub struct GapView {
     pub created_at: Timestamp,
 }
 
+impl GapView {
+    #[must_use]
+    pub fn without_text(&self) -> Self {
+        Self {
+            conversation_id: None,
+            excerpt: None,
+            ..self.clone()
+        }
+    }
+}
+
 impl FromRow<'_, PgRow> for GapView {
     fn from_row(row: &PgRow) -> sqlx::Result<Self> {
         let available: &str = row.try_get("available")?;
+        let cause: &str = row.try_get("cause")?;
         Ok(Self {
             id: row.try_get::<Uuid, _>("id")?.into(),
             agent_run_id: row.try_get::<Uuid, _>("run_id")?.into(),
             message_id: row.try_get::<Uuid, _>("message_id")?.into(),
+            subject: Pseudonym(row.try_get("subject")?),
             category: row.try_get("category")?,
+            cause: cause.parse().map_err(undecodable)?,
+            nearest_capability: row.try_get("nearest")?,
             capability: row.try_get("capability")?,
             revision: row.try_get("revision")?,
             available_capabilities: available.split_whitespace().map(str::to_owned).collect(),
@@ -119,12 +144,25 @@ pub struct Filter {
     pub oldest_message: Option<Timestamp>,
 }
 
+/// A page whose messages are not redacted yet, which for many long ones is slow work.
+pub struct Rows(Page<PgRow>);
+
+impl Rows {
+    pub fn decode(self) -> sqlx::Result<Page<GapView>> {
+        let views = self.0.items.iter().map(GapView::from_row);
+        Ok(Page {
+            items: views.collect::<Result<_, _>>()?,
+            has_more: self.0.has_more,
+        })
+    }
+}
+
 /// Newest first.
-pub async fn page(
+pub async fn rows(
     db: impl PgExecutor<'_>,
     account_id: AccountId,
     filter: Filter,
-) -> sqlx::Result<Page<GapView>> {
+) -> sqlx::Result<Rows> {
     let sql = "
         SELECT page.*, messages.conversation_id, messages.message FROM (
             SELECT * FROM gaps WHERE account_id = $1 AND (at, id) < ($2, $3) AND at >= $4
@@ -138,7 +176,7 @@ pub async fn page(
         ) AS messages ON true
         ORDER BY page.at DESC, page.id DESC";
     let (before, before_id) = filter.before.unzip();
-    let rows = sqlx::query_as(sql)
+    let rows = sqlx::query(sql)
         .bind(Uuid::from(account_id))
         .bind(before.map_or(DateTime::<Utc>::MAX_UTC, Timestamp::utc))
         .bind(before_id.flatten().map(Uuid::from).unwrap_or_default())
@@ -147,5 +185,5 @@ pub async fn page(
         .bind(filter.oldest_message.map(Timestamp::utc))
         .fetch_all(db)
         .await?;
-    Ok(Page::of(rows, filter.limit))
+    Ok(Rows(Page::of(rows, filter.limit)))
 }

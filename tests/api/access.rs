@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 /// Every route that needs a key, with the scopes besides `admin` that may use it.
-const ROUTES: [(&str, &str, &str); 32] = [
+const ROUTES: [(&str, &str, &str); 35] = [
     ("POST", "/v1/channels/http/messages", "chat"),
     ("POST", "/v1/conversations/c1/operation-results", "chat"),
     ("POST", "/v1/capabilities", ""),
@@ -22,6 +22,8 @@ const ROUTES: [(&str, &str, &str); 32] = [
     ("DELETE", "/v1/capability-credentials/cred_new", ""),
     ("PUT", "/v1/diagnostics/settings", ""),
     ("PUT", "/v1/settings", ""),
+    ("POST", "/v1/backtests", ""),
+    ("POST", "/v1/evaluations", ""),
     ("DELETE", "/v1/subjects/u1", ""),
     ("GET", "/v1/account", "audit"),
     ("GET", "/v1/audit/export", "audit"),
@@ -36,6 +38,7 @@ const ROUTES: [(&str, &str, &str); 32] = [
     ("GET", "/v1/capabilities/{capability}/revisions/1", "audit"),
     ("GET", "/v1/capability-credentials", "audit"),
     ("GET", "/v1/diagnostics/capability-gaps", "audit"),
+    ("GET", "/v1/diagnostics/gap-topics", "audit"),
     ("GET", "/v1/diagnostics/settings", "audit"),
     ("GET", "/v1/events", "audit"),
     ("GET", "/v1/events?after=1", "audit"),

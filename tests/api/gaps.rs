@@ -7,7 +7,7 @@ use crate::support::*;
 pub const GAPS: &str = "/v1/diagnostics/capability-gaps";
 const SETTINGS: &str = "/v1/diagnostics/settings";
 
-async fn set_mode(world: &World, mode: &str) {
+pub async fn set_mode(world: &World, mode: &str) {
     let setting = json!({"diagnostic_message_mode": mode});
     assert_eq!(world.api.put(SETTINGS, &setting).await.expect(200), setting);
     assert_eq!(world.api.get(SETTINGS).await.expect(200), setting);

@@ -23,6 +23,7 @@ pub use caption::typed_arguments;
 pub(crate) use phrasebook::Phrasebook;
 use reading::Reading;
 use route::Routes;
+pub(crate) use route::nearest;
 use sentence::{Kind, Sentence, Token};
 use small_words::{is_ability, is_giving_up, is_greeting, is_time_of_day, yes_or_no};
 

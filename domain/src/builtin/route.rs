@@ -19,6 +19,8 @@ struct Scale {
     words: f32,
     coverage: f32,
     likeness: f32,
+    /// Below it, a capability has nothing to do with the message.
+    near: f32,
     /// Below it, the message is a gap.
     plausible: f32,
     /// From here, and with this lead over the second, the route is settled.
@@ -31,6 +33,7 @@ const WITH_EMBEDDINGS: Scale = Scale {
     words: 0.09,
     coverage: 0.11,
     likeness: 0.11,
+    near: 0.42,
     plausible: 0.46,
     convincing: 0.46,
     lead: 0.14,
@@ -41,6 +44,7 @@ const BY_WORDS_ALONE: Scale = Scale {
     words: 0.5,
     coverage: 0.4,
     likeness: 0.1,
+    near: 0.33,
     plausible: 0.42,
     convincing: 0.5,
     lead: 0.22,
@@ -87,6 +91,16 @@ pub fn routes<'a>(
         plausible,
         settled: !forbidden && best >= scale.convincing && best - second >= lead,
     }
+}
+
+/// The eligible capability that is closest to the message, if any is close.
+pub fn nearest<'a>(
+    turn: &Turn<'a>,
+    similarity: Option<&Similarity>,
+) -> Option<&'a Arc<Capability>> {
+    let routes = shortlist(turn, &Sentence::new(turn.message), similarity);
+    let best = routes.first()?;
+    (best.score >= Scale::given(similarity).near).then_some(best.capability)
 }
 
 fn shortlist<'a>(

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::capability::{FailureReason, Revision};
+use crate::gap::GapCause;
 use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
 use crate::interaction::{Kind, TerminalStatus};
 use crate::pseudonym::Pseudonym;
@@ -79,6 +80,9 @@ pub struct Usage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
     pub category: GapCategory,
+    pub cause: GapCause,
+    /// The capability that `cause` is about, or else the closest one, if any is close.
+    pub nearest_capability: Option<String>,
     /// The candidates that selection was offered.
     pub available_capabilities: Vec<String>,
 }

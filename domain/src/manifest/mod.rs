@@ -29,7 +29,7 @@ pub const MAX_CAPABILITIES: usize = 1_000;
 pub const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
 const MAX_BUSINESS_RULES: usize = 50;
 const MAX_CHANNELS: usize = 20;
-const MAX_LABEL_CHARACTERS: usize = 128;
+pub(crate) const MAX_LABEL_CHARACTERS: usize = 128;
 const MAX_TEMPLATE_CHARACTERS: usize = 8_000;
 pub(crate) const RESERVED_PREFIX: &str = "forgium_";
 

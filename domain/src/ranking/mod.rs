@@ -41,20 +41,6 @@ impl Turn<'_> {
     }
 }
 
-/// Those of `capabilities` that share a word with `message`, best first, with scores from 0 to 1.
-/// To rank many messages against the same capabilities, keep an [`Index`].
-pub fn by_words<'a>(
-    capabilities: &'a [Arc<Capability>],
-    message: &str,
-) -> Vec<(&'a Arc<Capability>, f32)> {
-    let scores = Index::new(capabilities).scores(message);
-    best_first(&scores)
-        .into_iter()
-        .map(|position| (&capabilities[position], scores[position]))
-        .take_while(|&(_, score)| score > 0.0)
-        .collect()
-}
-
 /// For each eligible capability, BM25 as a share of the best one's, mixed with the cosine.
 pub(crate) fn relevance(words: &[f32], similarity: Option<&Similarity>) -> Vec<f32> {
     const WORDS_WEIGHT: f32 = 0.3;

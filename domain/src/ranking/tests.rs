@@ -73,9 +73,8 @@ fn an_exclusion_clause_attracts_nothing() {
         described("list_units", "Lists units. Do not use for owners."),
         described("find_holder", "Finds the owner of a unit."),
     ];
-    let ranked = by_words(&capabilities, "owners");
-    let names: Vec<_> = ranked.iter().map(|(it, _)| it.name()).collect();
-    assert_eq!(names, ["find_holder"]);
+    let scores = Index::new(&capabilities).scores("owners");
+    assert!(scores[0] == 0.0 && scores[1] > 0.0, "{scores:?}");
 }
 
 #[test]

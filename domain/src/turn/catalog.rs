@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use crate::account::{Account, Settings};
 use crate::builtin::Phrasebook;
 use crate::capability::Capability;
+use crate::id::CapabilityId;
 use crate::ranking::Index;
 
 pub const HTTP_CHANNEL: &str = "http";
@@ -24,6 +25,7 @@ pub enum Withheld {
 pub struct Catalog {
     eligible: Vec<Arc<Capability>>,
     withheld: Vec<(Arc<Capability>, Withheld)>,
+    whole: OnceLock<Box<Self>>,
     index: OnceLock<Index>,
     /// One for each eligible capability.
     phrasebooks: Vec<OnceLock<Box<Phrasebook>>>,
@@ -43,16 +45,26 @@ impl Catalog {
         settings: &Settings,
         channel: &str,
     ) -> Self {
-        let mut catalog = Self::default();
+        let (mut eligible, mut others) = (Vec::new(), Vec::new());
         for capability in capabilities {
             match withheld(&capability, settings, channel) {
-                None => catalog.eligible.push(capability),
-                Some(reason) => catalog.withheld.push((capability, reason)),
+                None => eligible.push(capability),
+                Some(reason) => others.push((capability, reason)),
             }
         }
-        let size = catalog.eligible.len();
-        catalog.phrasebooks.resize_with(size, OnceLock::new);
-        catalog
+        Self::from_parts(eligible, others)
+    }
+
+    fn from_parts(
+        eligible: Vec<Arc<Capability>>,
+        withheld: Vec<(Arc<Capability>, Withheld)>,
+    ) -> Self {
+        Self {
+            phrasebooks: eligible.iter().map(|_| OnceLock::new()).collect(),
+            eligible,
+            withheld,
+            ..Self::default()
+        }
     }
 
     /// In a stable order, which keeps the model's prompt cacheable.
@@ -60,8 +72,22 @@ impl Catalog {
         &self.eligible
     }
 
-    pub fn withheld(&self) -> &[(Arc<Capability>, Withheld)] {
-        &self.withheld
+    pub(crate) fn withheld(&self, id: CapabilityId) -> Option<Withheld> {
+        let found = self.withheld.iter().find(|(it, _)| it.id == id);
+        found.map(|(_, reason)| *reason)
+    }
+
+    /// The catalogue if nothing were withheld, to explain a gap by. It is built on first use.
+    pub fn whole(&self) -> &Self {
+        if self.withheld.is_empty() {
+            return self;
+        }
+        self.whole.get_or_init(|| {
+            // These go first, and so win a tie with a capability that selection has turned down.
+            let withheld = self.withheld.iter().map(|(capability, _)| capability);
+            let all = withheld.chain(&self.eligible).cloned().collect();
+            Box::new(Self::from_parts(all, Vec::new()))
+        })
     }
 
     /// Whether there are too many eligible capabilities to offer a model all of them.
@@ -72,6 +98,10 @@ impl Catalog {
     /// Over the eligible capabilities. It is built on first use.
     pub fn index(&self) -> &Index {
         self.index.get_or_init(|| Index::new(&self.eligible))
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.index.get().is_some()
     }
 
     /// For the capability at this position among the eligible. It is built on first use.

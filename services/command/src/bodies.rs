@@ -11,9 +11,11 @@ use forgium_domain::capability::{AuthType, Revision};
 use forgium_domain::id::InteractionId;
 use forgium_domain::interaction::TerminalStatus;
 use forgium_domain::manifest::capability_schema;
+use forgium_domain::rehearsal::Case;
 use forgium_domain::text::Language;
 use serde_json::Value;
 use utoipa::ToSchema;
+use utoipa::openapi::Ref;
 
 #[derive(ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -114,4 +116,25 @@ pub struct MessageImage {
     media_type: String,
     #[schema(content_encoding = "base64")]
     base64: String,
+}
+
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Suite {
+    #[schema(min_items = 1, max_items = 5000)]
+    cases: Vec<Case>,
+}
+
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Draft {
+    #[schema(schema_with = manifest_schema)]
+    manifest: Value,
+    /// How many of the newest opening messages to replay.
+    #[schema(minimum = 1, maximum = 5000, default = 500)]
+    limit: Option<u32>,
+}
+
+fn manifest_schema() -> Ref {
+    Ref::from_schema_name("Manifest")
 }

@@ -95,14 +95,14 @@ fn progress_event(progress: Progress) -> Event {
     }
 }
 
-fn event(name: &str, data: impl Serialize) -> Event {
+pub fn event(name: &str, data: impl Serialize) -> Event {
     Event::default()
         .event(name)
         .json_data(data)
         .expect("events are plain data")
 }
 
-fn accepts_events(headers: &HeaderMap) -> bool {
+pub fn accepts_events(headers: &HeaderMap) -> bool {
     let accepted = headers
         .get(header::ACCEPT)
         .and_then(|value| value.to_str().ok());

@@ -2,12 +2,15 @@
 //!
 //! A handler authenticates, loads, decides, appends and answers. The deciding is `forgium-domain`'s.
 
+mod backtests;
 mod bodies;
 mod capabilities;
 mod chat;
 mod credentials;
+mod evaluations;
 mod headers;
 mod jobs;
+mod long_reply;
 mod message;
 mod operation_results;
 mod publishing;
@@ -69,6 +72,9 @@ impl Commands {
             .route_layer(middleware::from_fn_with_state(tasks, run_to_completion))
             // A turn has its own task, which outlives the handler when the reply is streamed.
             .routes(routes!(chat::send))
+            // These write nothing, so they may stop when their client hangs up.
+            .routes(routes!(backtests::backtest))
+            .routes(routes!(evaluations::evaluate))
     }
 
     async fn change(&self, grant: Grant) -> Result<Change> {

@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod health;
+mod long_request;
 mod node;
 mod output;
 mod server;

@@ -43,6 +43,17 @@ pub fn count(number: usize, one: &str, several: &str) -> String {
     format!("{number} {}", if number == 1 { one } else { several })
 }
 
+/// The beginning of `text` on one line, for a cell of a table.
+pub fn excerpt(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 60;
+
+    let line = Vec::from_iter(text.split_whitespace()).join(" ");
+    match line.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
 /// Columns, padded to line up under their headings.
 pub fn table<const N: usize>(
     headings: [&str; N],

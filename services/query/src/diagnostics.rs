@@ -79,13 +79,13 @@ pub async fn gaps(
             oldest: queries.retention.oldest_event(),
             oldest_message: shows_text.then(|| queries.retention.oldest_message()),
         };
-        let page = gaps::page(db, grant.account_id, filter).await?;
+        let page = gaps::rows(db, grant.account_id, filter).await?.decode()?;
         (report.events, report.has_more) = (page.items, page.has_more);
     }
     Ok(Json(report))
 }
 
-async fn message_mode(queries: &Queries, grant: Grant) -> Result<DiagnosticMode> {
+pub async fn message_mode(queries: &Queries, grant: Grant) -> Result<DiagnosticMode> {
     let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
     Ok(account
         .settings

@@ -9,6 +9,7 @@ mod capabilities;
 mod diagnostics;
 mod jwks;
 mod runs;
+mod topics;
 
 use axum::Router;
 use axum::extract::FromRef;
@@ -51,6 +52,7 @@ impl Queries {
             .routes(routes!(jwks::context))
             .routes(routes!(runs::show))
             .routes(routes!(runs::usage))
+            .routes(routes!(topics::list))
     }
 
     async fn catalog(&self, grant: Grant) -> Result<&PgPool> {

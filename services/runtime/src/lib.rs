@@ -6,10 +6,12 @@ mod admission;
 mod answering;
 mod contract_test;
 mod executor;
+mod gap;
 mod guard;
 mod image;
 mod meter;
 mod model;
+mod rehearsal;
 mod reply;
 mod selection;
 mod telemetry;
@@ -57,6 +59,7 @@ struct Inner {
     ocr: Ocr,
     tools: model::Tools,
     in_flight: admission::InFlight,
+    rehearsals: tokio::sync::Semaphore,
     instruments: telemetry::Instruments,
 }
 
@@ -75,6 +78,7 @@ impl Runtime {
             ocr: Ocr::new(Limits::default()),
             tools: model::Tools::default(),
             in_flight: admission::InFlight::default(),
+            rehearsals: tokio::sync::Semaphore::new(rehearsal::MAX_REHEARSALS),
             instruments: telemetry::Instruments::new(),
             store,
         })))

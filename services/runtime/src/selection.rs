@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forgium_domain::builtin;
 use forgium_domain::capability::Capability;
 use forgium_domain::ranking::Similarity;
-use forgium_domain::turn::{Choice, Ending, Plan, RuntimeFailure, Turn};
+use forgium_domain::turn::{Catalog, Choice, Ending, Plan, RuntimeFailure, Turn};
 
 use crate::Runtime;
 use crate::meter::Meter;
@@ -45,6 +45,7 @@ impl Runtime {
         if !is_needed {
             return None;
         }
+        prepare_index(turn.catalog);
         Box::pin(self.0.embedder.similarity(turn.catalog, turn.message)).await
     }
 
@@ -74,5 +75,12 @@ impl Runtime {
                 second
             }
         }
+    }
+}
+
+/// Indexing 1,000 capabilities takes long enough to hold up the other turns on this thread.
+pub(crate) fn prepare_index(catalog: &Catalog) {
+    if !catalog.is_indexed() {
+        tokio::task::block_in_place(|| catalog.index());
     }
 }

@@ -2,14 +2,14 @@
 
 use forgium_domain::capability::{Reading, Request};
 use forgium_domain::context::Caller;
-use forgium_domain::event::{Event, Gap, InteractionOpened, RunCompleted};
+use forgium_domain::event::{Event, InteractionOpened, RunCompleted};
 use forgium_domain::turn::{Conclusion, Ending, Plan, Selection, Status, Turn};
 use forgium_store::{Commit, Words, fresh_id};
 
 use crate::meter::Meter;
 use crate::reply::Audience;
 use crate::selection::Selected;
-use crate::{Admitted, BUILTIN, Progress, Reply, Runtime};
+use crate::{Admitted, Progress, Reply, Runtime};
 
 impl Runtime {
     /// Fails only if the run could not be committed. Run it in a task of its own, so that it is
@@ -55,16 +55,14 @@ impl Runtime {
         };
         let mut conclusion = turn.conclude(selection.as_ref(), ending);
 
-        let mut run = self.describe(&admitted, selection.as_ref(), &mut conclusion, &meter);
-        run.gap = conclusion.gap.map(|category| {
-            Box::new(Gap {
-                category,
-                available_capabilities: offered
-                    .iter()
-                    .map(|offered| offered.name().to_owned())
-                    .collect(),
-            })
-        });
+        let gap = match conclusion.gap {
+            Some(kind) => Some(Box::pin(self.gap(&turn, kind, &offered, selection.as_ref())).await),
+            None => None,
+        };
+        let run = RunCompleted {
+            gap,
+            ..self.describe(&admitted, selection.as_ref(), &mut conclusion, &meter)
+        };
         let opened = interaction_opened(&run, &conclusion);
         let mut reply = Reply::new(
             &admitted.conversation_id,
@@ -126,7 +124,6 @@ impl Runtime {
         meter: &Meter,
     ) -> RunCompleted {
         let capability = selection.map(|selection| &selection.capability);
-        let first_model = self.0.model.as_ref().map_or(BUILTIN, |model| model.name());
         RunCompleted {
             run_id: fresh_id(),
             message_id: fresh_id(),
@@ -139,7 +136,7 @@ impl Runtime {
             model: meter
                 .selected_by
                 .as_deref()
-                .unwrap_or(first_model)
+                .unwrap_or(self.model_name())
                 .to_owned(),
             timing: meter.timing(admitted.started.elapsed()),
             usage: meter.usage,

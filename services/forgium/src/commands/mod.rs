@@ -3,9 +3,11 @@
 mod account;
 mod apply;
 mod audit;
+mod backtest;
 mod chat;
 mod chat_reply;
 mod dev;
+mod eval;
 mod import_openapi;
 mod key;
 mod projections;
@@ -31,6 +33,8 @@ pub enum Command {
     Validate(validate::Validate),
     Apply(apply::Apply),
     Chat(chat::Chat),
+    Eval(eval::Eval),
+    Backtest(backtest::Backtest),
     /// Print the manifest's JSON Schema, for editors.
     ManifestSchema,
     /// Create and list accounts.
@@ -59,6 +63,8 @@ impl Command {
             Self::Validate(command) => return command.run(output),
             Self::Apply(command) => return command.run(output).await,
             Self::Chat(command) => command.run(output).await?,
+            Self::Eval(command) => return command.run(output).await,
+            Self::Backtest(command) => return command.run(output).await,
             Self::ManifestSchema => print(JSON_SCHEMA.trim_end())?,
             Self::Account(command) => command.run(output).await?,
             Self::Key(command) => command.run(output).await?,

@@ -1,0 +1,155 @@
+//! Replaying the messages that opened conversations, against the live catalogue and a draft.
+//!
+//! A backtest takes minutes, so a message is read just before it is replayed and again when the
+//! report is written: erasure, retention and the privacy mode all hold at the moment of the reply.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::response::Response;
+use forgium_api::{Admin, Code, Problem, RawDocument, Result};
+use forgium_domain::account::DiagnosticMode;
+use forgium_domain::capability::Destinations;
+use forgium_domain::document;
+use forgium_domain::manifest::{MAX_MANIFEST_BYTES, Manifest};
+use forgium_domain::redaction::Excerpt;
+use forgium_domain::rehearsal::{
+    Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route,
+};
+use forgium_domain::turn::Catalog;
+use forgium_store::{Opening, Snapshot, fresh_id};
+
+use crate::long_reply::{self, Tally};
+use crate::{Commands, bodies};
+
+/// A manifest, and room for what surrounds it.
+type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
+
+/// Show what a draft manifest would re-route.
+///
+/// No endpoint is called, and nothing is published. It is forbidden in `disabled` mode.
+///
+/// With `Accept: text/event-stream`, the reply is `progress` events (`{"done", "total"}`), and last
+/// `done` (the report) or `error` (a `Problem`).
+#[utoipa::path(
+    post, path = "/v1/backtests", operation_id = "backtest",
+    request_body = bodies::Draft,
+    responses((status = 200, content((Backtest = "application/json"), (String = "text/event-stream")))),
+    extensions(("x-codes" = json!([Code::ManifestInvalid]))),
+)]
+pub async fn backtest(
+    State(commands): State<Commands>,
+    Admin(grant): Admin,
+    headers: HeaderMap,
+    body: DraftBody,
+) -> Result<Response> {
+    let live = commands.store.account(grant.account_id).await?;
+    message_mode(&live)?;
+    let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
+    let prepare = move || -> Result<_> {
+        let (manifest, limit) = read(&body, runtime.destinations())?;
+        let now = forgium_log::now();
+        let draft = snapshot.account.catalog_with(&manifest, fresh_id, now)?;
+        Ok((draft, limit, body))
+    };
+    let (draft, limit, body) = tokio::task::spawn_blocking(prepare).await??;
+    let replay = Replay {
+        openings: commands.store.openings(live.id, limit).await?,
+        commands,
+        live,
+        draft,
+        _share_of_memory: body,
+    };
+    let total = replay.openings.len();
+    Ok(long_reply::respond(&headers, total, |it| replay.run(it)))
+}
+
+fn read(body: &DraftBody, destinations: &Destinations) -> Result<(Manifest, u64)> {
+    let document = body.parse()?;
+    let limit = document::read(&document, |root| {
+        let fields = root.closed_object(&["manifest", "limit"])?;
+        fields.required("manifest");
+        match fields.optional("limit") {
+            Some(limit) => limit.integer(1..=MAX_REPLAYS),
+            None => Some(DEFAULT_REPLAYS),
+        }
+    })?;
+    let manifest = Manifest::read(&document["manifest"], destinations).map_err(|mut invalid| {
+        for fault in &mut invalid.faults {
+            fault.pointer.insert_str(0, "/manifest");
+        }
+        Problem::invalid(Code::ManifestInvalid, invalid)
+    })?;
+    Ok((manifest, limit))
+}
+
+fn message_mode(snapshot: &Snapshot) -> Result<DiagnosticMode> {
+    match snapshot.account.settings.diagnostic_message_mode {
+        DiagnosticMode::Disabled => Err(Problem::new(
+            Code::Forbidden,
+            "A backtest reads users' messages, and this account's diagnostic_message_mode is disabled.",
+        )),
+        mode => Ok(mode),
+    }
+}
+
+struct Replay {
+    commands: Commands,
+    live: Arc<Snapshot>,
+    draft: Catalog,
+    openings: Vec<Opening>,
+    _share_of_memory: DraftBody,
+}
+
+impl Replay {
+    async fn run(self, tally: Tally) -> Result<Backtest> {
+        let replay = |at: usize| self.compare(&self.openings[at]);
+        let compared = tally.each(self.openings.len(), replay).await;
+
+        let store = &self.commands.store;
+        let mut report = Backtest {
+            message_mode: message_mode(&*store.account(self.live.id).await?)?,
+            model: self.commands.runtime.model_name().to_owned(),
+            summary: Changes::default(),
+            turns: Vec::new(),
+        };
+        for (opening, routes) in self.openings.iter().zip(compared) {
+            let Some((live, draft)) = routes? else {
+                continue;
+            };
+            let change = Change::between(&live, &draft);
+            report.summary.add(change, draft.outcome);
+            if change == Change::Unchanged {
+                continue;
+            }
+            let message = match report.message_mode {
+                DiagnosticMode::Text => store.opening_message(opening).await?,
+                _ => None,
+            };
+            report.turns.push(ChangedTurn {
+                change,
+                live,
+                draft,
+                agent_run_id: opening.run_id,
+                created_at: opening.at,
+                excerpt: message.as_deref().map(Excerpt::of),
+            });
+        }
+        report.turns.sort_by_key(|turn| turn.change);
+        Ok(report)
+    }
+
+    /// The live route and the draft's, unless the message has gone.
+    async fn compare(&self, opening: &Opening) -> Result<Option<(Route, Route)>> {
+        let Some(message) = self.commands.store.opening_message(opening).await? else {
+            return Ok(None);
+        };
+        let (runtime, language) = (&self.commands.runtime, self.live.account.settings.language);
+        let live = runtime
+            .rehearse(&self.live.catalog, language, &message)
+            .await;
+        let draft = runtime.rehearse(&self.draft, language, &message).await;
+        Ok(Some((live.into(), draft.into())))
+    }
+}
