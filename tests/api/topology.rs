@@ -135,6 +135,9 @@ async fn the_four_roles_work_as_one_service_behind_the_proxy() {
     api.get("/v1/capabilities")
         .await
         .problem(503, "unavailable");
+    api.get("/.well-known/forgium/capability-context/v1/jwks.json")
+        .await
+        .expect(200);
     api.say("¿Qué consorcios tengo?").await.answered();
 }
 

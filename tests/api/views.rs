@@ -51,6 +51,11 @@ async fn each_role_runs_alone_and_chat_needs_only_the_command_role() {
     world.api.say("el email de Ana").await.answered();
     world.api.say("otra cosa").await.expect(200);
     world.api.get("/v1/events").await.problem(404, "not_found");
+    world
+        .api
+        .get("/.well-known/forgium/capability-context/v1/jwks.json")
+        .await
+        .expect(200);
 
     let keyless = world
         .env

@@ -75,12 +75,14 @@ impl Node {
         if roles.contains(&Role::Command) {
             router = router.merge(node.start_commands(settings, &db, &master_key()?).await?);
         }
+        let queries = Queries {
+            db: db.clone(),
+            retention: settings.storage.retention(),
+        };
         if roles.contains(&Role::Query) {
-            let queries = Queries {
-                db: db.clone(),
-                retention: settings.storage.retention(),
-            };
             router = router.merge(queries.router());
+        } else if roles.contains(&Role::Command) {
+            router = router.merge(queries.key_router());
         }
         let readiness = Readiness {
             followers: node.start_followers(settings, roles, &db)?,

@@ -31,12 +31,24 @@ impl Queries {
         Self::routes().with_state(self).into()
     }
 
+    /// Only the public keys. A command node serves these too, because a host that cannot fetch them
+    /// refuses every call.
+    pub fn key_router(self) -> Router {
+        Self::key_routes().with_state(self).into()
+    }
+
     pub fn openapi() -> OpenApi {
         Self::routes().into_openapi()
     }
 
-    fn routes() -> OpenApiRouter<Self> {
+    fn key_routes() -> OpenApiRouter<Self> {
         OpenApiRouter::default()
+            .routes(routes!(jwks::audit))
+            .routes(routes!(jwks::context))
+    }
+
+    fn routes() -> OpenApiRouter<Self> {
+        Self::key_routes()
             .routes(routes!(account::show))
             .routes(routes!(account::settings))
             .routes(routes!(account::credentials))
@@ -48,8 +60,6 @@ impl Queries {
             .routes(routes!(capabilities::history))
             .routes(routes!(diagnostics::gaps))
             .routes(routes!(diagnostics::settings))
-            .routes(routes!(jwks::audit))
-            .routes(routes!(jwks::context))
             .routes(routes!(runs::show))
             .routes(routes!(runs::usage))
             .routes(routes!(topics::list))
