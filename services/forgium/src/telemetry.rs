@@ -38,8 +38,10 @@ impl Telemetry {
         };
         let level =
             EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,forgium=info".into());
-        // Without an exporter nothing wants spans, and so they cost nothing.
         let logs = logs.with_filter(filter_fn(|metadata| metadata.is_event()).and(level));
+        // Without an exporter nothing wants spans, and so they cost nothing.
+        let has_exporter = telemetry.traces.is_some();
+        let wanted = filter_fn(move |metadata| has_exporter || metadata.is_event());
         // Only our own spans: a library's could hold a URL with a user's values in it.
         let ours =
             filter_fn(|metadata| metadata.is_span() && metadata.target().starts_with("forgium"));
@@ -54,6 +56,7 @@ impl Telemetry {
         tracing_subscriber::registry()
             .with(logs)
             .with(spans)
+            .with(wanted)
             .try_init()?;
         Ok(telemetry)
     }

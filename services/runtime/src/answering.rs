@@ -3,10 +3,10 @@
 use forgium_domain::turn::{Ending, RuntimeFailure, Selection, Turn, Wording};
 use serde_json::Value;
 
-use crate::Runtime;
 use crate::meter::Meter;
 use crate::model::{Fragment, prompt};
 use crate::reply::Audience;
+use crate::{Runtime, in_proportion};
 
 impl Runtime {
     pub(crate) async fn answer(
@@ -17,15 +17,19 @@ impl Runtime {
         meter: &mut Meter,
         audience: &mut Audience<'_>,
     ) -> Ending {
+        let json = result.to_string();
         let has_template = selection.capability.definition.response_template.is_some();
         let Some(model) = self.0.model.as_ref().filter(|_| !has_template) else {
-            return turn.answer(selection, result, Wording::Ours);
+            return in_proportion(json.len(), || turn.answer(selection, result, Wording::Ours));
         };
-        let request = prompt::answer(turn, selection, &result);
+        let request = prompt::answer(turn, selection, &json);
         let completion = if audience.is_listening() {
             let mut gate = turn.sentence_gate(selection, &result);
             let on_fragment = |fragment: Fragment<'_>| match fragment {
-                Fragment::Text(text) => audience.say(gate.push(text).unwrap_or_default()),
+                Fragment::Text(text) => {
+                    let sentences = in_proportion(json.len(), || gate.push(text));
+                    audience.say(sentences.unwrap_or_default());
+                }
                 Fragment::Restart => {
                     gate = turn.sentence_gate(selection, &result);
                     audience.withdraw();
@@ -36,11 +40,10 @@ impl Runtime {
         } else {
             model.complete(request, meter).await
         };
-        match completion {
-            Some(completion) => {
-                turn.answer(selection, result, Wording::Model(completion.into_answer()))
-            }
-            None => Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed),
-        }
+        let Some(completion) = completion else {
+            return Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed);
+        };
+        let wording = Wording::Model(completion.into_answer());
+        in_proportion(json.len(), || turn.answer(selection, result, wording))
     }
 }

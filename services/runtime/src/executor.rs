@@ -16,7 +16,7 @@ use tracing::Instrument;
 use tracing::field::Empty;
 
 use crate::meter::Meter;
-use crate::{guard, telemetry};
+use crate::{guard, in_proportion, telemetry};
 
 const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
 pub(crate) const JSON: HeaderValue = HeaderValue::from_static("application/json");
@@ -192,7 +192,9 @@ async fn attempt(
         return Ok(Reading::Empty);
     }
     match read_capped(response, MAX_REPLY_BYTES).await {
-        Ok(Some(body)) => capability.read_body(&body, forgium_log::now()),
+        Ok(Some(body)) => in_proportion(body.len(), || {
+            capability.read_body(&body, forgium_log::now())
+        }),
         Ok(None) => Err(Failure::new(
             FailureReason::ResponseTooLarge,
             "The reply is larger than 1 MiB.",

@@ -63,6 +63,18 @@ struct Inner {
     instruments: telemetry::Instruments,
 }
 
+/// Runs work whose cost grows with `bytes`. A megabyte takes long enough to delay other accounts'
+/// turns, so for a large input the thread first hands its other tasks on.
+fn in_proportion<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    const LARGE: usize = 32 << 10;
+
+    if bytes < LARGE {
+        work()
+    } else {
+        tokio::task::block_in_place(work)
+    }
+}
+
 impl Runtime {
     pub fn new(store: Store, settings: Settings) -> reqwest::Result<Self> {
         Ok(Self(Arc::new(Inner {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use forgium_domain::capability::Capability;
 use forgium_domain::turn::{Exchange, Memory, Selection, Turn};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::request::Role;
 use super::tools::offer_for_extraction;
@@ -64,7 +64,7 @@ pub(crate) fn extraction(
     request
 }
 
-pub(crate) fn answer(turn: &Turn<'_>, selection: &Selection, result: &Value) -> Request {
+pub(crate) fn answer(turn: &Turn<'_>, selection: &Selection, result: &str) -> Request {
     let definition = &selection.capability.definition;
     let rules: String = definition
         .business_rules
@@ -86,7 +86,7 @@ pub(crate) fn answer(turn: &Turn<'_>, selection: &Selection, result: &Value) -> 
         Role::Assistant,
         format!("I am looking up {}.", selection.arguments),
     );
-    request.message(Role::User, result.to_string());
+    request.message(Role::User, result);
     request
 }
 
