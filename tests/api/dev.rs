@@ -15,13 +15,13 @@ use crate::support::{Api, Database, eventually};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_forgium");
 
-struct Dev {
+pub struct Dev {
     process: Child,
-    api: Api,
+    pub api: Api,
 }
 
 /// Closed to other users, as `/root` is.
-fn home() -> TempDir {
+pub fn home() -> TempDir {
     let mut home = tempfile::Builder::new();
     home.permissions(Permissions::from_mode(0o700));
     home.tempdir().unwrap()
@@ -49,7 +49,7 @@ async fn first_line(process: &mut Child, containing: &str) -> String {
 }
 
 impl Dev {
-    async fn start(home: &TempDir) -> Self {
+    pub async fn start(home: &TempDir) -> Self {
         Self::run(command(BINARY, home)).await
     }
 
@@ -62,7 +62,7 @@ impl Dev {
     }
 
     /// A terminal sends SIGINT to the whole process group.
-    async fn press_ctrl_c(mut self) {
+    pub async fn press_ctrl_c(mut self) {
         let group = Pid::from_raw(self.process.id().unwrap().cast_signed());
         killpg(group, Signal::SIGINT).unwrap();
         assert!(self.process.wait().await.unwrap().success());
@@ -270,10 +270,7 @@ async fn a_demo_that_moves_revises_only_what_the_user_left_alone() {
     let dev = Dev::start(&home).await;
     assert_eq!(dev.capability("list_consorcios").await, Some(edited));
     assert_eq!(dev.capability("list_unidades").await, None);
-    assert_eq!(
-        dev.capability("lookup_person").await.unwrap()["revision"],
-        2
-    );
+    assert_eq!(dev.capability("find_person").await.unwrap()["revision"], 2);
     dev.answers_the_first_question().await;
 }
 

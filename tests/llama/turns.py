@@ -82,8 +82,8 @@ def main(binary: str, model: str) -> None:
         url = start_llama(stack, Path(model), key)
         settings = {"FORGIUM_MODEL_URL": url, "FORGIUM_MODEL": "smollm2", "FORGIUM_MODEL_API_KEY": key}
         forgium = Forgium(stack, binary, settings)
-        forgium.keep_only("lookup_person")
-        expected = {"outcome": "answered", "capability": "lookup_person", "endpoint_called": True, "model_calls": 2}
+        forgium.keep_only("find_person")
+        expected = {"outcome": "answered", "capability": "find_person", "endpoint_called": True, "model_calls": 2}
         for accept in "application/json", "text/event-stream":
             reply = forgium.ask("What is the email of Juan Perez?", accept)
             print(f"{accept}: {reply['text']!r} in {reply['timing']['total_ms']} ms")

@@ -28,7 +28,7 @@ type Verified = Extension<Caller>;
 
 pub fn for_forgium(demo: &Arc<Demo>) -> Router {
     Router::new()
-        .route("/v1/people/lookup", post(lookup_person))
+        .route("/v1/people/lookup", post(find_person))
         .route("/v1/consorcios/list", post(list_buildings))
         .route("/v1/unidades/list", post(list_units))
         .route("/v1/expenses/prepare-cancellation", post(offer_to_cancel))
@@ -85,7 +85,7 @@ struct PersonQuery {
     dni: Option<String>,
 }
 
-async fn lookup_person(Json(query): Json<PersonQuery>) -> Response {
+async fn find_person(Json(query): Json<PersonQuery>) -> Response {
     found_or_empty(directory::person(&query.name, query.dni.as_deref()))
 }
 
