@@ -15,7 +15,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt dist release test-faults bench bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -44,10 +44,27 @@ test-llama: run-packages $(LLAMA)/smollm2.gguf $(if $(shell command -v llama-ser
 	$(CARGO) build --locked -p forgium
 	PATH="$$PATH:$(LLAMA)/server/bin" python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/smollm2.gguf
 
-# Forgium beside other agent frameworks. ARGS go to tests/bench/run.
-bench-peers: test-packages
+# The long form of the fault test. SEED picks another series.
+test-faults: $(TOOLS)
+	FAULTS=200 $(CARGO) test --locked -p forgium --test api -- --nocapture nothing_acknowledged_is_lost
+
+release: run-packages
 	$(CARGO) build --release --locked -p forgium
+
+# A tarball and, where dpkg is installed, a Debian package, in target/dist.
+dist: release
+	deploy/dist.sh target/release/forgium target/dist
+
+# Every feature, small and ten times larger. ARGS go to tests/bench/features.py.
+bench: release test-packages
+	python3 tests/bench/features.py target/release/forgium $(ARGS)
+
+# Forgium beside other agent frameworks. ARGS go to tests/bench/run.
+bench-peers: release test-packages
 	tests/bench/run --forgium target/release/forgium $(ARGS)
+
+bench-soak: release test-packages
+	python3 tests/bench/soak.py target/release/forgium $(ARGS)
 
 run-packages test-packages:
 	@deploy/install-packages.sh $(@:-packages=)

@@ -1,0 +1,170 @@
+"""Times each feature through the interface that users call, small and ten times larger."""
+
+import argparse
+import base64
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import history
+import machine
+from machine import Postgres
+from subject import MESSAGES, Json, Rows, Subject, inherited, once, repeated, started
+
+QUESTION = "What is the email of Ana Gomez"
+TOPICS = "invoice order parcel ticket room unit contract payslip vehicle course meter loan claim permit shift".split()
+ASPECTS = "status balance owner history schedule address price documents deadline rating".split()
+
+
+def catalogue(subject: Subject, size: int) -> list[Json]:
+    """The person lookup, among made-up capabilities that each have five examples."""
+    lookup, template, *_ = machine.capabilities(subject.standins)
+    people = ["Juan Pérez", "Eva Ruiz", "Leo Sosa"]
+    lookup["examples"] = [{"message": f"What is the email of {name}", "arguments": {"name": name}} for name in people]
+    chosen = random.Random(1)
+
+    def another(number: int) -> Json:
+        subject_matter = f"{chosen.choice(ASPECTS)} of a {chosen.choice(TOPICS)} in region {number}"
+        examples = [
+            {"message": f"Show the {subject_matter} for X-{n}", "arguments": {"order_id": f"X-{n}"}} for n in range(5)
+        ]
+        texts = {"description": f"Returns the {subject_matter}.", "when_to_use": f"Use for the {subject_matter}."}
+        return template | texts | {"name": f"capability_{number}", "examples": examples}
+
+    return [lookup, *map(another, range(1, size))]
+
+
+def manifests(subject: Subject, scale: int) -> Rows:
+    manifest = {"domain": "bench", "capabilities": catalogue(subject, 100 * scale)}
+    body, account = json.dumps(manifest).encode(), subject.account([])
+    call = partial(subject.call, authorization=account)
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        Path(file.name).write_bytes(body)
+        yield "`validate`, 100 capabilities", once(lambda: subject.command("validate", file.name))
+    yield "Import them", once(lambda: call("POST", "/v1/capabilities/import", body))
+    yield "The first read after that", once(lambda: call("GET", "/v1/capabilities"))
+    yield "List them `as_of`", repeated(lambda _: call("GET", "/v1/capabilities?as_of=2999-01-01T00:00:00Z"), 50)
+
+
+def ranked_turns(engine: str, subject: Subject, scale: int) -> Rows:
+    ask = partial(subject.ask, text=QUESTION, authorization=subject.account(catalogue(subject, 100 * scale)))
+    yield f"First turn, {engine}, 100 capabilities (loads and embeds)", once(lambda: ask("first"))
+    yield f"Turn, {engine}, 100 capabilities", repeated(lambda n: ask(f"c{n}"), 200)
+
+
+def turns(subject: Subject, scale: int) -> Rows:
+    yield "Turn, 8 capabilities, 1 account", repeated(lambda n: subject.ask(f"c{n}", QUESTION))
+    yield "Streamed turn", repeated(lambda n: subject.ask(f"s{n}", QUESTION, accept="text/event-stream"))
+    long_text = "lorem ipsum, " * 120 * scale + QUESTION
+    yield "Turn, 1,600 characters, five to a conversation", repeated(lambda n: subject.ask(f"l{n // 5}", long_text))
+
+    subject.ask("long", QUESTION)
+    subject.sql(f"""
+        INSERT INTO messages
+        SELECT -n, at - interval '1 hour', account_id, subject, conversation, conversation_id, message, memory
+        FROM messages, generate_series(1, {1_000 * scale}) AS n WHERE conversation_id = 'long'""")
+    yield "Turn, after 1,000 in its conversation", repeated(lambda _: subject.ask("long", QUESTION), 100)
+
+    accounts = [subject.account(machine.capabilities(subject.standins)) for _ in range(100 * scale)]
+    for account in accounts:
+        subject.ask("first", QUESTION, authorization=account)
+    in_rotation = repeated(lambda n: subject.ask(f"c{n}", QUESTION, authorization=accounts[n % len(accounts)]), 1_000)
+    yield "Turn, 100 accounts in rotation", in_rotation
+    yield "Memory after that", f"{machine.usage(subject.running.groups)[0]:.0f} MB"
+
+
+def images(subject: Subject, scale: int) -> Rows:
+    lookup = machine.capabilities(subject.standins)[0]
+    supplier = {"name": {"type": "string", "maxLength": 200, "description": "Supplier or issuer name."}}
+    extraction = {"type": "object", "additionalProperties": False, "properties": supplier}
+    reading = {"image_interpretation": {"document_kinds": ["invoice"], "extraction_schema": extraction}}
+    account = subject.account([lookup | reading])
+    # Bytes after a PNG's end are carried, decoded from base64 and ignored, as a camera's metadata is.
+    image = (machine.HERE / "../images/invoice.png").read_bytes().ljust(1_000_000 * scale, b"\0")
+    data = {"user_id": "u1", "image": {"media_type": "image/png", "base64": base64.b64encode(image).decode()}}
+    body = json.dumps({"data": data}).encode()
+    yield "Invoice in a 1 MB file", repeated(lambda _: subject.call("POST", MESSAGES, body, authorization=account), 5)
+
+
+def audit(subject: Subject, scale: int) -> Rows:
+    view = subject.get("/v1/capabilities")["capabilities"][0]
+    path, revisions = f"/v1/capabilities/{view['id']}", 500 * scale
+    body = json.dumps({"capability": view["capability"]}).encode()
+    subject.call("PATCH", path, body, if_match="1")
+    current = iter(range(2, revisions + 3))
+    yield (
+        "PATCH, 500 times",
+        repeated(lambda _: subject.call("PATCH", path, body, if_match=str(next(current))), revisions),
+    )
+    yield "A page of that history", repeated(lambda _: subject.get(f"{path}/history?after={revisions // 2}"), 100)
+    yield "`as_of` its start", repeated(lambda _: subject.get(f"/v1/capabilities?as_of={view['created_at']}"), 100)
+    with tempfile.TemporaryDirectory() as folder:
+        export, jwks = Path(folder, "export"), Path(folder, "jwks")
+        jwks.write_bytes(subject.call("GET", "/.well-known/forgium/audit/v1/jwks.json"))
+        yield "`audit export` of it", once(lambda: subject.command("audit", "export", "--out", export))
+        yield "`audit verify`", once(lambda: subject.command("audit", "verify", export, "--jwks", jwks))
+
+
+def dev(subject: Subject, _: int) -> Rows:
+    def start(folder: str) -> str:
+        command: machine.Command = [subject.binary, "dev", "--json", "--listen", "127.0.0.1:0", "--data-dir", folder]
+        with subprocess.Popen(command, env=machine.ENV | inherited(), stdout=subprocess.PIPE) as process:
+            assert process.stdout
+            taken = once(process.stdout.readline)
+            process.terminate()
+            return taken
+
+    with tempfile.TemporaryDirectory() as folder:
+        yield "`dev`, first start", start(folder)
+        yield "`dev`, next start", start(folder)
+    yield "The console's page", repeated(lambda _: subject.call("GET", "/console"))
+
+
+Case = Callable[[Path, Postgres, int], Rows]
+
+
+def on_a_node(measure: Callable[[Subject, int], Rows], **settings: str) -> Case:
+    def case(binary: Path, postgres: Postgres, scale: int) -> Rows:
+        with started(binary, postgres, **settings) as subject:
+            yield from measure(subject, scale)
+
+    return case
+
+
+def main() -> None:
+    cases: dict[str, Case] = {
+        "manifests": on_a_node(manifests),
+        "turns": on_a_node(turns),
+        "ranking": on_a_node(partial(ranked_turns, "model")),
+        "builtin": on_a_node(partial(ranked_turns, "built-in engine"), FORGIUM_MODEL="builtin"),
+        "images": on_a_node(images, FORGIUM_MODEL="builtin"),
+        "audit": on_a_node(audit),
+        "dev": on_a_node(dev),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("forgium", type=Path, help="the binary")
+    parser.add_argument("--only", nargs="+", choices=[*cases, "history", "relay"], metavar="CASE")
+    parser.add_argument("--runs", type=int, default=100_000, help="in the smaller log (default: 100,000)")
+    args = parser.parse_args()
+    cases |= {"history": on_a_node(partial(history.large_log, args.runs)), "relay": history.relay}
+
+    machine.prepare()
+    print("| Feature, at the small size | Small | Ten times larger |\n| --- | ---: | ---: |")
+    with machine.private_postgres() as postgres:
+        for name in args.only or cases:
+            machine.note(name)
+            small, large = (dict(cases[name](args.forgium.resolve(), postgres, scale)) for scale in (1, 10))
+            for feature, figure in small.items():
+                print(f"| {feature} | {figure} | {large[feature]} |", flush=True)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except machine.Failure as failure:
+        sys.exit(str(failure))

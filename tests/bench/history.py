@@ -1,0 +1,122 @@
+"""The features whose cost could grow with the log: reads, rebuild, sweep and relay."""
+
+import json
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import machine
+from machine import Postgres
+from subject import Rows, Subject, once, repeated, seconds, started
+
+GAPS = "/v1/diagnostics/capability-gaps"
+CHUNK = 1_000_000
+
+
+def fill(subject: Subject, runs: int) -> None:
+    """Copies of two real runs, one in ten a gap, spread over 80 days. The latest gaps keep their text."""
+    subject.ask("seed", "What is the email of Ana Gomez")
+    subject.ask("seed", "Your balance is what?", "unresolved")
+    subject.sql("""
+        CREATE TABLE seeds AS
+        SELECT events.*, data LIKE '%"gap"%' AS is_gap, data::json ->> 'run_id' AS run_id, subject, conversation
+        FROM events JOIN messages USING (position);
+        DELETE FROM events WHERE seal IS NULL;
+        DELETE FROM messages""")
+    first = int(subject.sql("SELECT max(position) + 1 FROM seeds"))
+    for start in range(0, runs, CHUNK):
+        subject.sql(f"""
+            INSERT INTO events (position, at, id, account_id, type, actor, data)
+            SELECT {first} + n, date_trunc('milliseconds', now() - interval '80 days' * (1 - n / {runs}::float)),
+                   lpad(to_hex(n), 32, '0')::uuid, account_id, type, actor,
+                   replace(data, run_id, 'run_' || lpad(to_hex(n), 32, '0'))
+            FROM generate_series({start}, {min(start + CHUNK, runs) - 1}) AS n JOIN seeds ON is_gap = (n % 10 = 0)
+            ORDER BY n""")
+    subject.sql("""
+        INSERT INTO messages
+        SELECT latest.position, latest.at, seeds.account_id, subject, conversation, 'seed',
+               (ARRAY['pay my invoice', 'book room', 'weather on day', 'cancel order'])[latest.position / 10 % 4 + 1]
+                   || ' ' || latest.position, '{}'
+        FROM (SELECT * FROM events ORDER BY position DESC LIMIT 50000) AS latest, seeds
+        WHERE is_gap AND latest.data LIKE '%"gap"%'""")
+
+
+def rebuild(subject: Subject, runs: int) -> str:
+    process = subprocess.Popen(
+        [subject.binary, "projections", "rebuild"],
+        env=subject.env,
+        start_new_session=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    start, peak = time.perf_counter(), 0.0
+    while process.poll() is None:
+        peak = max(peak, machine.usage([process.pid])[0])
+        time.sleep(0.1)
+    if process.returncode:
+        raise machine.Failure("the rebuild failed")
+    return f"{runs / (time.perf_counter() - start):,.0f} events/s, {peak:.0f} MB"
+
+
+def large_log(small: int, subject: Subject, scale: int) -> Rows:
+    runs = small * scale
+    subject.call("PUT", "/v1/diagnostics/settings", {"diagnostic_message_mode": "text"})
+    # The live projector is told that it has nothing to do, so that the rebuild is what fills the views.
+    subject.sql(f"UPDATE checkpoints SET position = {runs * 2} WHERE follower = 'activity'")
+    fill(subject, runs)
+    subject.sql("VACUUM ANALYZE events")
+    yield f"Rebuild, {small:,} runs", rebuild(subject, runs)
+    subject.sql("CHECKPOINT")
+    yield "Bytes a run, without its text", f"{int(subject.sql('SELECT pg_database_size(current_database())')) // runs}"
+
+    def page_at(share: float) -> str:
+        moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - share * 80 * 86_400))
+        return f"{GAPS}?before={moment}"
+
+    capability = f"/v1/capabilities/{subject.get('/v1/capabilities')['capabilities'][0]['id']}"
+    yield "Newest gap page, with text", repeated(lambda _: subject.call("GET", GAPS))
+    yield "Any gap page", repeated(lambda n: subject.call("GET", page_at(n * 0.618 % 1)))
+    yield "Capability read", repeated(lambda _: subject.call("GET", capability))
+    yield "Any run", repeated(lambda n: subject.call("GET", f"/v1/runs/run_{n * 7_919_113 % runs:032x}"))
+    yield "Any page of the feed", repeated(lambda n: subject.call("GET", f"/v1/events?after={n * 7_919_113 % runs}"))
+    yield "Usage over 30 days", repeated(lambda _: subject.call("GET", "/v1/usage"), 100)
+    yield "Gap topics, first time", once(lambda: subject.call("GET", "/v1/diagnostics/gap-topics"))
+    yield "Gap topics", repeated(lambda _: subject.call("GET", "/v1/diagnostics/gap-topics"), 3)
+    yield from sweep(subject)
+
+
+def sweep(subject: Subject) -> Rows:
+    def turn_latency() -> str:
+        figures = machine.load(subject.running, 1, 3, 0)
+        if figures["errors"]:
+            raise machine.Failure(figures["first_error"])
+        return f"{figures['p50_ms']:.1f} / {figures['p99_ms']:.1f} ms"
+
+    yield "Turn", turn_latency()
+    command: machine.Command = [subject.binary, "retention", "sweep", "--json", "--audit-retention", "60d"]
+    start = time.perf_counter()
+    with subprocess.Popen(command, env=subject.env, stdout=subprocess.PIPE) as process:
+        yield "Turn, from the start of a sweep of a quarter of them", turn_latency()
+        swept = json.loads(process.communicate()[0])["events"]
+    yield "That sweep, at least", f"{swept / (time.perf_counter() - start):,.0f} events/s"
+
+
+def relay(binary: Path, postgres: Postgres, scale: int) -> Rows:
+    port = machine.free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        broker: machine.Command = ["nats-server", "-a", "127.0.0.1", "-p", str(port), "-js", "-sd", folder]
+        with (
+            machine.server("nats", broker, lambda: socket.create_connection(("127.0.0.1", port)).close() is None),
+            started(binary, postgres, FORGIUM_NATS_URL=f"nats://127.0.0.1:{port}") as subject,
+        ):
+            turns = machine.load(subject.running, 64, 2 * scale, 0)["turns_per_s"]
+            behind = "SELECT (SELECT max(position) FROM events) - position FROM checkpoints WHERE follower = 'relay'"
+
+            def catch_up() -> None:
+                while int(subject.sql(behind)) > 0:
+                    time.sleep(0.01)
+
+            yield "Turns/s with the relay on, for 2 s", f"{turns:,.0f}"
+            yield "The relay is done this long after", f"{seconds(catch_up) * 1e3:,.0f} ms"
