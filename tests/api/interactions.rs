@@ -48,7 +48,7 @@ pub async fn prepare(world: &World, prepared: &Value) -> Value {
         .take()
 }
 
-async fn report(api: &Api, conversation: &str, user: &str, interaction: &Value) -> Reply {
+pub async fn report(api: &Api, conversation: &str, user: &str, interaction: &Value) -> Reply {
     let body = json!({"interaction_id": interaction["interaction_id"], "user_id": user, "status": "completed"});
     api.post(
         &format!("/v1/conversations/{conversation}/operation-results"),

@@ -20,7 +20,7 @@ async fn broker() -> (Nats, TempDir) {
     )
 }
 
-async fn stream(nats: &Nats) -> async_nats::jetstream::stream::Stream {
+pub async fn stream(nats: &Nats) -> async_nats::jetstream::stream::Stream {
     let client = async_nats::connect(nats.url()).await.unwrap();
     async_nats::jetstream::new(client)
         .get_stream("FORGIUM")
@@ -28,14 +28,18 @@ async fn stream(nats: &Nats) -> async_nats::jetstream::stream::Stream {
         .unwrap()
 }
 
-/// Waits for the relay, and expects the stream to hold the account's feed: each event once, in order.
-async fn assert_relayed(world: &World, nats: &Nats) {
+pub async fn has_caught_up(world: &World) {
     let behind =
         "checkpoints WHERE follower = 'relay' AND position < (SELECT max(position) FROM events)";
     eventually("the relay", async || {
         (world.db.count(behind).await == 0).then_some(())
     })
     .await;
+}
+
+/// Waits for the relay, and expects the stream to hold the account's feed: each event once, in order.
+async fn assert_relayed(world: &World, nats: &Nats) {
+    has_caught_up(world).await;
     let mut consumer = Command::new(python());
     consumer
         .arg(project_file("tests/hosts/analytics_consumer.py"))
@@ -52,6 +56,12 @@ async fn assert_relayed(world: &World, nats: &Nats) {
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
     assert_eq!(received, world.api.events().await);
+    // So that the next check reads from the beginning again.
+    stream(nats)
+        .await
+        .delete_consumer(&world.account_id)
+        .await
+        .unwrap();
     assert_eq!(
         stream(nats).await.cached_info().state.messages as usize,
         world.db.count("events").await

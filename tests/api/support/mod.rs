@@ -2,7 +2,7 @@
 
 mod api;
 mod database;
-mod piped;
+mod manual;
 mod process;
 mod stage;
 mod world;
@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 pub use api::{Api, MESSAGES, Reply};
 pub use database::Database;
+pub use manual::{blocks, follow_page};
 pub use process::{Environment, Node};
 pub use stage::{Line, Seen, Stage};
 pub use world::{CREDENTIAL, TOKEN, World};

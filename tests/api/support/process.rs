@@ -1,6 +1,7 @@
 //! The `forgium` binary, as a service and as a command.
 
 use std::collections::BTreeMap;
+use std::io::{Seek, Write};
 use std::process::{ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 
@@ -40,7 +41,15 @@ impl Environment {
     }
 
     pub async fn run(&self, arguments: &[&str]) -> Run {
-        let output = self.command(arguments).output().await.unwrap();
+        self.pipe("", arguments).await
+    }
+
+    /// With `input` as standard input.
+    pub async fn pipe(&self, input: impl AsRef<[u8]>, arguments: &[&str]) -> Run {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).unwrap();
+        file.rewind().unwrap();
+        let output = self.command(arguments).stdin(file).output().await.unwrap();
         Run {
             code: output.status.code(),
             stdout: String::from_utf8(output.stdout).unwrap(),
@@ -50,9 +59,10 @@ impl Environment {
 
     /// Runs a command with `--json`, and expects it to succeed.
     pub async fn json(&self, arguments: &[&str]) -> Value {
-        let run = self.run(&[arguments, &["--json"]].concat()).await;
-        assert_eq!(run.code, Some(0), "{run:?}");
-        serde_json::from_str(&run.stdout).unwrap()
+        self.run(&[arguments, &["--json"]].concat())
+            .await
+            .exits(0)
+            .report()
     }
 
     /// Starts `serve` with these comma-separated roles, and waits until it listens.
@@ -86,6 +96,19 @@ pub struct Run {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl Run {
+    /// Asserts the exit code.
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{self:?}");
+        self
+    }
+
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
 }
 
 /// Dropping it kills the process.

@@ -1,0 +1,106 @@
+//! The manual's commands and configuration, run as they are written.
+
+use forgium_dev::{Server, free_port};
+use tokio::process::Command;
+
+use crate::dev::{Dev, home};
+use crate::support::*;
+
+#[tokio::test]
+async fn the_quickstart_ends_in_a_grounded_answer() {
+    let home = home();
+    let dev = Dev::start(&home).await;
+    let printed = follow_page("docs/quickstart.md", &dev.api, &project_file(".")).await;
+    assert!(
+        printed.contains(r#""passed":true"#) && printed.contains("en camino"),
+        "{printed}"
+    );
+    dev.press_ctrl_c().await;
+}
+
+#[tokio::test]
+async fn the_host_guide_shows_each_kind_of_interaction() {
+    let home = home();
+    let dev = Dev::start(&home).await;
+    let printed = follow_page("docs/hosts.md", &dev.api, home.path()).await;
+    for expected in [
+        "$120.000",
+        r#""status":"cancelled""#,
+        "option_ref",
+        "No hay una operación disponible",
+    ] {
+        assert!(printed.contains(expected), "{printed}");
+    }
+    dev.press_ctrl_c().await;
+}
+
+#[tokio::test]
+async fn the_audit_commands_verify_an_export() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let printed = follow_page("docs/events.md", &world.api, home().path()).await;
+    assert_eq!(printed.matches("lookup_person").count(), 2, "{printed}");
+}
+
+#[test]
+fn every_event_type_is_documented() {
+    let page = std::fs::read_to_string(project_file("docs/events.md")).unwrap();
+    for name in forgium_domain::event::Event::TYPES {
+        let (family, verb) = name.trim_start_matches("forgium.").split_once('.').unwrap();
+        let documents_it =
+            |row: &str| row.contains(&format!("`{family}.")) && row.contains(&format!(".{verb}`"));
+        assert!(page.lines().any(documents_it), "{name}");
+    }
+}
+
+#[tokio::test]
+async fn the_nats_permissions_confine_a_reader_to_its_account() {
+    let (folder, port) = (home(), free_port().unwrap());
+    let address = |login: &str| format!("nats://{login}@127.0.0.1:{port}");
+    let world = World::with(&[("FORGIUM_NATS_URL", &address("forgium:secret"))]).await;
+    let other = world
+        .other_account()
+        .await
+        .get("/v1/account")
+        .await
+        .expect(200);
+
+    let reader = blocks("docs/events.md", "hcl")
+        .concat()
+        .replace("ACCOUNT_ID", &world.account_id);
+    let users = format!("{{user: forgium, password: secret}}\n{reader}");
+    let store = folder.path().display();
+    let config = format!(
+        "listen: \"127.0.0.1:{port}\"\njetstream {{store_dir: \"{store}\"}}\nauthorization {{users: [{users}]}}"
+    );
+    std::fs::write(folder.path().join("nats.conf"), config).unwrap();
+    let mut command = Server::command("nats-server");
+    command
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .arg("-c")
+        .arg(folder.path().join("nats.conf"));
+    let _broker = Server::spawn(command, &folder.path().join("nats.log"))
+        .await
+        .unwrap();
+    crate::relay::has_caught_up(&world).await;
+
+    let consume = async |account_id: &str| {
+        let mut consumer = Command::new(python());
+        consumer.arg(project_file("tests/hosts/analytics_consumer.py"));
+        consumer
+            .args([&address("analytics:PASSWORD"), account_id, "--drain"])
+            .output()
+            .await
+            .unwrap()
+    };
+    let ours = consume(&world.account_id).await;
+    assert_eq!(
+        String::from_utf8_lossy(&ours.stdout).lines().count(),
+        3,
+        "{ours:?}"
+    );
+    let theirs = consume(other["account_id"].as_str().unwrap()).await;
+    assert!(
+        !theirs.status.success() && theirs.stdout.is_empty(),
+        "{theirs:?}"
+    );
+}

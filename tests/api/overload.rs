@@ -1,0 +1,104 @@
+//! More than a node will take, and clients that never finish.
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::support::*;
+
+async fn connect(world: &World, sent: &[u8]) -> TcpStream {
+    let mut socket = TcpStream::connect(world.node.url.trim_start_matches("http://"))
+        .await
+        .unwrap();
+    socket.write_all(sent).await.unwrap();
+    socket
+}
+
+fn head(world: &World, content_length: usize) -> Vec<u8> {
+    let headers = format!(
+        "host: a\r\nauthorization: Bearer {}\r\ncontent-type: application/json",
+        world.api.key
+    );
+    format!("POST {MESSAGES} HTTP/1.1\r\n{headers}\r\ncontent-length: {content_length}\r\n\r\n")
+        .into_bytes()
+}
+
+async fn status_line(socket: &mut TcpStream) -> String {
+    let mut line = [0; 12];
+    let read = socket.read(&mut line).await.unwrap();
+    String::from_utf8_lossy(&line[..read]).into_owned()
+}
+
+#[tokio::test]
+async fn a_body_that_is_declared_too_large_is_refused_before_it_is_sent() {
+    let world = World::start().await;
+    assert_eq!(
+        status_line(&mut connect(&world, &head(&world, 1 << 30)).await).await,
+        "HTTP/1.1 413"
+    );
+}
+
+#[tokio::test]
+async fn large_bodies_share_a_memory_budget_that_small_ones_do_not_need() {
+    const LARGE: usize = 14 << 20;
+    let world = World::start().await;
+    let unfinished = [head(&world, LARGE + 1), vec![b' '; LARGE]].concat();
+    let mut holders = Vec::new();
+    for _ in 0..9 {
+        holders.push(connect(&world, &unfinished).await);
+    }
+    let one_more = async || world.api.post_raw(MESSAGES, vec![b' '; LARGE]).await;
+    eventually("the budget to fill", async || {
+        Some(one_more().await).filter(|reply| reply.status == 503)
+    })
+    .await;
+    world.api.say("hola").await.expect(200);
+
+    drop(holders);
+    eventually("the budget to free", async || {
+        Some(one_more().await).filter(|reply| reply.status == 400)
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn clients_that_never_finish_their_headers_or_body_are_dropped() {
+    let world = World::start().await;
+    let mut in_headers = connect(&world, b"POST /v1/capabilities HTTP/1.1\r\nhost:").await;
+    let mut in_body = connect(&world, &head(&world, 100)).await;
+    world.api.say("hola").await.expect(200);
+    assert_eq!(status_line(&mut in_body).await, "HTTP/1.1 408");
+    assert_eq!(status_line(&mut in_headers).await, "");
+}
+
+#[tokio::test]
+async fn an_account_with_2048_turns_in_flight_is_refused_and_others_are_not() {
+    let (_, most_files) =
+        nix::sys::resource::getrlimit(nix::sys::resource::Resource::RLIMIT_NOFILE).unwrap();
+    let _ = nix::sys::resource::setrlimit(
+        nix::sys::resource::Resource::RLIMIT_NOFILE,
+        most_files.min(10_240),
+        most_files,
+    );
+    let world = World::start().await;
+    let other = world.other_account().await;
+    let (slow, cue) = Line::reports_gap().on_cue();
+    world.model.script(vec![slow; 2_048]);
+    let mut turns = Vec::new();
+    for wave in 1..=32 {
+        turns.extend((0..64).map(|n| {
+            tokio::spawn(Reply::to(world.api.message(
+                &format!("c{wave}-{n}"),
+                "u1",
+                "hola",
+            )))
+        }));
+        world.model.has_seen(turns.len()).await;
+    }
+    world.api.say("hola").await.problem(429, "rate_limited");
+    other.say("hola").await.expect(200);
+
+    cue.cancel();
+    for turn in turns {
+        turn.await.unwrap().expect(200);
+    }
+}
