@@ -26,10 +26,10 @@ Json = dict[str, Any]
 CREDENTIAL = "cred_routing_bench"
 UNCALLED_ENDPOINT: Json = {
     "method": "POST",
-    "url": "https://routing.example.com/",
     "auth": {"type": "bearer", "credential_ref": CREDENTIAL},
     "output_schema": {"type": "object", "additionalProperties": False, "properties": {"ok": {"type": "boolean"}}},
     "side_effect": "read",
+    "requires_approval": False,
     "timeout_ms": 5000,
     "retry_count": 0,
 }
@@ -56,12 +56,14 @@ class Forgium:
     program: str
     base_url: str
     api_key: str
+    endpoint: Json
 
     def api(self, method: str, path: str, body: Json | None = None, revision: int = 1) -> Json:
         headers = {"Authorization": f"Bearer {self.api_key}", "Content-Type": "application/json"}
         headers["If-Match"] = str(revision)
         data = None if body is None else json.dumps(body).encode()
-        with urllib.request.urlopen(urllib.request.Request(self.base_url + path, data, headers, method=method)) as reply:
+        request = urllib.request.Request(self.base_url + path, data, headers, method=method)
+        with urllib.request.urlopen(request) as reply:
             document: Json = json.loads(reply.read() or "{}")
             return document
 
@@ -69,7 +71,7 @@ class Forgium:
         """Makes these the account's only capabilities, and gives their views."""
         for view in self.api("GET", "/v1/capabilities")["capabilities"]:
             self.api("DELETE", f"/v1/capabilities/{view['id']}", revision=view["revision"])
-        manifest = {"domain": "bench", "capabilities": [UNCALLED_ENDPOINT | each for each in catalog]}
+        manifest = {"domain": "bench", "capabilities": [self.endpoint | each for each in catalog]}
         views: list[Json] = self.api("POST", "/v1/capabilities/import", manifest)["capabilities"]
         return views
 
@@ -87,8 +89,9 @@ def start(program: str, is_scripted: bool) -> Iterator[Forgium]:
     model = HTTPServer(("127.0.0.1", 0), ScriptedModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     environment = {name: value for name, value in os.environ.items() if not re.match("FORGIUM_(?!EMBEDDING)", name)}
+    own_url = f"http://127.0.0.1:{model.server_port}"
     if is_scripted:
-        environment |= {"FORGIUM_MODEL": "scripted", "FORGIUM_MODEL_URL": f"http://127.0.0.1:{model.server_port}"}
+        environment |= {"FORGIUM_MODEL": "scripted", "FORGIUM_MODEL_URL": own_url}
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o711)  # Under root, Postgres runs as another user.
         command = [program, "dev", "--json", "--data-dir", f"{folder}/data", "--listen", "127.0.0.1:0"]
@@ -96,8 +99,10 @@ def start(program: str, is_scripted: bool) -> Iterator[Forgium]:
             assert process.stdout
             try:
                 ready = json.loads(process.stdout.readline())
-                forgium = Forgium(program, ready["base_url"], ready["api_key"])
-                forgium.api("PUT", f"/v1/capability-credentials/{CREDENTIAL}", {"auth_type": "bearer", "secret": "x" * 16})
+                forgium = Forgium(program, ready["base_url"], ready["api_key"], UNCALLED_ENDPOINT | {"url": own_url})
+                forgium.api(
+                    "PUT", f"/v1/capability-credentials/{CREDENTIAL}", {"auth_type": "bearer", "secret": "x" * 16}
+                )
                 yield forgium
             finally:
                 process.terminate()
