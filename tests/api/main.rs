@@ -22,6 +22,7 @@ mod import_openapi;
 mod interactions;
 mod log;
 mod manual;
+mod openapi;
 mod operations;
 mod overload;
 mod providers;
