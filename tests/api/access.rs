@@ -2,6 +2,8 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
 use crate::support::*;
 
@@ -182,6 +184,36 @@ async fn a_revoked_key_stops_working_on_every_node_at_once() {
         Some(1)
     );
     assert!(!world.db.holds(&world.api.key).await && !world.db.holds(&world.api.key[4..]).await);
+}
+
+#[tokio::test]
+async fn a_key_revoked_while_its_body_is_arriving_writes_nothing() {
+    let world = World::start().await;
+    let (key, key_id) = world.key("admin").await;
+    let body = r#"{"language":"en"}"#;
+    let head = format!(
+        "PUT /v1/settings HTTP/1.1\r\nHost: forgium\r\nAuthorization: Bearer {}\r\n\
+         Content-Type: application/json\r\nContent-Length: {}\r\n\
+         Expect: 100-continue\r\nConnection: close\r\n\r\n",
+        key.key,
+        body.len()
+    );
+    let address = world.node.url.trim_start_matches("http://");
+    let mut socket = TcpStream::connect(address).await.unwrap();
+    socket.write_all(head.as_bytes()).await.unwrap();
+    // The node asks for the body only once it has accepted the key.
+    socket.read_u8().await.unwrap();
+
+    world.env.json(&["key", "revoke", &key_id]).await;
+    socket.write_all(body.as_bytes()).await.unwrap();
+
+    let mut replies = String::new();
+    socket.read_to_string(&mut replies).await.unwrap();
+    assert!(
+        replies.contains("100 Continue\r\n\r\nHTTP/1.1 401"),
+        "{replies}"
+    );
+    assert!(world.api.events_of("settings.changed").await.is_empty());
 }
 
 #[tokio::test]

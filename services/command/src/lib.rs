@@ -22,7 +22,8 @@ use axum::Router;
 use axum::extract::{FromRef, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
-use forgium_api::Result;
+use forgium_api::{Result, permit};
+use forgium_domain::account::Action;
 use forgium_log::{Database, Grant};
 use forgium_runtime::Runtime;
 use forgium_store::{Change, Store};
@@ -77,8 +78,12 @@ impl Commands {
             .routes(routes!(evaluations::evaluate))
     }
 
+    /// The key is checked again, since it may have been revoked while the body was arriving.
     async fn change(&self, grant: Grant) -> Result<Change> {
-        Ok(self.store.change(grant.account_id, grant.actor()).await?)
+        let change = self.store.change(grant.account_id, grant.actor()).await?;
+        let is_current = change.account().keys.contains_key(&grant.key_id);
+        permit(is_current.then_some(grant), Action::Administer)?;
+        Ok(change)
     }
 }
 
