@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use tokio::process::Command;
 
-use crate::support::{Api, World, project_file, python};
+use crate::support::{Api, Line, World, project_file, python};
 
 /// The operations that make the service call a capability's URL.
 const CALLING: &str = "^(test_capability|send_message)$";
@@ -52,12 +52,22 @@ async fn every_operation_has_a_summary_and_its_own_name_and_every_reference_reso
 /// Generated URLs are stored but never called: the operations in [`CALLING`] are left out here.
 #[tokio::test]
 async fn generated_requests_get_the_documented_replies() {
-    let (world, _) = World::with_lookup(&[]).await;
-    world.api.say("email de Ana").await.answered();
+    let world = World::start().await;
+    let view = world.publish(json!({"name": "known"})).await;
+    let call = Line::calls("known", json!({"name": "Ana"}));
+    world.model.script([call]);
+    let run = world.api.say("email de Ana").await.answered();
     world.api.say("¿Lloverá mañana?").await.expect(200);
     world.show_text_in_gaps().await;
+    let targets = [
+        with_parameters(
+            "show_(capability|revision|history)|disable_capability",
+            json!({"id": view["id"], "revision": 1, "If-Match": "1"}),
+        ),
+        with_parameters("show_run", json!({"id": run["run_id"]})),
+    ];
 
-    schemathesis(&world, "--exclude-operation-id-regex", "").await;
+    schemathesis(&world, "--exclude-operation-id-regex", &targets.concat()).await;
     assert_eq!(world.api.events_of("run.completed").await.len(), 2);
     assert!(world.api.events_of("capability.tested").await.is_empty());
 }
@@ -66,12 +76,24 @@ async fn generated_requests_get_the_documented_replies() {
 #[tokio::test]
 async fn generated_messages_and_contract_tests_get_the_documented_replies() {
     let (world, view) = World::with_lookup(&[]).await;
-    let target = format!("[parameters]\nid = {}\nIf-Match = \"1\"", view["id"]);
+    let target = with_parameters(
+        "test_capability",
+        json!({"id": view["id"], "If-Match": "1"}),
+    );
 
     schemathesis(&world, "--include-operation-id-regex", &target).await;
     let catalogue = world.api.get("/v1/capabilities").await.expect(200);
     assert_eq!(catalogue["capabilities"], json!([view]));
     assert!(!world.api.events_of("run.completed").await.is_empty());
+}
+
+/// Settings that aim some operations at things that exist, so that their successes are checked too.
+fn with_parameters(operations: &str, parameters: Value) -> String {
+    let mut table = format!("\n[[operations]]\ninclude-operation-id-regex = '^({operations})$'\n");
+    for (name, value) in parameters.as_object().unwrap() {
+        table += &format!("parameters.{name} = {value}\n");
+    }
+    table
 }
 
 async fn schemathesis(world: &World, filter: &str, more_settings: &str) {
@@ -90,6 +112,7 @@ async fn schemathesis(world: &World, filter: &str, more_settings: &str) {
         .await
         .unwrap();
     let report = [output.stdout, output.stderr].concat();
+    println!("{}", String::from_utf8_lossy(&report)); // TEMP
     assert!(
         output.status.success(),
         "{}",

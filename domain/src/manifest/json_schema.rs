@@ -3,10 +3,11 @@
 
 use std::sync::LazyLock;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use utoipa::openapi::Ref;
 
 use crate::document::{Fields, Node};
+use crate::schema;
 
 pub const JSON_SCHEMA: &str = include_str!("../../manifest.schema.json");
 
@@ -24,8 +25,16 @@ pub fn components() -> Map<String, Value> {
         let rename = |(name, schema)| (format!("Manifest.{name}"), schema);
         components.extend(definitions.into_iter().map(rename));
     }
+    components["Manifest.capability"]["examples"] = json!([least_capability()]);
     components.insert("Manifest".to_owned(), manifest.into());
     components
+}
+
+/// The required fields, each with its example.
+fn least_capability() -> Value {
+    let described = &PARSED["definitions"]["capability"];
+    let example = |name| (name, described["properties"][name]["examples"][0].clone());
+    schema::required(described).map(example).collect()
 }
 
 /// Where [`components`] puts the schema of one capability.
@@ -45,14 +54,11 @@ pub fn required<'a>(capability: &Fields<'a>, name: &str) -> Option<Node<'a>> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::capability::Destinations;
     use crate::fixtures::{document, object};
     use crate::interaction::canonical_output_schema;
     use crate::manifest::{CAPABILITY_FIELDS, Manifest};
-    use crate::schema;
 
     fn names(definition: &str) -> Vec<&'static str> {
         let properties = schema::properties(&PARSED["definitions"][definition]);
@@ -79,8 +85,7 @@ mod tests {
     #[test]
     fn its_required_fields_are_the_checkers_and_their_examples_make_a_capability() {
         let described = &PARSED["definitions"]["capability"];
-        let example = |name| (name, described["properties"][name]["examples"][0].clone());
-        let least: Value = schema::required(described).map(example).collect();
+        let least = least_capability();
         assert_eq!(verdicts(least.clone()), (true, true));
         for name in schema::required(described) {
             let mut lacking = least.clone();

@@ -49,6 +49,9 @@ fn complete(path: &str, operation: &mut Value) {
         operation["security"] = json!([{"api_key": []}]);
         operation["tags"] = json!([below.split('/').next()]);
     }
+    if let Some(body) = operation.get_mut("requestBody") {
+        body["required"] = json!(true);
+    }
     for (status, response) in members(&mut operation["responses"]) {
         complete_success(status, response);
     }

@@ -55,7 +55,7 @@ pub struct ContractTest {
 pub struct NewCredential {
     auth_type: AuthType,
     /// Printable ASCII on one line. Space around it is dropped.
-    #[schema(min_length = 1, max_length = 8192, format = Password)]
+    #[schema(max_length = 8192, pattern = r"^\s*[!-~][ -~]*\s*$", format = Password)]
     secret: String,
 }
 
@@ -112,8 +112,9 @@ pub struct MessageData {
 /// A receipt or an invoice, of at most 10 MiB and 64 megapixels.
 #[derive(ToSchema)]
 pub struct MessageImage {
-    #[schema(examples("image/jpeg", "image/png", "image/webp"))]
-    media_type: String,
+    /// The bytes decide the format: JPEG, PNG or WebP.
+    #[schema(examples("image/jpeg"))]
+    media_type: Option<String>,
     #[schema(content_encoding = "base64")]
     base64: String,
 }

@@ -46,7 +46,7 @@ impl IntoParams for Matching {
             .schema(Some(Ref::from_schema_name(CapabilityId::name())));
         let tag = Object::builder()
             .schema_type(Type::String)
-            .pattern(Some(r#"^([0-9]+|(W/)?"[0-9]+")$"#));
+            .pattern(Some(r#"^([0-9]{1,9}|(W/)?"[0-9]{1,9}")$"#));
         let if_match = Parameter::builder()
             .name("If-Match")
             .parameter_in(ParameterIn::Header)

@@ -22,7 +22,7 @@ use crate::Queries;
 pub struct FeedPage {
     /// The `next` of the page before.
     #[serde(default)]
-    #[param(value_type = String)]
+    #[param(value_type = String, pattern = "^[0-9]{0,18}$")]
     after: Cursor,
     #[serde(default)]
     #[param(value_type = i64, minimum = 1, maximum = 1000, default = 100)]
