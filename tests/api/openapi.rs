@@ -112,7 +112,6 @@ async fn schemathesis(world: &World, filter: &str, more_settings: &str) {
         .await
         .unwrap();
     let report = [output.stdout, output.stderr].concat();
-    println!("{}", String::from_utf8_lossy(&report)); // TEMP
     assert!(
         output.status.success(),
         "{}",
