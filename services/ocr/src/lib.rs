@@ -7,19 +7,21 @@ mod background;
 mod contrast;
 mod decode;
 mod outline;
+mod queue;
 mod sheet;
 mod tesseract;
 mod tsv;
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{io, thread};
 
+use forgium_domain::id::AccountId;
 use forgium_domain::image::{Document, Image};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use futures_util::{StreamExt, TryStreamExt, stream};
 
 use background::Worker;
+use queue::{Place, Queue};
 use sheet::{Sheet, Style};
 use tesseract::{Layout, Reading};
 
@@ -51,22 +53,22 @@ const READINGS: [(Style, Reading); 2] = [
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Images that are worked on at once, each on one thread.
+    /// Images that are worked on at once.
     pub workers: usize,
-    /// Images that may wait their turn.
-    pub waiting: usize,
+    /// Images that may be waiting or worked on. One account can take half.
+    pub places: usize,
     /// For waiting and reading together.
     pub deadline: Duration,
 }
 
 impl Default for Limits {
-    /// Leaves at least half of the cores to text turns.
+    /// A backlog of images leaves at least half of the cores to text turns.
     fn default() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let workers = (cores / 2).clamp(1, 4);
         Self {
             workers,
-            waiting: 8 * workers,
+            places: 18 * workers,
             deadline: Duration::from_secs(30),
         }
     }
@@ -87,29 +89,23 @@ pub enum Unreadable {
 }
 
 pub struct Ocr {
-    places: Arc<Semaphore>,
-    workers: Arc<Semaphore>,
+    queue: Queue,
     deadline: Duration,
 }
 
 impl Ocr {
     pub fn new(limits: Limits) -> Self {
         Self {
-            places: Arc::new(Semaphore::new(limits.workers + limits.waiting)),
-            workers: Arc::new(Semaphore::new(limits.workers)),
+            queue: Queue::new(limits),
             deadline: limits.deadline,
         }
     }
 
     /// Gives the image a place in the queue, or refuses at once.
-    pub fn enqueue(&self, image: Image) -> Result<Job, Busy> {
-        let place = Arc::clone(&self.places)
-            .try_acquire_owned()
-            .map_err(|_| Busy)?;
+    pub fn enqueue(&self, account: AccountId, image: Image) -> Result<Job, Busy> {
         Ok(Job {
             image,
-            _place: place,
-            workers: Arc::clone(&self.workers),
+            place: self.queue.join(account)?,
             deadline: self.deadline,
         })
     }
@@ -118,20 +114,22 @@ impl Ocr {
 /// An image with a place in the queue. Dropping it frees the place and stops Tesseract.
 pub struct Job {
     image: Image,
-    _place: OwnedSemaphorePermit,
-    workers: Arc<Semaphore>,
+    place: Place,
     deadline: Duration,
 }
 
 impl Job {
     /// An image without text gives a document without any.
     pub async fn read(self) -> Result<Document, Unreadable> {
-        self.work(async |worker, image| {
+        // A lone image borrows a second core. A backlog never does.
+        let at_once = if self.place.found_queue_empty { 2 } else { 1 };
+        self.work(async move |worker, image| {
             let renditions = worker.run(move || renditions(&image)).await?;
-            let mut tables = Vec::new();
-            for (rendition, (_, reading)) in renditions.into_iter().zip(READINGS) {
-                tables.push(tesseract::read(rendition, reading).await?);
-            }
+            let readings = renditions.into_iter().zip(READINGS);
+            let runs: Vec<_> = readings
+                .map(|(pgm, (_, reading))| tesseract::read(pgm, reading))
+                .collect();
+            let tables: Vec<_> = stream::iter(runs).buffered(at_once).try_collect().await?;
             let pages = tables.into_iter().map(|table| tsv::page(&table));
             worker
                 .run(move || Some(Document::new(pages.collect())))
@@ -150,7 +148,7 @@ impl Job {
     where
         F: Future<Output = Result<T, Unreadable>>,
     {
-        let in_turn = async { task(Worker::wait_for(self.workers).await, self.image).await };
+        let in_turn = self.place.in_turn(|worker| task(worker, self.image));
         let finished = tokio::time::timeout(self.deadline, in_turn).await;
         finished.unwrap_or(Err(Unreadable::Late))
     }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use rustix::process::Pid;
 use tokio::io::AsyncWriteExt;
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 use crate::background;
 
@@ -29,7 +29,20 @@ pub enum Layout {
 /// Only pixels that we rendered may come here, never a user's file: Tesseract takes any input that
 /// is not an image for a list of paths and URLs to open.
 pub async fn read(pgm: Vec<u8>, reading: Reading) -> io::Result<String> {
-    let mut child = Command::new("tesseract")
+    let mut child = start(reading)?;
+    let mut input = child.stdin.take().expect("standard input is piped");
+    let feed = async move { input.write_all(&pgm).await };
+    let (fed, output) = tokio::join!(feed, child.wait_with_output());
+    let output = output?;
+    if !output.status.success() {
+        return Err(io::Error::other(output.status.to_string()));
+    }
+    fed?;
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn start(reading: Reading) -> io::Result<Child> {
+    let child = Command::new("tesseract")
         .args(["stdin", "stdout", "--dpi", "300", "-l", reading.languages])
         .args(["--psm", &(reading.layout as u8).to_string()])
         .args(["-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1"])
@@ -42,13 +55,30 @@ pub async fn read(pgm: Vec<u8>, reading: Reading) -> io::Result<String> {
     if let Some(process) = child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
         background::give_way(Some(process));
     }
-    let mut input = child.stdin.take().expect("standard input is piped");
-    let feed = async move { input.write_all(&pgm).await };
-    let (fed, output) = tokio::join!(feed, child.wait_with_output());
-    let output = output?;
-    if !output.status.success() {
-        return Err(io::Error::other(output.status.to_string()));
+    Ok(child)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use tokio::io::AsyncReadExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn tesseract_ends_when_it_is_dropped() {
+        let reading = Reading {
+            languages: "eng",
+            layout: Layout::Block,
+        };
+        let mut child = start(reading).unwrap();
+        // While its input is open it waits for an image, so only a kill can close its output.
+        let (_input, mut output) = (child.stdin.take(), child.stdout.take().unwrap());
+        drop(child);
+        let mut written = Vec::new();
+        let closed =
+            tokio::time::timeout(Duration::from_secs(60), output.read_to_end(&mut written));
+        assert!(closed.await.is_ok(), "Tesseract is still running");
     }
-    fed?;
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use forgium_domain::capability::DocumentKind;
 use forgium_domain::image::{Document, Image};
-use forgium_ocr::{Limits, Ocr, Unreadable};
+use forgium_ocr::{Busy, Job, Limits, Ocr, Unreadable};
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, RgbaImage, imageops};
 use serde_json::{Value, json};
@@ -16,20 +16,17 @@ const TRANSFER: &[u8] = include_bytes!("../../../tests/images/transfer.png");
 
 const PATIENT: Limits = Limits {
     workers: 1,
-    waiting: 1,
+    places: 1,
     deadline: Duration::from_secs(300),
 };
 
-fn admitted(file: &[u8]) -> Image {
-    Image::from_bytes(file.to_vec()).unwrap()
+fn enqueue(ocr: &Ocr, file: &[u8]) -> Result<Job, Busy> {
+    let account = "acc_00000000000000000000000000000001".parse().unwrap();
+    ocr.enqueue(account, Image::from_bytes(file.to_vec()).unwrap())
 }
 
 async fn read(file: &[u8]) -> Result<Document, Unreadable> {
-    Ocr::new(PATIENT)
-        .enqueue(admitted(file))
-        .unwrap()
-        .read()
-        .await
+    enqueue(&Ocr::new(PATIENT), file).unwrap().read().await
 }
 
 async fn check(file: &[u8], kind: DocumentKind, expected: Value) {
@@ -134,7 +131,7 @@ async fn a_blank_image_of_any_shape_has_no_text() {
 
 #[tokio::test]
 async fn a_vision_model_gets_the_photo_upright_and_without_its_metadata() {
-    let job = Ocr::new(PATIENT).enqueue(admitted(&photo())).unwrap();
+    let job = enqueue(&Ocr::new(PATIENT), &photo()).unwrap();
     let jpeg = job.for_vision_model().await.unwrap();
     assert_eq!(grey(&jpeg).dimensions(), (1000, 1100));
     assert!(!jpeg.windows(4).any(|bytes| bytes == b"Exif"));
@@ -154,16 +151,15 @@ async fn reading_stops_at_the_deadline() {
         deadline: Duration::ZERO,
         ..PATIENT
     });
-    let job = ocr.enqueue(admitted(INVOICE)).unwrap();
+    let job = enqueue(&ocr, INVOICE).unwrap();
     assert!(matches!(job.read().await, Err(Unreadable::Late)));
 }
 
 #[test]
 fn a_full_queue_refuses_until_a_place_is_given_up() {
     let ocr = Ocr::new(PATIENT);
-    let enqueue = || ocr.enqueue(admitted(INVOICE));
-    let (first, _second) = (enqueue().unwrap(), enqueue().unwrap());
-    assert!(enqueue().is_err());
+    let first = enqueue(&ocr, INVOICE).unwrap();
+    assert!(enqueue(&ocr, INVOICE).is_err());
     drop(first);
-    assert!(enqueue().is_ok());
+    assert!(enqueue(&ocr, INVOICE).is_ok());
 }

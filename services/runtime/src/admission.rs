@@ -85,7 +85,7 @@ impl Runtime {
             Some(image) if snapshot.catalog.reads_images() => Some(Attachment::Queued(
                 self.0
                     .ocr
-                    .enqueue(image)
+                    .enqueue(grant.account_id, image)
                     .map_err(|_| Rejection::ImagesBusy)?,
             )),
             Some(_) => Some(Attachment::Unwanted),
