@@ -30,7 +30,11 @@ const GAP: &str = "not_selected unresolved:coverage_gap safe_fallback";
 const UNREADABLE: &str = "runtime_failed:image_unreadable safe_fallback";
 
 async fn publish_reader(world: &World, name: &str, kind: &str, fields: Value, required: &[&str]) {
-    let reader = json!({
+    world.publish(reader(name, kind, fields, required)).await;
+}
+
+fn reader(name: &str, kind: &str, fields: Value, required: &[&str]) -> Value {
+    json!({
         "name": name,
         "description": format!("Prepares an operation from a {kind}."),
         "when_to_use": format!("Use when the user sends a {kind} (registrar, cargar factura)."),
@@ -41,8 +45,7 @@ async fn publish_reader(world: &World, name: &str, kind: &str, fields: Value, re
         },
         "result_handling": "host_interaction",
         "output_schema": canonical_output_schema(),
-    });
-    world.publish(reader).await;
+    })
 }
 
 async fn with_expenses(variables: &[(&str, &str)]) -> World {
@@ -216,7 +219,15 @@ async fn a_bad_file_is_refused_with_its_cause_before_any_turn() {
             problem["detail"].as_str().unwrap().contains(cause),
             "{problem}"
         );
+        assert_eq!(pluck(&problem["errors"], "pointer"), json!(["/data/image"]));
     }
+    let problem = send(&world.api, json!({"user_id": 7, "image": {"base64": "?"}}))
+        .await
+        .problem(400, "invalid_request");
+    assert_eq!(
+        pluck(&problem["errors"], "pointer"),
+        json!(["/data/user_id", "/data/image"])
+    );
     assert!(world.api.events_of("run.completed").await.is_empty());
 }
 
@@ -307,9 +318,15 @@ async fn what_the_user_types_wins() {
 }
 
 #[tokio::test]
-async fn a_full_queue_refuses_images_while_text_turns_go_on() {
+async fn a_flood_of_images_is_refused_while_text_turns_and_other_accounts_go_on() {
     let world = with_expenses(&[]).await;
     world.publish(json!({})).await;
+    let other = world.other_account().await;
+    let theirs = reader(EXPENSE, "invoice", json!({"supplier": text(200)}), &[]);
+    other
+        .post("/v1/capabilities", &world.creation(theirs))
+        .await
+        .expect(201);
     let mut uploads: FuturesUnordered<_> = (0..80).map(|_| show(&world, INVOICE)).collect();
     let refused = loop {
         match uploads
@@ -322,6 +339,9 @@ async fn a_full_queue_refuses_images_while_text_turns_go_on() {
         }
     };
     refused.problem(503, "unavailable");
+    send(&other, json!({"image": image(LETTER)}))
+        .await
+        .turn("unresolved", GAP);
     world
         .host
         .otherwise(|_| Line::json(json!({"name": "Ana", "email": "ana@acme.com"})));

@@ -18,21 +18,22 @@ pub enum Format {
     WebP,
 }
 
+/// Each is worded to follow a pointer to the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("A message takes one image, not several. Send each in its own message.")]
+    #[error("must be a single `image`, not several")]
     Several,
-    #[error("The image must be an object with the file's bytes in `base64`.")]
+    #[error("must be an object with the file's bytes in `base64`")]
     Malformed,
-    #[error("The image is not valid base64.")]
+    #[error("does not hold valid base64")]
     NotBase64,
-    #[error("The image is corrupt: it does not begin as a JPEG, PNG or WebP file does.")]
+    #[error("is corrupt: it does not begin as a JPEG, PNG or WebP file does")]
     Corrupt,
-    #[error("The image is too large: the limit is 10 MiB.")]
+    #[error("is too large: the limit is 10 MiB")]
     TooManyBytes,
-    #[error("The image is too large: the limit is 64 megapixels.")]
+    #[error("is too large: the limit is 64 megapixels")]
     TooManyPixels,
-    #[error("{0} is not supported. Send a JPEG, PNG or WebP image.")]
+    #[error("is {0}, which is not supported; send a JPEG, PNG or WebP image")]
     Unsupported(&'static str),
 }
 
@@ -107,7 +108,7 @@ fn format_of(bytes: &[u8]) -> Result<Format, Refusal> {
         (_, [b'G', b'I', b'F', b'8', ..]) => "GIF",
         (_, [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..]) => "TIFF",
         (_, [b'B', b'M', ..]) => "BMP",
-        (_, [_, _, _, _, b'f', b't', b'y', b'p', ..]) => "Video or audio",
+        (_, [_, _, _, _, b'f', b't', b'y', b'p', ..]) => "video or audio",
         _ => return Err(Refusal::Corrupt),
     };
     Err(Refusal::Unsupported(unsupported))

@@ -6,7 +6,6 @@ use forgium_domain::image::{Image, Refusal};
 use forgium_domain::text::Language;
 use forgium_domain::turn::{MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS};
 use forgium_runtime::Message;
-use serde_json::Value;
 
 /// Room for a 10 MiB image in line-wrapped base64.
 const MAX_BODY_BYTES: usize = 15 << 20;
@@ -34,7 +33,7 @@ fn parse(body: &MessageBody) -> Result<Message> {
         ));
     }
     let document = body.parse()?;
-    let image = read_image(&document["data"]).map_err(refuse_image)?;
+    let mut code = Code::InvalidRequest;
     let message = document::read(&document, |root| {
         let fields = root.open_object(&["conversation_id", "data"])?;
         let conversation_id = fields
@@ -45,39 +44,42 @@ fn parse(body: &MessageBody) -> Result<Message> {
             .open_object(&["user_id", "text", "locale", "image"])?;
         let user_id = data.required("user_id").and_then(|node| read_id(&node));
         let locale = data.optional("locale").and_then(|node| node.string());
-        let text = read_text(&data, image.is_some());
+        let image = read_image(&data).inspect_err(|&refusal| code = code_of(refusal));
+        let text = read_text(&data, !matches!(image, Ok(None)));
         Some(Message {
             conversation_id,
             user_id: user_id?,
             text: text?,
-            image,
+            image: image.ok()?,
             language: locale.and_then(Language::of_locale),
         })
     });
-    Ok(message?)
+    message.map_err(|invalid| Problem::invalid(code, invalid))
 }
 
 fn read_id(node: &Node<'_>) -> Option<String> {
     node.text(MAX_ID_CHARACTERS).map(str::to_owned)
 }
 
-fn read_image(data: &Value) -> Result<Option<Image>, Refusal> {
-    match (&data["image"], &data["images"]) {
-        (Value::Null, Value::Null) => Ok(None),
-        (image, Value::Null) => Image::admit(image).map(Some),
-        _ => Err(Refusal::Several),
-    }
+fn read_image(data: &Fields<'_>) -> Result<Option<Image>, Refusal> {
+    let (admitted, node) = match (data.optional("image"), data.optional("images")) {
+        (None, None) => return Ok(None),
+        (Some(image), None) => (Image::admit(image.value), image),
+        (_, Some(images)) => (Err(Refusal::Several), images),
+    };
+    admitted
+        .map(Some)
+        .inspect_err(|refusal| node.fault(refusal.to_string()))
 }
 
-fn refuse_image(refusal: Refusal) -> Problem {
-    let code = match refusal {
+fn code_of(refusal: Refusal) -> Code {
+    match refusal {
         Refusal::Several | Refusal::Malformed | Refusal::NotBase64 | Refusal::Corrupt => {
             Code::InvalidRequest
         }
         Refusal::TooManyBytes | Refusal::TooManyPixels => Code::TooLarge,
         Refusal::Unsupported(_) => Code::UnsupportedMediaType,
-    };
-    Problem::new(code, refusal.to_string())
+    }
 }
 
 fn read_text(data: &Fields<'_>, has_image: bool) -> Option<String> {
