@@ -12,6 +12,7 @@ use forgium_domain::capability::{Capability, DocumentKind};
 use forgium_domain::turn::{Choice, Ending, GapCategory, Plan, RuntimeFailure, Turn, fields_read};
 use forgium_ocr::{Job, Unreadable};
 use serde_json::{Map, Value};
+use tokio::task::spawn_blocking;
 
 use crate::Runtime;
 use crate::meter::Meter;
@@ -75,10 +76,11 @@ impl Runtime {
         let candidates = turn.image_candidates(document.kinds());
         let best = candidates.first().ok_or(Ending::UnwantedImage)?;
         let Some(model) = &self.0.model else {
-            return Ok((
-                Arc::clone(best),
-                document.extract(extraction_schema(best), turn.now),
-            ));
+            // A wide schema over a dense page takes long enough to hold up other turns.
+            let (capability, now) = (Arc::clone(best), turn.now);
+            let read =
+                spawn_blocking(move || document.extract(extraction_schema(&capability), now));
+            return Ok((Arc::clone(best), read.await.map_err(|_| UNREADABLE)?));
         };
         let request = prompt::extraction(turn, &candidates, Shown::Text(&text));
         let choice = model
