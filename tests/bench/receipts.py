@@ -92,9 +92,9 @@ def comparable(value: str | float) -> str:
     return "".join(filter(str.isalnum, value.lower())) if isinstance(value, str) else f"{value:.2f}"
 
 
-def report(title: str, trials: list[Trial]) -> None:
+def report(trials: list[Trial]) -> None:
     seconds = [trial.seconds for trial in trials]
-    print(f"{title}: {len(trials)} images, mean {statistics.mean(seconds):.2f} s, longest {max(seconds):.2f} s")
+    print(f"{len(trials)} images, mean {statistics.mean(seconds):.2f} s, longest {max(seconds):.2f} s")
     for field in FIELDS:
         given = [trial for trial in trials if field in trial.read]
         right = sum(comparable(trial.read[field]) == comparable(trial.label[field]) for trial in given)
@@ -116,9 +116,7 @@ def main() -> None:
     finally:
         api("DELETE", f"/v1/capabilities/{view['id']}", revision=view["revision"])
         api("DELETE", f"/v1/capability-credentials/{CREDENTIAL}")
-    for title, part in [("All", trials), ("Odd lines", trials[::2]), ("Even lines", trials[1::2])]:
-        if part:
-            report(title, part)
+    report(trials)
 
 
 if __name__ == "__main__":

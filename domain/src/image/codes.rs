@@ -1,4 +1,4 @@
-//! Values in which every character matters: document numbers, CUIT, CBU, alias and currency.
+//! Values in which every character matters: document numbers, CUIT, CBU and alias.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -219,34 +219,4 @@ pub fn tax_id(pages: &[Page]) -> Option<String> {
             .filter_map(|page| code_after(page, LABELS))
             .filter(|code| code.span.len() >= 8),
     )
-}
-
-/// The ISO 4217 code, if the document names one currency. A bare `$` could be any of twenty.
-pub fn currency(pages: &[Page]) -> Option<&'static str> {
-    const CODES: &str =
-        "ARS USD EUR GBP BRL CLP COP MXN PEN UYU PYG CAD AUD NZD CHF JPY CNY INR SGD MYR";
-    const SIGNS: [(&str, &str); 8] = [
-        ("U$S", "USD"),
-        ("US$", "USD"),
-        ("dólares", "USD"),
-        ("pesos argentinos", "ARS"),
-        ("€", "EUR"),
-        ("£", "GBP"),
-        ("R$", "BRL"),
-        ("RM", "MYR"),
-    ];
-    let lines = pages.iter().flat_map(|page| &page.lines);
-    let votes = lines.flat_map(|line| {
-        let marks = CODES.split(' ').map(|code| (code, code)).chain(SIGNS);
-        marks.filter_map(|(mark, code)| {
-            let start = line.text.find(mark)?;
-            let span = start..start + mark.len();
-            let in_word = line.text[..start].ends_with(char::is_alphabetic)
-                || line.text[span.end..].starts_with(char::is_alphabetic);
-            let is_about_money = line.text.contains(|it: char| it.is_ascii_digit())
-                || line.terms.has("currency, moneda, importes, amounts");
-            (!in_word && is_about_money).then(|| (code, weight(&line.excerpt(span))))
-        })
-    });
-    votes.collect::<Ballot<_>>().winner(FLOOR, FLOOR)
 }

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use chrono::Datelike;
 use serde_json::{Map, Value};
 
-use super::amounts::{self, Amount, Cents, Role};
+use super::amounts::{self, Amount, Role};
 use super::ballot::{Ballot, Spelling};
 use super::codes::{self, Checked};
 use super::field::{Field, Meaning, is_heading};
+use super::figures::Cents;
 use super::page::Page;
 use super::party::{self, Paper, Party};
-use super::{dates, kind, label, total};
+use super::{currency, dates, kind, label, total};
 use crate::capability::DocumentKind;
 use crate::schema::{self, Validator};
 use crate::text::dates::find_dates;
@@ -93,14 +94,17 @@ impl Document {
             numbers::shifted(&cents.to_string(), if field.is_in_cents() { 0 } else { -2 })
         };
         Vec::from_iter(match meaning {
-            Meaning::Total => total::total(&self.amounts).map(money),
+            Meaning::Total => {
+                let hints: Vec<_> = pages.iter().flat_map(amounts::unpointed).collect();
+                total::total(&self.amounts, &hints).map(money)
+            }
             Meaning::Subtotal => total::only(&self.amounts, Role::Subtotal).map(money),
             Meaning::Tax => total::only(&self.amounts, Role::Tax).map(money),
             Meaning::IssueDate => dates::issued(pages, now.utc().year()).map(|it| it.to_string()),
             Meaning::DueDate => dates::due(pages).map(|it| it.to_string()),
             Meaning::Name => party::name(pages, paper, party),
             Meaning::DocumentNumber => codes::document_number(pages),
-            Meaning::Currency => codes::currency(pages).map(str::to_owned),
+            Meaning::Currency => currency::named(pages).map(str::to_owned),
             Meaning::Alias => codes::alias(pages, paper, party),
             Meaning::Cbu => Checked::Cbu.find(pages, paper, party),
             Meaning::TaxId => match Checked::Cuit.find(pages, paper, party) {

@@ -144,7 +144,11 @@ fn company(page: &Page, rows: &[usize]) -> Option<(Spelling, f32)> {
         page.lines[row].columns().find_map(|column| {
             let column = column.after(column.terms().find(OWNED_BY).map_or(0, |cue| cue.end));
             let (start, form) = legal_form(&column)?;
-            let mut stem = without_specks(&column.before(start));
+            // What stands before a colon is a label, in whatever language.
+            let label = column.text()[..start]
+                .rfind(':')
+                .map_or(0, |colon| colon + 1);
+            let mut stem = without_specks(&column.part(label..start));
             if stem.span.is_empty() {
                 // The name was too long for one line.
                 stem = without_specks(&page.lines[..row].last()?.columns().next()?);

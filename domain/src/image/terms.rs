@@ -32,6 +32,10 @@ impl Terms {
         self.find(cues).is_some()
     }
 
+    pub fn opens_with(&self, cues: &str) -> bool {
+        cues.split(',').any(|cue| end_of(cue, &self.0).is_some())
+    }
+
     pub fn find(&self, cues: &str) -> Option<Range<usize>> {
         self.find_all(cues).next()
     }

@@ -98,6 +98,17 @@ fn the_total_is_found_among_other_amounts() {
         ("Items: 3   Total 12.00", json!(12)),
         ("Transfer amount 1,200.00\nFee 3.00", json!(1200)),
         ("Amount paid $ 80.00", json!(80)),
+        ("Sub Total 64.10\nAmt Due 64.10\nVAT 4.10", json!(64.1)),
+        ("Total 12.00\nVAT amount due 2.00", json!(12)),
+        ("Pan 2,00\nLeche 3,00\nTotal\nEUR 5,00", json!(5)),
+        ("Importe ARS 1500", json!(1500)),
+        ("Nails 4.00\nGlue 2.50\nCash 6.50", json!(6.5)),
+        ("Total 8.12\nCash 10.00\nChenge 1.90", json!(8.1)),
+        ("Total 8.10\nCash 10.00\nService charge 0.50", json!(8.1)),
+        (
+            "Subtotal 4.00\nVAT $O.84\nTotal ??\nCash 5.00\nChange 0.16",
+            json!(4.84),
+        ),
         ("Importe $ 1500\nSaldo $ 98.000", json!(1500)),
     ] {
         assert_eq!(total_of(&read_twice(text)), total, "{text}");
@@ -114,6 +125,19 @@ fn arithmetic_settles_readings_that_disagree() {
 }
 
 #[test]
+fn a_damaged_reading_can_confirm_a_total() {
+    for other in [
+        "Tea 1.00\nAA 24.20",
+        "Total 2420",
+        "Subtotal 20 00\nVAT 420",
+        "Cash 3000\nChange 580",
+    ] {
+        let document = Document::new(["Total 24.20", other].map(page).into());
+        assert_eq!(total_of(&document), 24.2, "{other}");
+    }
+}
+
+#[test]
 fn a_doubtful_total_is_left_out() {
     for readings in [
         ["Total 11.00", "Total 71.00"],
@@ -121,6 +145,9 @@ fn a_doubtful_total_is_left_out() {
         ["Total 11.00\nCash 100.00\nChange 29.00"; 2],
         ["Bread 2.00\nMilk 3.00\nTotal 500"; 2],
         ["Subtotal 10.00\nVAT 2.00"; 2],
+        ["Nails 4.00\nGlue 2.50\nCash 10.00"; 2],
+        ["Nails 4.00\nGlue 2.50\nCash 10.00\nChange 3.80"; 2],
+        ["Tea 1.00\nJam 2.00\nSubtotal 1000\nVAT 210\nCash 2000\nChange 790"; 2],
     ] {
         let document = Document::new(readings.map(page).into());
         assert_eq!(total_of(&document), Value::Null, "{readings:?}");
@@ -245,6 +272,7 @@ fn check_digits_choose_between_readings() {
 fn a_letterhead_gives_the_supplier() {
     for (text, supplier) in [
         ("Welcome!\nCorner Bakery\n1200 Main Street", "Corner Bakery"),
+        ("Explotado por: Bar Norte S.L.", "Bar Norte S.L."),
         (
             "The Anchor\nOperated by: Quay Inns Ltd (440012)",
             "Quay Inns Ltd",
