@@ -140,8 +140,10 @@ fn role_at(page: &Page, row: usize, from: usize, figure: &Figure) -> Role {
     let before = currency::strip_from_end(before).unwrap_or(before);
     let is_alone = !before.contains(char::is_alphanumeric)
         && !text[figure.span.end..].contains(char::is_numeric);
-    let is_label =
-        |line: &&Line| line.columns().count() == 1 && !line.text.contains(char::is_numeric);
+    let is_label = |line: &&Line| {
+        let worded = line.columns().filter(|column| !column.terms().is_empty());
+        worded.count() == 1 && !line.text.contains(char::is_numeric)
+    };
     match page.lines[..row].last().filter(is_label) {
         Some(above) if is_alone => role(&above.terms),
         _ => role(&page.caption(row, from, &figure.span)),

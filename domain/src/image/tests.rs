@@ -100,7 +100,7 @@ fn the_total_is_found_among_other_amounts() {
         ("Amount paid $ 80.00", json!(80)),
         ("Sub Total 64.10\nAmt Due 64.10\nVAT 4.10", json!(64.1)),
         ("Total 12.00\nVAT amount due 2.00", json!(12)),
-        ("Pan 2,00\nLeche 3,00\nTotal\nEUR 5,00", json!(5)),
+        ("Pan 2,00\nLeche 3,00\nTotal   :\nEUR 5,00", json!(5)),
         ("Importe ARS 1500", json!(1500)),
         ("Nails 4.00\nGlue 2.50\nCash 6.50", json!(6.5)),
         ("Total 8.12\nCash 10.00\nChenge 1.90", json!(8.1)),
