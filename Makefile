@@ -9,7 +9,7 @@ TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
 
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 PYTHON_SOURCES = $(call sources,'*.py') tests/bench/run
-JS_SOURCES = $(call sources,'*.js' '*.mjs')
+WEB_SOURCES = $(call sources,'*.js' '*.mjs' '*.css')
 SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
@@ -30,14 +30,14 @@ lint: $(TOOLS)
 	$(RUFF) check $(PYTHON_SOURCES)
 	$(RUFF) format --check $(PYTHON_SOURCES)
 	$(VENV)/bin/mypy --config-file tests/pyproject.toml $(PYTHON_SOURCES)
-	$(BIOME) $(JS_SOURCES)
+	$(BIOME) $(WEB_SOURCES)
 	$(NODE_BIN)/tsc --project tests
 	$(VENV)/bin/shellcheck --shell sh $(SHELL_SOURCES)
 
 fmt: $(TOOLS)
 	$(CARGO) fmt --all
 	$(RUFF) format $(PYTHON_SOURCES)
-	$(BIOME) --write $(JS_SOURCES)
+	$(BIOME) --write $(WEB_SOURCES)
 
 # Turns through a real llama.cpp server. The first run downloads a 271 MB model.
 test-llama: run-packages $(LLAMA)/smollm2.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)

@@ -8,6 +8,7 @@ mod backtest;
 mod capabilities;
 mod chat;
 mod chat_cli;
+mod console;
 mod conversation;
 mod credentials;
 mod dev;

@@ -81,6 +81,7 @@ impl Node {
         };
         if roles.contains(&Role::Query) {
             router = router.merge(queries.router());
+            router = router.merge(forgium_console::router());
         } else if roles.contains(&Role::Command) {
             router = router.merge(queries.key_router());
         }

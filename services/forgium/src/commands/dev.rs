@@ -19,6 +19,7 @@ use crate::settings::{NodeSettings, given, master_key, secret};
 use crate::telemetry::{LogFormat, Telemetry};
 
 const MASTER_KEY: &str = "FORGIUM_MASTER_KEY";
+const DEMO_PATH: &str = "/demo";
 
 #[derive(clap::Args)]
 pub struct Dev {
@@ -53,7 +54,8 @@ impl Dev {
         let base_url = node.base_url.clone();
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&base_url);
         let demo = Demo::start(&dir, Forgium::new(&base_url, &login.api_key)?, issuer).await?;
-        node.router = node.router.nest("/demo", demo.user_routes());
+        node.router = node.router.nest(DEMO_PATH, demo.user_routes());
+        node.router = node.router.merge(forgium_console::demo_host_at(DEMO_PATH));
         let serving = tokio::spawn(node.serve(stop_signal()?));
 
         // The user's own capabilities work without the demo's.
@@ -136,6 +138,7 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
 }
 
 fn welcome(base_url: &str, api_key: &str, data_dir: &Path, settings: &NodeSettings) -> String {
+    let console = forgium_console::signed_in_link(base_url, api_key);
     let data_dir = data_dir.display();
     let model = settings.models.model.as_deref().unwrap_or(BUILTIN);
     // A URL that the user gave may hold a password.
@@ -144,6 +147,7 @@ fn welcome(base_url: &str, api_key: &str, data_dir: &Path, settings: &NodeSettin
     format!(
         r#"Forgium is ready. Ctrl-C stops it.
 
+  Console  {console}
   URL      {base_url}
   API key  {api_key}
   Model    {model}

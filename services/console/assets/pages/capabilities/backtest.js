@@ -1,0 +1,83 @@
+// What a draft would change for recent messages. No endpoint is called and nothing is stored.
+
+import { postStreamed } from "../../api/stream.js";
+import { button } from "../../ui/controls.js";
+import { fill, h } from "../../ui/dom.js";
+import { notice } from "../../ui/feedback.js";
+import { count, counted, sentence } from "../../ui/format.js";
+import { badge, card, code, row, stats } from "../../ui/layout.js";
+import { paged, table } from "../../ui/lists.js";
+import { excerpt } from "../gaps/single.js";
+
+/** @typedef {import("../../api/shapes.js").ChangedTurn} ChangedTurn */
+
+/** @type {Record<string, import("../../ui/layout.js").Tone>} */
+const TONES = { closed: "good", moved: "info", broken: "bad", inconclusive: "warn" };
+
+/** @param {import("../../api/shapes.js").Route} route */
+const destination = ({ outcome, capability }) => [`${sentence(outcome)} `, capability && code(capability)];
+
+/** @type {import("../../ui/lists.js").Column<ChangedTurn>[]} */
+const COLUMNS = [
+  { title: "Change", cell: (turn) => badge(TONES[turn.change], sentence(turn.change)) },
+  { title: "Message", look: "main", cell: excerpt },
+  { title: "Now", look: "wide-only", cell: (turn) => destination(turn.live) },
+  { title: "With the draft", look: "wide-only", cell: (turn) => destination(turn.draft) },
+];
+
+/**
+ * @param {string} manifest
+ * @param {HTMLElement} outlet
+ */
+export async function backtest(manifest, outlet) {
+  const stopper = new AbortController();
+  const bar = h("progress", { "aria-label": "Messages replayed" });
+  const progress = (/** @type {{ done: number, total: number }} */ { done, total }) =>
+    Object.assign(bar, { max: total, value: done });
+  fill(
+    outlet,
+    notice(
+      "info",
+      "Replaying recent messages",
+      row(
+        bar,
+        button("Stop", () => stopper.abort(), "small"),
+      ),
+    ),
+  );
+  try {
+    const options = { body: `{"manifest":${manifest}}`, signal: stopper.signal };
+    fill(outlet, report(await postStreamed("/v1/backtests", options, { progress })));
+  } catch (error) {
+    fill(outlet);
+    if (!stopper.signal.aborted) throw error;
+  }
+}
+
+/** @param {import("../../api/shapes.js").Backtest} backtest */
+function report({ model, summary, turns }) {
+  if (summary.replayed === 0) {
+    return notice(
+      "info",
+      "Nothing to replay",
+      h("p", {}, "A backtest needs stored conversations. Send a few messages first."),
+    );
+  }
+  const unknown = summary.inconclusive > 0 ? ` The model failed on ${count(summary.inconclusive)}.` : "";
+  const lead = `${counted(summary.replayed, "opening message")} replayed through ${model}. No endpoint was called.${unknown}`;
+  return card(
+    { title: "Backtest", lead },
+    stats([
+      ["Closed", count(summary.closed), "gaps that would be served"],
+      ["Moved", count(summary.moved), "to another capability"],
+      ["Broken", count(summary.broken), "would lose their answer"],
+      ["Unchanged", count(summary.unchanged), `${counted(summary.gaps_left, "gap")} among them`],
+    ]),
+    turns.length > 0 &&
+      h(
+        "div",
+        { class: "card bounded" },
+        paged(turns, (shown) => table(COLUMNS, shown)),
+      ),
+  );
+}

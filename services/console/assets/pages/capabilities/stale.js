@@ -1,0 +1,44 @@
+// Explains a command that was refused because someone else changed the capability first.
+
+import { loadChanges, loadRevision } from "../../api/capabilities.js";
+import { Problem } from "../../api/client.js";
+import { refresh } from "../../router.js";
+import { button } from "../../ui/controls.js";
+import { fill, h } from "../../ui/dom.js";
+import { notice } from "../../ui/feedback.js";
+import { relativeTime } from "../../ui/format.js";
+import { row } from "../../ui/layout.js";
+import { actorName, revisionDiff, verb } from "../history/change.js";
+
+/**
+ * @param {import("../../api/capabilities.js").Revision} seen
+ * @param {HTMLElement} outlet
+ * @param {() => Promise<unknown>} command
+ * @param {(current: number) => import("../../ui/dom.js").Child} [remedies]
+ */
+export async function unlessStale(
+  seen,
+  outlet,
+  command,
+  remedies = (current) => button(`Load revision ${current}`, refresh),
+) {
+  try {
+    await command();
+  } catch (error) {
+    if (!(error instanceof Problem && error.currentRevision)) throw error;
+    const [current, changes] = await Promise.all([loadRevision(seen.id, error.currentRevision), loadChanges(seen.id)]);
+    const change = changes[current.revision - 1];
+    const explanation = h(
+      "p",
+      {},
+      `You were looking at revision ${seen.revision}, but it was ${verb(change)} `,
+      relativeTime(change.at),
+      " by ",
+      actorName(change.actor),
+      ` and is now at revision ${current.revision}. Nothing was done. This is what changed:`,
+    );
+    const title = "This capability changed in the meantime";
+    fill(outlet, notice("warn", title, explanation, revisionDiff(seen, current), row(remedies(current.revision))));
+    outlet.scrollIntoView({ block: "nearest" });
+  }
+}

@@ -1,0 +1,19 @@
+// Why a message went unserved, and what would serve it.
+
+import { sentence } from "../../ui/format.js";
+import { badge } from "../../ui/layout.js";
+
+/** @type {Record<string, string | undefined>} */
+const ADVICE = {
+  nothing_fits: "No capability covers this. Draft one if it belongs in your product.",
+  disabled: "A capability covers this, but it was disabled. Enable it to serve these users.",
+  other_channel: "A capability covers this, but its allowed_channels leave out this channel.",
+  behind_flag: "A capability covers this, but the account's settings lack its feature_flag.",
+  excluded: "A capability's “Do not use for” clause turned this away. Reword it, or draft another capability.",
+};
+
+/** @param {string} cause */
+export const causeBadge = (cause) => badge(cause === "nothing_fits" ? "info" : "warn", sentence(cause));
+
+/** @param {string} cause */
+export const adviceFor = (cause) => ADVICE[cause];

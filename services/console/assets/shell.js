@@ -1,0 +1,47 @@
+// What surrounds every page: the sections, and who is signed in.
+
+import { signOut } from "./api/key.js";
+import { iconButton } from "./ui/controls.js";
+import { h } from "./ui/dom.js";
+import { toasts } from "./ui/feedback.js";
+import { icon } from "./ui/icons.js";
+import { toggleTheme } from "./ui/theme.js";
+
+const SCOPES = { admin: "Admin key", audit: "Audit key, read-only", chat: "Chat key" };
+
+export const brand = () => h("div", { class: "brand" }, h("img", { src: "/console/logo.svg", alt: "" }), "Forgium");
+
+/**
+ * @param {import("./api/shapes.js").Identity} identity
+ * @param {import("./sections.js").Section[]} sections
+ * @param {HTMLElement} main
+ */
+export function shell(identity, sections, main) {
+  const links = sections.map(({ name, title }) => h("a", { href: `#/${name}` }, icon(name), title));
+  const account = h(
+    "div",
+    { class: "account" },
+    h(
+      "div",
+      { class: "who" },
+      h("strong", { title: identity.name }, identity.name),
+      h("span", {}, SCOPES[identity.scope]),
+    ),
+    iconButton("theme", "Switch between light and dark", toggleTheme),
+    iconButton("signOut", "Sign out", signOut),
+  );
+  return h(
+    "div",
+    { class: "shell" },
+    h("button", { class: "button skip", onclick: () => main.focus() }, "Skip to content"),
+    h(
+      "header",
+      { class: "sidebar" },
+      brand(),
+      h("nav", { class: "sections", "aria-label": "Sections" }, links),
+      account,
+    ),
+    main,
+    toasts,
+  );
+}

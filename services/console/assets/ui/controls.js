@@ -1,0 +1,83 @@
+// Buttons and form fields.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+/**
+ * A button that ignores presses while its work is under way. It is not `disabled` meanwhile, since
+ * that would drop the keyboard's focus.
+ * @param {Child} label
+ * @param {() => unknown} work
+ * @param {"" | "primary" | "danger" | "small" | "chip" | "option"} [look]
+ */
+export function button(label, work, look = "") {
+  const element = h("button", { type: "button", class: `button ${look}` }, label);
+  element.addEventListener("click", () => whileBusy(element, work));
+  return element;
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {() => unknown} work
+ */
+export async function whileBusy(element, work) {
+  if (element.ariaBusy === "true") return;
+  element.ariaBusy = "true";
+  try {
+    await work();
+  } finally {
+    element.ariaBusy = "false";
+  }
+}
+
+/**
+ * @param {import("./icons.js").IconName} picture
+ * @param {string} label
+ * @param {() => unknown} onclick
+ */
+export function iconButton(picture, label, onclick) {
+  return h(
+    "button",
+    { type: "button", class: "button quiet", "aria-label": label, title: label, onclick },
+    icon(picture),
+  );
+}
+
+/**
+ * @param {import("./dom.js").Attributes} attributes
+ * @param {() => unknown} submit
+ * @param {...Child} content
+ */
+export function form(attributes, submit, ...content) {
+  const element = h("form", attributes, ...content);
+  element.addEventListener("submit", (event) => {
+    event.preventDefault();
+    whileBusy(element, submit);
+  });
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} control
+ * @param {string} [hint]
+ */
+export function field(label, control, hint) {
+  control.ariaLabel = label;
+  return h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", { class: "muted" }, hint));
+}
+
+/** @param {import("./dom.js").Attributes} attributes */
+export const input = (attributes) => h("input", { autocomplete: "off", spellcheck: "false", ...attributes });
+
+/**
+ * @param {[value: string, label: string][]} options
+ * @param {string} chosen
+ * @param {import("./dom.js").Attributes} [attributes]
+ */
+export function select(options, chosen, attributes) {
+  const items = options.map(([value, label]) => h("option", { value, selected: value === chosen }, label));
+  return h("select", attributes, items);
+}

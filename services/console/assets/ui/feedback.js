@@ -1,0 +1,103 @@
+// Telling the user what happened.
+
+import { Problem } from "../api/client.js";
+import { signOut } from "../api/key.js";
+import { button, form } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { sentence } from "./format.js";
+import { icon } from "./icons.js";
+import { code } from "./layout.js";
+
+/** @typedef {import("./dom.js").Child} Child */
+
+const TOAST_MS = 5000;
+
+/** @type {Record<string, string | undefined>} */
+const TITLES = {
+  unreachable: "Forgium did not answer",
+  unavailable: "Forgium is unavailable",
+  unauthorized: "The key was not accepted",
+  forbidden: "Not allowed",
+  rate_limited: "Too many requests",
+};
+
+export const toasts = h("div", { class: "toasts", role: "status" });
+
+/** @param {string} text */
+export function toast(text) {
+  const element = h("div", { class: "toast" }, icon("good"), text);
+  fill(toasts, element);
+  setTimeout(() => element.remove(), TOAST_MS);
+}
+
+/**
+ * @param {"good" | "bad" | "warn" | "info"} tone
+ * @param {string} title
+ * @param {...Child} content
+ */
+export function notice(tone, title, ...content) {
+  const role = { good: "status", bad: "alert", warn: "alert", info: "note" }[tone];
+  return h(
+    "div",
+    { class: `notice ${tone}`, role },
+    icon(tone),
+    h("div", { class: "notice-text" }, h("strong", {}, title), ...content),
+  );
+}
+
+/**
+ * @param {unknown} error
+ * @param {Child} [remedy]
+ */
+export function problemNotice(error, remedy) {
+  if (!(error instanceof Problem)) {
+    reportError(error);
+    return notice("bad", "The console failed", h("p", {}, String(error)), remedy);
+  }
+  const title = (TITLES[error.code] ?? sentence(error.code)) + (error.reason ? `: ${error.reason}` : "");
+  const faults = error.faults.map(({ pointer, message }) => h("li", {}, pointer && code(pointer), ` ${message}`));
+  const isLockedOut = error.code === "unauthorized" && toasts.isConnected;
+  return notice(
+    "bad",
+    title,
+    h("p", {}, error.message),
+    faults.length > 0 && h("ul", {}, faults),
+    isLockedOut ? button("Sign in again", signOut) : remedy,
+  );
+}
+
+/**
+ * Does some work, and shows in `outlet` why it failed, if it did.
+ * @param {HTMLElement} outlet
+ * @param {() => Promise<unknown>} work
+ */
+export async function attempt(outlet, work) {
+  fill(outlet);
+  try {
+    await work();
+  } catch (error) {
+    fill(outlet, problemNotice(error));
+  }
+}
+
+/**
+ * Asks before doing something. The dialog stays open if the work fails, and says why.
+ * @param {{ title: string, action: string, isDangerous?: boolean }} question
+ * @param {Child} content
+ * @param {() => Promise<unknown>} work
+ */
+export function ask({ title, action, isDangerous }, content, work) {
+  const outlet = h("div");
+  const dialog = h("dialog", { "aria-label": title });
+  dialog.addEventListener("close", () => dialog.remove());
+  const submit = () => attempt(outlet, () => work().then(() => dialog.close()));
+  const buttons = h(
+    "div",
+    { class: "row end" },
+    button("Cancel", () => dialog.close()),
+    h("button", { class: `button ${isDangerous ? "danger" : "primary"}` }, action),
+  );
+  dialog.append(form({ class: "stack" }, submit, h("h2", {}, title), content, outlet, buttons));
+  document.body.append(dialog);
+  dialog.showModal();
+}

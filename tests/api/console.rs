@@ -1,0 +1,82 @@
+//! The console: how it is served, and its flows in headless Chromium, which `tests/console` drives.
+
+use reqwest::Method;
+use tokio::process::Command;
+
+use crate::support::*;
+
+async fn check_in_browser(file: &str) {
+    let mut node = Command::new("node");
+    node.args(["--test", &format!("console/{file}.test.js")])
+        .current_dir(project_file("tests"))
+        .env("FORGIUM_BINARY", env!("CARGO_BIN_EXE_forgium"));
+    let run = node.output().await.expect("`make test` installs Node");
+    let report = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
+    assert!(run.status.success(), "{report}");
+}
+
+#[tokio::test]
+async fn signing_in_and_scopes() {
+    check_in_browser("access").await;
+}
+
+#[tokio::test]
+async fn managing_capabilities() {
+    check_in_browser("capabilities").await;
+}
+
+#[tokio::test]
+async fn the_playground() {
+    check_in_browser("playground").await;
+}
+
+#[tokio::test]
+async fn a_streamed_answer() {
+    check_in_browser("streaming").await;
+}
+
+#[tokio::test]
+async fn reports() {
+    check_in_browser("reports").await;
+}
+
+#[tokio::test]
+async fn the_query_role_serves_it_under_a_strict_policy() {
+    let world = World::start().await;
+    let query = world.env.serve("query").await;
+    let api = Api::new(&query.url, "no key is needed");
+
+    for (path, status, media_type) in [
+        ("/console", 200, "text/html; charset=utf-8"),
+        ("/console/", 200, "text/html; charset=utf-8"),
+        ("/console/main.js", 200, "text/javascript; charset=utf-8"),
+        ("/console/host.json", 200, "application/json"),
+        ("/console/missing.js", 404, "application/problem+json"),
+        ("/console/%FF", 404, "application/problem+json"),
+    ] {
+        let reply = api.get(path).await;
+        assert_eq!(reply.status, status, "{path}");
+        assert_eq!(reply.headers["content-type"], media_type);
+        assert_eq!(reply.headers["x-content-type-options"], "nosniff");
+        assert_eq!(reply.headers["x-frame-options"], "DENY");
+        assert_eq!(reply.headers["referrer-policy"], "no-referrer");
+        assert!(!reply.headers.contains_key("set-cookie"));
+        assert!(!reply.headers.contains_key("access-control-allow-origin"));
+        let policy = reply.headers["content-security-policy"].to_str().unwrap();
+        assert!(policy.starts_with("default-src 'none'; script-src 'self';"));
+        assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("unsafe"));
+    }
+    let host = api.get("/console/host.json").await.expect(200);
+    assert_eq!(host, serde_json::json!({"path": null}));
+}
+
+#[tokio::test]
+async fn a_file_is_sent_again_only_if_it_differs() {
+    let world = World::start().await;
+    let api = &world.api;
+    let tag = api.get("/console/main.js").await.headers["etag"].clone();
+    for (path, status) in [("/console/main.js", 304), ("/console/router.js", 200)] {
+        let request = api.request(Method::GET, path).header("if-none-match", &tag);
+        assert_eq!(Reply::to(request).await.status, status);
+    }
+}

@@ -1,0 +1,114 @@
+// Chat through the built-in engine, with the demo host and with a scripted one.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { MARKUP } from "./support/browser.js";
+import { Account } from "./support/forgium.js";
+import { json } from "./support/stage.js";
+import { World } from "./support/world.js";
+
+const world = new World();
+const demo = () => new Account(world.forgium, "", world.forgium.link.split("#key=")[1]);
+
+/**
+ * @param {import("node:test").TestContext} t
+ * @param {Account} account
+ * @param {string[]} [refusals]
+ */
+async function openPlayground(t, account, refusals) {
+  const tab = await world.open(t, account.link, { refusals });
+  await tab.follow("Playground");
+  return tab;
+}
+
+test("a turn is shown with its trace, as the chosen user, and outlives a visit elsewhere", async (t) => {
+  const tab = await openPlayground(t, demo());
+  await tab.field("User ID").fill("manager");
+  await tab.press("¿Qué consorcios tengo?");
+  await tab.sees("Mirador del Río");
+  await tab.sees(/^Endpoint \d/);
+  const steps = await tab.field("Trace").getByRole("listitem").allTextContents();
+  assert.deepEqual(steps, ["Selectedlist_consorcios · rev 1", "Result received", "Final response"]);
+
+  await tab.follow("Overview");
+  await tab.follow("Playground");
+  await tab.sees("Mirador del Río");
+  await tab.press("New conversation");
+  await tab.sees("Start a conversation");
+});
+
+test("a selection and its confirmation go to the demo host, which performs and reports", async (t) => {
+  const tab = await openPlayground(t, demo());
+  await tab.say("Cancelar el gasto de internet");
+  await tab.field("Selection").getByRole("button", { name: /Julio/ }).click();
+  await tab.sees("$42.000", tab.field("Confirmation"));
+  const isCancelled = async () => (await demo().call("GET", "/demo/expenses?user_id=u1")).expenses[1].cancelled;
+  assert.equal(await isCancelled(), false);
+
+  await tab.press("Confirm");
+  await tab.sees("Host reported to Forgium");
+  assert.equal(await isCancelled(), true);
+  assert.match(await demo().raw("GET", "/v1/events"), /interaction\.reported.*"completed"/);
+});
+
+test("an image becomes a card, and a file that is none is refused in words", async (t) => {
+  const tab = await openPlayground(t, demo(), ["400"]);
+  const picker = tab.page.locator("input[type=file]");
+  await picker.setInputFiles("images/invoice.png");
+  await tab.press("Send");
+  await tab.sees("register_expense", tab.field("Confirmation"));
+  await tab.press("Cancel");
+  await tab.sees("Cancelled", tab.field("Confirmation"));
+
+  await picker.setInputFiles({ name: MARKUP, mimeType: "text/plain", buffer: Buffer.from("words") });
+  await tab.sees(MARKUP);
+  await tab.press("Send");
+  await tab.sees("JPEG, PNG or WebP");
+});
+
+test("suggestions are buttons that answer the question", async (t) => {
+  const { account, lookup } = await world.account();
+  for (const [name, side] of [
+    ["list_north", "north"],
+    ["list_south", "south"],
+  ]) {
+    const examples = [{ message: `Show the parking spaces ${side} ${MARKUP}`, arguments: {} }];
+    const input_schema = { ...lookup.input_schema, required: [] };
+    await account.publish({ ...lookup, name, description: `Parking spaces ${side} ${MARKUP}`, input_schema, examples });
+  }
+  const tab = await openPlayground(t, account);
+  await tab.sees(MARKUP);
+  await tab.say("Show the parking spaces");
+  await tab.sees("needs_confirmation");
+  await tab.field("Conversation").getByRole("button", { name: /south/ }).click();
+  await tab.sees("list_south · rev 1");
+  await tab.sees(`ana@example.com ${MARKUP}`);
+});
+
+test("a host's card stays text, and without the demo host it can only be cancelled", async (t) => {
+  const { account, host, lookup } = await world.account();
+  const { capabilities } = await demo().call("GET", "/v1/capabilities");
+  const { output_schema, result_handling } = capabilities.at(-1).capability;
+  await account.publish({ ...lookup, output_schema, result_handling });
+  const offer = { operation: "write_to", expires_at: new Date(Date.now() + 600_000) };
+  const preview = { title: `Title ${MARKUP}`, fields: [{ label: `Label ${MARKUP}`, value: `Value ${MARKUP}` }] };
+  const options = ["a", "b"].map((ref) => ({ option_ref: ref, label: `Option ${MARKUP}` }));
+  host.script.push(
+    json({ status: "selection_required", selection: { ...offer, selection_ref: "s", options } }),
+    json({ status: "confirmation_required", confirmation: { ...offer, operation_ref: "o", preview } }),
+  );
+  const tab = await world.open(t, account.link);
+  // What `serve` answers here.
+  await tab.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));
+  await tab.follow("Playground");
+  await tab.field("User ID").fill(MARKUP);
+
+  await tab.say("What is the email of Ana?");
+  await tab.sees(`Option ${MARKUP}`);
+  await tab.say("What is the email of Eva?");
+  for (const part of ["Title", "Label", "Value"]) await tab.sees(`${part} ${MARKUP}`);
+  assert.ok(await tab.page.getByRole("button", { name: "Confirm" }).isDisabled());
+  await tab.press("Cancel");
+  await tab.sees("Console reported to Forgium");
+  assert.match(await account.raw("GET", "/v1/events"), /interaction\.reported.*"cancelled"/);
+});

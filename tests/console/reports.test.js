@@ -1,0 +1,105 @@
+// The overview, the history and the gaps.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { MARKUP } from "./support/browser.js";
+import { json } from "./support/stage.js";
+import { World } from "./support/world.js";
+
+const world = new World();
+
+test("the overview and the list count turns, and a failure shows in health", async (t) => {
+  const { account, host, lookup } = await world.account();
+  await account.publish(lookup);
+  host.script.push(json({}, 500));
+  for (const name of ["Ana", "Eva", "Luis"]) await account.say("u1", `What is the email of ${name}?`);
+  await account.say("u1", "Book the barbecue");
+  const tab = await world.open(t, account.link);
+
+  const figures = await tab.page.locator(".stats dd:not(.note)").allTextContents();
+  assert.deepEqual(figures.slice(0, 4), ["4", "50%", "25%", "25%"]);
+  await tab.follow("7 days");
+  assert.equal(await tab.field("Latency").getByRole("img").count(), 7);
+  await tab
+    .field("Turns by outcome")
+    .getByRole("img", { name: /Answered 2, Unresolved 1, Failed 1$/ })
+    .waitFor();
+  await tab.follow("lookup_person");
+  await tab.sees("endpoint_error");
+  await tab.follow("Capabilities");
+  await tab.sees("33.3% failed");
+});
+
+test("the history says who changed what, and shows the catalogue as it was", async (t) => {
+  const { account, lookup } = await world.account();
+  const path = `/v1/capabilities/${(await account.publish(lookup)).id}`;
+  await account.call("PATCH", path, { capability: { ...lookup, name: "find_person", description: MARKUP } }, 1);
+  await account.raw("DELETE", path, undefined, 2);
+  const tab = await world.open(t, account.link, { timezoneId: "America/Argentina/Buenos_Aires" });
+  const entry = (/** @type {string} */ title) => tab.main.locator("summary").filter({ hasText: title });
+  await tab.follow("History");
+
+  await tab.sees("by this key", entry("Revised"));
+  await entry("Account created").click();
+  await tab.sees(`Acme ${MARKUP}`, entry("Account created"));
+  await entry("Revised").click();
+  await tab.sees("find_person", tab.page.locator("ins"));
+  await tab.sees("lookup_person", tab.page.locator("del"));
+
+  await tab.field("Search changes").fill("published");
+  await entry("Published").click();
+  await tab.follow("Catalogue at this moment");
+  await tab.sees(lookup.description);
+  await tab.field("Moment, in your time zone").fill("2020-01-01T09:00");
+  await tab.press("Show");
+  await tab.sees("The catalogue was empty then");
+  assert.equal(decodeURIComponent(tab.page.url()).split("?")[1], "at=2020-01-01T12:00:00.000Z");
+  assert.equal(await tab.field("Moment, in your time zone").inputValue(), "2020-01-01T09:00");
+});
+
+test("a topic leads to a draft that holds none of its words, and to the draft's backtest", async (t) => {
+  const { account, lookup } = await world.account();
+  await account.publish({ ...lookup, description: "Finds a person's email." });
+  const message = `Book the barbecue for Saturday ${MARKUP}`;
+  for (const user of ["u1", "u2", "u2"]) await account.say(user, message);
+  const tab = await world.open(t, account.link);
+  await tab.follow("Gaps");
+  await tab.sees("3 gaps from 2 users");
+  await tab.sees("↑ 3 this week, 0 before");
+  assert.doesNotMatch(await tab.main.innerText(), /barbecue/);
+
+  await tab.press("Change");
+  await tab.page.getByRole("radio", { name: /^Text/ }).check();
+  await tab.navigate(() => tab.press("Save"));
+  await tab.main.locator("summary").click();
+  await tab.sees(message, tab.main.getByRole("table"));
+  await tab.follow("Draft a capability");
+  await tab.sees(message);
+  const text = await tab.field("Definition").inputValue();
+  assert.doesNotMatch(text, /barbecue|Saturday/);
+  assert.deepEqual(JSON.parse(text).examples, []);
+
+  const words = { name: "book_barbecue", description: "Books the barbecue.", when_to_use: "To book the barbecue." };
+  const examples = [{ message: "Book the barbecue for Sunday", arguments: {} }];
+  await tab.field("Definition").fill(JSON.stringify({ ...JSON.parse(text), ...words, url: lookup.url, examples }));
+  await tab.press("Backtest");
+  await tab.sees(message, tab.field("Backtest"));
+  assert.equal(await tab.field("Backtest").locator("dd").first().innerText(), "3");
+  assert.equal((await account.call("GET", "/v1/capabilities")).capabilities.length, 1);
+});
+
+test("single gaps are paged to the end, and the report can be turned off", async (t) => {
+  const { account } = await world.account();
+  await Promise.all(Array.from({ length: 51 }, (_, n) => account.say(`u${n}`, "Book the barbecue")));
+  const tab = await world.open(t, account.link);
+  await tab.follow("Gaps");
+  await tab.follow("Every gap");
+  await tab.press("Show older gaps");
+  await tab.page.getByText("Show older gaps").waitFor({ state: "detached" });
+  assert.equal(new Set(await tab.main.locator("td code").allTextContents()).size, 51);
+
+  await tab.press("Change");
+  await tab.page.getByRole("radio", { name: /^Disabled/ }).check();
+  await tab.press("Save");
+  await tab.sees("Gap reports are off");
+});
