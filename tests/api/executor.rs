@@ -189,13 +189,8 @@ async fn neither_a_redirect_nor_a_proxy_sends_the_call_elsewhere() {
         ("ALL_PROXY", &elsewhere.url),
     ];
     let behind_proxy = world.env.with(&proxied).serve("command").await;
-    let view = world.publish(json!({"name": "second"})).await;
-    world
-        .api
-        .at(&behind_proxy.url)
-        .act(&view, "test", 1, json!({"arguments": {"name": "Ana"}}))
-        .await
-        .expect(200);
+    world.api.at(&behind_proxy.url).say(ASK).await.answered();
+    world.env.with(&proxied).pipe(ASK, &["chat"]).await.exits(0);
     assert!(elsewhere.seen().is_empty());
 }
 

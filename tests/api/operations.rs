@@ -25,6 +25,22 @@ async fn serve_names_the_setting_that_it_lacks() {
 }
 
 #[tokio::test]
+async fn a_database_that_cannot_hold_every_character_is_refused() {
+    let world = World::start().await;
+    world
+        .db
+        .execute("CREATE DATABASE latin ENCODING LATIN1 LOCALE 'C' TEMPLATE template0")
+        .await;
+    let url = format!("{}/latin", world.db.url.rsplit_once('/').unwrap().0);
+    let run = world
+        .env
+        .with(&[("FORGIUM_DATABASE_URL", &url)])
+        .run(&["serve"])
+        .await;
+    assert!(run.exits(1).stderr.contains("UTF8"));
+}
+
+#[tokio::test]
 async fn sigterm_lets_turns_finish_and_accepts_no_more() {
     let (mut world, _) = World::with_lookup(&[]).await;
     let (slow, cue) = Line::json(json!({"name": "Ana"})).on_cue();

@@ -18,7 +18,7 @@ pub use definition::{
     Auth, AuthType, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
     ResultHandling,
 };
-pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_public_address};
+pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
 pub use reply::{Failure, FailureReason, MAX_REPLY_BYTES, Reading, StatusMeaning};
 pub use request::{Request, path_parameter};

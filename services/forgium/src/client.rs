@@ -1,6 +1,7 @@
 //! How client commands reach the API.
 
 use anyhow::{Context, Result, bail};
+use forgium_domain::capability::is_loopback;
 use forgium_domain::document::Fault;
 use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
@@ -38,9 +39,16 @@ struct Problem {
 
 impl ClientSettings {
     pub fn client(&self) -> Result<Client> {
-        http_url("FORGIUM_AGENT_BASE_URL", &self.agent_base_url)?;
+        let url = http_url("FORGIUM_AGENT_BASE_URL", &self.agent_base_url)?;
+        let http = reqwest::Client::builder();
+        // A proxy is for getting out. It has no business seeing a key for this machine.
+        let http = if is_loopback(&url) {
+            http.no_proxy()
+        } else {
+            http
+        };
         Ok(Client {
-            http: reqwest::Client::new(),
+            http: http.build()?,
             base_url: self.agent_base_url.trim_end_matches('/').to_owned(),
             api_key: secret("FORGIUM_AGENT_API_KEY")
                 .context("set FORGIUM_AGENT_API_KEY to an API key")?,

@@ -51,6 +51,7 @@ impl Store {
     /// Migrates the database, and creates the installation's keys on first use.
     pub async fn open(db: Database, master_key: &MasterKey, retention: Retention) -> Result<Self> {
         let mut connection = db.connect().await?;
+        require_utf8(&mut connection).await?;
         forgium_migrations::MIGRATOR
             .run(&mut connection)
             .await
@@ -91,6 +92,17 @@ impl Store {
     pub fn context_key(&self) -> Arc<PrivateKey> {
         self.0.key_ring.current().context
     }
+}
+
+/// In a narrower encoding, one emoji would fail every turn that shares its commit. `SQL_ASCII`
+/// stores any bytes.
+async fn require_utf8(connection: &mut sqlx::PgConnection) -> Result<()> {
+    let query =
+        sqlx::query_scalar("SELECT current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')");
+    let is_utf8: bool = query.fetch_one(connection).await?;
+    is_utf8.then_some(()).ok_or(forgium_log::Error::Unusable(
+        "the database's encoding must be UTF8",
+    ))
 }
 
 /// A new id. Ids from one process sort in the order that they were made.

@@ -13,6 +13,7 @@ mod tools;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
+use forgium_domain::capability::is_loopback;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::Histogram;
 use reqwest::header::CONTENT_TYPE;
@@ -71,6 +72,12 @@ impl Model {
             .user_agent(guard::USER_AGENT)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never());
+        // A proxy is for getting out. It has no business seeing prompts to a model on this machine.
+        let http = if is_loopback(&settings.url) {
+            http.no_proxy()
+        } else {
+            http
+        };
         let meter = opentelemetry::global::meter("forgium");
         Ok(Self {
             completions_url,
