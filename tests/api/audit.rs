@@ -183,6 +183,22 @@ async fn the_feed_is_the_accounts_cloud_events_in_order_and_can_be_resumed() {
 }
 
 #[tokio::test]
+async fn a_page_of_large_events_ends_early() {
+    let world = World::start().await;
+    let rules = vec!["ñ".repeat(2_000); 50];
+    for number in 0..25 {
+        world
+            .publish(json!({"name": format!("large_{number}"), "business_rules": rules}))
+            .await;
+    }
+    assert_eq!(
+        world.api.get("/v1/events").await.expect(200)["has_more"],
+        true
+    );
+    assert_eq!(world.api.events_of("capability.published").await.len(), 25);
+}
+
+#[tokio::test]
 async fn an_export_verifies_offline_and_replays_to_the_live_catalogue() {
     let (world, _) = with_history().await;
     let auditor = Auditor::of(&world);

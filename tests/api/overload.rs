@@ -38,12 +38,12 @@ async fn a_body_that_is_declared_too_large_is_refused_before_it_is_sent() {
 }
 
 #[tokio::test]
-async fn large_bodies_share_a_memory_budget_that_small_ones_do_not_need() {
+async fn one_keys_large_bodies_cannot_use_up_the_memory_of_all() {
     const LARGE: usize = 14 << 20;
     let world = World::start().await;
     let unfinished = [head(&world, LARGE + 1), vec![b' '; LARGE]].concat();
     let mut holders = Vec::new();
-    for _ in 0..9 {
+    for _ in 0..6 {
         holders.push(connect(&world, &unfinished).await);
     }
     let one_more = async || world.api.post_raw(MESSAGES, vec![b' '; LARGE]).await;
@@ -52,6 +52,12 @@ async fn large_bodies_share_a_memory_budget_that_small_ones_do_not_need() {
     })
     .await;
     world.api.say("hola").await.expect(200);
+
+    let other = world.other_account().await;
+    other
+        .post_raw(MESSAGES, vec![b' '; LARGE])
+        .await
+        .problem(400, "invalid_request");
 
     drop(holders);
     eventually("the budget to free", async || {

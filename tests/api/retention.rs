@@ -106,6 +106,47 @@ async fn runs_expire_from_the_log_and_the_views_and_capability_history_stays() {
 }
 
 #[tokio::test]
+async fn an_idempotency_key_outlasts_a_day_and_not_a_week() {
+    let world = World::start().await;
+    let create = world
+        .api
+        .request(reqwest::Method::POST, "/v1/capabilities")
+        .header("idempotency-key", "k");
+    Reply::to(create.json(&world.creation(json!({}))))
+        .await
+        .expect(201);
+    for (older, kept) in [("25 hours", 1), ("6 days", 0)] {
+        world
+            .db
+            .execute(&format!(
+                "UPDATE idempotency_keys SET at = at - interval '{older}'"
+            ))
+            .await;
+        world.env.json(&["retention", "sweep"]).await;
+        assert_eq!(world.db.count("idempotency_keys").await, kept);
+    }
+}
+
+#[tokio::test]
+async fn one_damaged_account_does_not_keep_the_others_from_being_swept() {
+    let world = World::start().await;
+    let other = world.other_account().await;
+    for api in [&world.api, &other] {
+        api.say("hola").await.expect(200);
+    }
+    age(&world, 91).await;
+    let damaged = &world.account_id["acc_".len()..];
+    world
+        .db
+        .execute(&format!(
+            "UPDATE account_heads SET checkpoint = '?' WHERE account_id = '{damaged}'"
+        ))
+        .await;
+    world.env.run(&["retention", "sweep"]).await.exits(1);
+    assert_eq!(other.events_of("retention.swept").await.len(), 1);
+}
+
+#[tokio::test]
 async fn the_sweep_runs_by_itself() {
     let world = World::with(&[("FORGIUM_AUDIT_RETENTION", "1s")]).await;
     world.api.say("MARKER").await.expect(200);

@@ -1,5 +1,7 @@
 //! The read models: as separate services, rebuilt, restored, and added up.
 
+use std::process::Stdio;
+
 use forgium_dev::Postgres;
 use forgium_projections::Group;
 use serde_json::{Value, json};
@@ -144,6 +146,33 @@ async fn a_rebuild_repairs_the_views_while_they_keep_answering() {
             .count("(SELECT DISTINCT position FROM runs) AS once")
             .await
     );
+}
+
+#[tokio::test]
+async fn a_rebuild_waits_for_a_backup_without_holding_up_readers() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let mut backup = world.db.connect().await;
+    let share_lock = "BEGIN; LOCK TABLE capability_revisions IN ACCESS SHARE MODE";
+    sqlx::raw_sql(share_lock)
+        .execute(&mut backup)
+        .await
+        .unwrap();
+    let mut rebuild = world.env.command(&["projections", "rebuild"]);
+    let mut rebuild = rebuild
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let waiting = "pg_locks WHERE NOT granted AND relation = 'capability_revisions'::regclass";
+    eventually("the swap", async || {
+        (world.db.count(waiting).await > 0).then_some(())
+    })
+    .await;
+
+    world.api.get("/v1/capabilities").await.expect(200);
+    assert!(rebuild.try_wait().unwrap().is_none());
+    drop(backup);
+    assert!(rebuild.wait().await.unwrap().success());
 }
 
 #[tokio::test]

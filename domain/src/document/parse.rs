@@ -8,6 +8,9 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 use serde_json::Value;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// serde_json parses the string under this key as JSON, counting depth afresh. Such a document could
+/// be stored, and then be too deep to read back.
+const RESERVED_KEY: &str = "$serde_json::private::RawValue";
 
 /// Names the cause and its line and column, and never quotes a value.
 #[derive(Debug, thiserror::Error)]
@@ -45,6 +48,9 @@ impl<'de> Visitor<'de> for UniqueKeys {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
         let mut seen = HashSet::new();
         while let Some(key) = members.next_key::<String>()? {
+            if key == RESERVED_KEY {
+                return Err(A::Error::custom("an object has a reserved key"));
+            }
             if !seen.insert(key) {
                 return Err(A::Error::custom("an object repeats a key"));
             }
@@ -96,6 +102,12 @@ mod tests {
     fn numbers_keep_their_digits() {
         let text = "[1.10,8123456789012345679,123456789012345678901234567890,-7]";
         assert_eq!(parse(text.as_bytes()).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn json_cannot_be_hidden_in_a_string() {
+        let error = parse(br#"{"\u0024serde_json::private::RawValue": "[[]]"}"#).unwrap_err();
+        assert!(error.to_string().contains("reserved key"));
     }
 
     #[test]

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 use std::str::FromStr;
 
 use serde_json::{Map, Value};
@@ -13,26 +14,51 @@ use strum::VariantNames;
 
 use super::{Fault, Invalid, member_pointer};
 
-/// Keeps the reply to a few megabytes of garbage smaller than the garbage.
-const MAX_FAULTS: usize = 10_000;
+/// Many faults under one long key would otherwise make a report far larger than its document.
+const MAX_REPORT_BYTES: usize = 1 << 20;
+
+#[derive(Default)]
+struct Report {
+    invalid: Invalid,
+    bytes: usize,
+    /// Also counts the faults that there was no room to list.
+    found: usize,
+}
+
+/// The way from the root to a node. Nodes share it, and it is spelt out only for a fault.
+enum Path<'a> {
+    Root,
+    Member(Rc<Path<'a>>, &'a str),
+    Item(Rc<Path<'a>>, usize),
+}
+
+impl Path<'_> {
+    fn pointer(&self) -> String {
+        match self {
+            Self::Root => String::new(),
+            Self::Member(parent, name) => member_pointer(&parent.pointer(), name),
+            Self::Item(parent, index) => format!("{}/{index}", parent.pointer()),
+        }
+    }
+}
 
 /// Runs `reader` over `document`, and succeeds only if it recorded no fault.
 pub fn read<T>(document: &Value, reader: impl FnOnce(Node<'_>) -> Option<T>) -> Result<T, Invalid> {
     let report = RefCell::default();
     let outcome = reader(Node {
         value: document,
-        pointer: String::new(),
+        path: Rc::new(Path::Root),
         report: &report,
     });
-    let report: Invalid = report.into_inner();
-    outcome.filter(|_| report.faults.is_empty()).ok_or(report)
+    let report: Report = report.into_inner();
+    outcome.filter(|_| report.found == 0).ok_or(report.invalid)
 }
 
 #[derive(Clone)]
 pub struct Node<'a> {
     pub value: &'a Value,
-    pointer: String,
-    report: &'a RefCell<Invalid>,
+    path: Rc<Path<'a>>,
+    report: &'a RefCell<Report>,
 }
 
 /// A node that is an object.
@@ -48,15 +74,18 @@ impl<'a> Node<'a> {
 
     /// Records a fault at `pointer`, taken from this node down.
     pub fn fault_below(&self, pointer: &str, message: impl Into<String>) {
-        let faults = &mut self.report.borrow_mut().faults;
-        if faults.len() < MAX_FAULTS {
-            faults.push(Fault::new(format!("{}{pointer}", self.pointer), message));
+        let mut report = self.report.borrow_mut();
+        report.found += 1;
+        if report.bytes < MAX_REPORT_BYTES {
+            let fault = Fault::new(self.path.pointer() + pointer, message);
+            report.bytes += fault.pointer.len() + fault.message.len();
+            report.invalid.faults.push(fault);
         }
     }
 
     pub fn too_large(&self, message: impl Into<String>) {
         self.fault(message);
-        self.report.borrow_mut().too_large = true;
+        self.report.borrow_mut().invalid.too_large = true;
     }
 
     /// Passes `found` on, recording a fault if it is `None`.
@@ -69,10 +98,10 @@ impl<'a> Node<'a> {
 
     /// Runs `check`, and says whether it recorded nothing.
     pub fn passes(&self, check: impl FnOnce(&Self)) -> bool {
-        let count = || self.report.borrow().faults.len();
+        let count = || self.report.borrow().found;
         let before = count();
         check(self);
-        count() == before && before < MAX_FAULTS
+        count() == before
     }
 
     /// An object with any members.
@@ -112,7 +141,7 @@ impl<'a> Node<'a> {
             self.fault(format!("must have {} items", describe(&size)));
             return None;
         }
-        let child = |(index, item): (usize, _)| self.child(&index.to_string(), item);
+        let child = |(index, item)| self.at(Path::Item(Rc::clone(&self.path), index), item);
         Some(items.iter().enumerate().map(child).collect())
     }
 
@@ -187,10 +216,14 @@ impl<'a> Node<'a> {
         }
     }
 
-    fn child(&self, name: &str, value: &'a Value) -> Self {
+    fn child(&self, name: &'a str, value: &'a Value) -> Self {
+        self.at(Path::Member(Rc::clone(&self.path), name), value)
+    }
+
+    fn at(&self, path: Path<'a>, value: &'a Value) -> Self {
         Self {
             value,
-            pointer: member_pointer(&self.pointer, name),
+            path: Rc::new(path),
             report: self.report,
         }
     }
@@ -199,8 +232,8 @@ impl<'a> Node<'a> {
 impl<'a> Fields<'a> {
     /// A `null` counts as left out.
     pub fn optional(&self, name: &str) -> Option<Node<'a>> {
-        let value = self.members.get(name).filter(|value| !value.is_null())?;
-        Some(self.node.child(name, value))
+        let (name, value) = self.members.get_key_value(name)?;
+        (!value.is_null()).then(|| self.node.child(name, value))
     }
 
     pub fn required(&self, name: &str) -> Option<Node<'a>> {
@@ -251,5 +284,22 @@ fn describe(size: &RangeInclusive<usize>) -> String {
         (0, most) => format!("at most {most}"),
         (least, usize::MAX) => format!("{least} or more"),
         (least, most) => format!("{least} to {most}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn many_faults_under_a_long_key_make_a_bounded_report() {
+        let document = json!({"k".repeat(30_000): vec![0; 15_000]});
+        let read = read(&document, |root| {
+            root.children()[0].list_of(0..=usize::MAX, |item| item.boolean())
+        });
+        let faults = read.unwrap_err().faults;
+        assert!(faults[1].pointer.ends_with("k/1") && faults.len() < 40);
     }
 }

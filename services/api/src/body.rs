@@ -5,25 +5,23 @@ use std::time::Duration;
 use axum::body::{BodyDataStream, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
+use forgium_domain::account::key_digest;
 use forgium_domain::document::{self, Fault, Node};
 use futures_util::StreamExt;
 use serde_json::Value;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::{Code, Problem, Result};
+use crate::budget::Share;
+use crate::{Code, Problem, Result, bearer_token};
 
 const SMALL_BODY_BYTES: usize = 64 << 10;
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The bytes that all large bodies in this process may hold at once. Small ones never wait on it.
-static LARGE_BODIES: Semaphore = Semaphore::const_new(128 << 20);
-
 /// A body of at most `LIMIT` bytes that claims to be JSON.
 pub struct RawDocument<const LIMIT: usize> {
     pub bytes: Vec<u8>,
     /// Held until the request ends, since what was parsed from the bytes lives that long.
-    share: Option<SemaphorePermit<'static>>,
+    share: Option<Share>,
 }
 
 /// A small JSON body.
@@ -41,7 +39,12 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
         self.share.is_some()
     }
 
-    async fn fill(&mut self, chunks: &mut BodyDataStream, declared: u64) -> Result<()> {
+    async fn fill(
+        &mut self,
+        chunks: &mut BodyDataStream,
+        declared: u64,
+        headers: &HeaderMap,
+    ) -> Result<()> {
         let too_large = || {
             let limit = if LIMIT < 1 << 20 {
                 format!("{} KiB", LIMIT >> 10)
@@ -61,20 +64,18 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
             }
             self.bytes.extend_from_slice(&chunk);
             if self.bytes.len() > SMALL_BODY_BYTES {
-                self.take_share(chunk.len())?;
+                self.take_share(chunk.len(), bearer_token(headers)?)?;
             }
         }
         Ok(())
     }
 
-    fn take_share(&mut self, bytes: usize) -> Result<()> {
-        let busy = |_| Problem::new(Code::Unavailable, "Too many large requests are under way.");
-        let more = LARGE_BODIES.try_acquire_many(bytes as u32).map_err(busy)?;
-        match &mut self.share {
-            Some(share) => share.merge(more),
-            none => *none = Some(more),
-        }
-        Ok(())
+    fn take_share(&mut self, bytes: usize, api_key: &str) -> Result<()> {
+        let share = self
+            .share
+            .get_or_insert_with(|| Share::of(key_digest(api_key)));
+        let busy = || Problem::new(Code::Unavailable, "Too many large requests are under way.");
+        share.grow(bytes).then_some(()).ok_or_else(busy)
     }
 }
 
@@ -91,7 +92,7 @@ impl<State: Sync, const LIMIT: usize> FromRequest<State> for RawDocument<LIMIT> 
         };
         let reading = async {
             check_media_type(&parts.headers)?;
-            document.fill(&mut chunks, declared).await
+            document.fill(&mut chunks, declared, &parts.headers).await
         };
         match tokio::time::timeout(READ_TIMEOUT, reading).await {
             Ok(Ok(())) => Ok(document),

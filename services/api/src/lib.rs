@@ -3,6 +3,7 @@
 
 mod access;
 mod body;
+mod budget;
 mod openapi;
 mod parameters;
 mod problem;

@@ -27,26 +27,39 @@ pub async fn sweep(store: &Store, on_progress: impl Fn(Swept)) -> Result<Swept> 
         total.messages += deleted;
         on_progress(total);
     }
-    for account in store.accounts().await? {
-        let id = account.account_id;
-        let Some(swept) = store.expired_events(id).await? else {
-            continue;
-        };
-        trim_views(store, id, &swept).await?;
-        let mut change = store.change(id, Actor::System).await?;
-        change.record([swept.clone().into()]);
-        change.commit().await?;
-
-        total.accounts += 1;
-        let mut after = Position::default();
-        while let deleted @ [_, ..] = store.delete_events(id, after, &swept).await?.as_slice() {
-            after = deleted.iter().copied().fold(after, Position::max);
-            total.events += deleted.len() as u64;
-            on_progress(total);
-        }
-    }
     store.delete_bookkeeping().await?;
-    Ok(total)
+
+    // One account's trouble is reported, but keeps no other account's data past its time.
+    let mut outcome = Ok(());
+    for account in store.accounts().await? {
+        let swept = sweep_account(store, account.account_id, &mut total, &on_progress).await;
+        outcome = outcome.and(swept);
+    }
+    outcome.map(|()| total)
+}
+
+async fn sweep_account(
+    store: &Store,
+    id: AccountId,
+    total: &mut Swept,
+    on_progress: &impl Fn(Swept),
+) -> Result<()> {
+    let Some(swept) = store.expired_events(id).await? else {
+        return Ok(());
+    };
+    trim_views(store, id, &swept).await?;
+    let mut change = store.change(id, Actor::System).await?;
+    change.record([swept.clone().into()]);
+    change.commit().await?;
+
+    total.accounts += 1;
+    let mut after = Position::default();
+    while let deleted @ [_, ..] = store.delete_events(id, after, &swept).await?.as_slice() {
+        after = deleted.iter().copied().fold(after, Position::max);
+        total.events += deleted.len() as u64;
+        on_progress(*total);
+    }
+    Ok(())
 }
 
 /// The projector would delete these rows when it meets the event, but all in one transaction, and

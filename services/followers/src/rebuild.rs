@@ -1,11 +1,15 @@
 //! Rebuilds a group of views beside the live ones, which keep answering until the swap.
 
+use std::time::Duration;
+
 use forgium_domain::event::Position;
 use forgium_log::{Database, Result};
 use forgium_projections::{Group, Table};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};
 
 use crate::projector::{fold, follower_of, install_views};
+
+const PAUSE_BETWEEN_TAKEOVERS: Duration = Duration::from_secs(1);
 
 /// The folds name no schema, so with this search path they write to the new tables.
 const PREPARE: &str = "
@@ -32,18 +36,22 @@ pub async fn rebuild(db: &Database, group: Group, on_progress: impl Fn(Position)
         events: 0,
         on_progress,
     };
-    // Twice, because the first pass can take long enough for much more to arrive.
-    for _ in 0..2 {
-        progress.catch_up(&mut connection).await?;
-    }
+    progress.catch_up(&mut connection).await?;
     for table in group.tables() {
         sqlx::raw_sql(AssertSqlSafe(format!("ANALYZE {}", table.name)))
             .execute(&mut connection)
             .await?;
     }
 
-    let mut transaction = connection.begin().await?;
-    follower_of(group).hold(&mut transaction).await?;
+    let mut transaction = loop {
+        progress.catch_up(&mut connection).await?;
+        let mut transaction = connection.begin().await?;
+        if take_over(&mut transaction, group).await? {
+            break transaction;
+        }
+        transaction.rollback().await?;
+        tokio::time::sleep(PAUSE_BETWEEN_TAKEOVERS).await;
+    };
     progress.catch_up(&mut transaction).await?;
     for table in group.tables() {
         swap_in(&mut transaction, table).await?;
@@ -86,6 +94,32 @@ impl<Report: Fn(Position)> Progress<'_, Report> {
             (self.on_progress)(last);
         }
         Ok(())
+    }
+}
+
+/// Stops the projector and the readers, if that can be done at once. Readers queue behind a lock
+/// that is being waited for, so waiting behind a backup would stop them for as long as it runs.
+async fn take_over(transaction: &mut PgConnection, group: Group) -> Result<bool> {
+    const LOCK_NOT_AVAILABLE: &str = "55P03";
+
+    follower_of(group).hold(transaction).await?;
+    let tables: Vec<_> = group
+        .tables()
+        .iter()
+        .map(|table| format!("public.{}", table.name))
+        .collect();
+    let sql = format!(
+        "SET LOCAL lock_timeout = '100ms'; LOCK TABLE {}",
+        tables.join(", ")
+    );
+    match sqlx::raw_sql(AssertSqlSafe(sql)).execute(transaction).await {
+        Ok(_) => Ok(true),
+        Err(sqlx::Error::Database(error))
+            if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) =>
+        {
+            Ok(false)
+        }
+        Err(error) => Err(error.into()),
     }
 }
 

@@ -3,6 +3,7 @@
 use forgium_domain::event::{Envelope, Event, Position, Version};
 use forgium_domain::id::AccountId;
 use forgium_domain::time::Timestamp;
+use futures_util::TryStreamExt;
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgExecutor, Row};
 use uuid::Uuid;
@@ -12,6 +13,7 @@ use crate::{Error, Result};
 /// Permanent events reach 256 KiB, so their pages are short.
 const PERMANENT_PAGE: i64 = 200;
 const MIXED_PAGE: i64 = 4_000;
+const FEED_PAGE_BYTES: usize = 4 << 20;
 
 macro_rules! select_events {
     ($rest:literal) => {
@@ -122,24 +124,33 @@ pub async fn stream_page(
     Ok(query.bind(PERMANENT_PAGE).fetch_all(db).await?)
 }
 
-/// An account's events in order, without those that have expired.
+/// An account's events in order, without those that have expired, and whether more follow.
 pub async fn account_feed(
     db: impl PgExecutor<'_>,
     account_id: AccountId,
     after: Position,
     oldest: Timestamp,
     limit: i64,
-) -> Result<Vec<Recorded>> {
+) -> Result<(Vec<Recorded>, bool)> {
     // Row comparisons, so that the planner walks the account's index and not the whole log's.
     let sql = select_events!(
         "WHERE (account_id, position) > ($1, $2) AND account_id <= $1
            AND (stream = account_id OR at >= $3)
          ORDER BY account_id, position LIMIT $4"
     );
-    let query = sqlx::query_as(sql)
+    let query = sqlx::query_as::<_, Recorded>(sql)
         .bind(Uuid::from(account_id))
         .bind(after.0);
-    Ok(query.bind(oldest.utc()).bind(limit).fetch_all(db).await?)
+    let mut rows = query.bind(oldest.utc()).bind(limit + 1).fetch(db);
+    let (mut page, mut bytes) = (Vec::new(), 0);
+    while let Some(recorded) = rows.try_next().await? {
+        if page.len() as i64 == limit || bytes > FEED_PAGE_BYTES {
+            return Ok((page, true));
+        }
+        bytes += recorded.envelope.data.len();
+        page.push(recorded);
+    }
+    Ok((page, false))
 }
 
 /// Where an export ends. The two parts are read apart, so that a verifier sees any disagreement.

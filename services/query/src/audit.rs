@@ -9,7 +9,6 @@ use forgium_domain::audit::{checkpoint_line, entry_line};
 use forgium_domain::event::{Position, Version};
 use forgium_domain::id::AccountId;
 use forgium_log::{Database, Recorded};
-use forgium_projections::Page;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -71,18 +70,11 @@ pub async fn feed(
         wanted.limit.0,
         queries.retention.oldest_event(),
     );
-    let rows = forgium_log::account_feed(
-        queries.db.pool(),
-        grant.account_id,
-        after,
-        oldest,
-        limit + 1,
-    )
-    .await?;
-    let page = Page::of(rows, limit);
-    let next = page.items.last().map_or(after, |last| last.position);
+    let (page, has_more) =
+        forgium_log::account_feed(queries.db.pool(), grant.account_id, after, oldest, limit)
+            .await?;
+    let next = page.last().map_or(after, |last| last.position);
     let events: Vec<String> = page
-        .items
         .iter()
         .map(|recorded| recorded.envelope.cloud_event())
         .collect();
@@ -91,7 +83,7 @@ pub async fn feed(
         r#"{{"events":[{}],"next":"{}","has_more":{}}}"#,
         events.join(","),
         next.0,
-        page.has_more
+        has_more
     );
     Ok(([(header::CONTENT_TYPE, "application/json")], body))
 }

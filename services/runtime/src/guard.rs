@@ -1,22 +1,28 @@
 //! The HTTP clients that call hosts. Neither follows a redirect or uses a proxy, because either
 //! would send a signed request to an address that nobody checked.
 
+use std::convert::Infallible;
 use std::error::Error;
 use std::io;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::Arc;
 use std::time::Duration;
 
 use forgium_domain::capability::is_public_address;
-use futures_util::future::BoxFuture;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, ClientBuilder, redirect};
+use tokio::sync::Semaphore;
 
 pub(crate) const USER_AGENT: &str = concat!("forgium/", env!("CARGO_PKG_VERSION"));
 /// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
 /// never races that close.
 pub(crate) const IDLE_CONNECTION_LIFETIME: Duration = Duration::from_secs(4);
 
-type Lookup = fn(String) -> BoxFuture<'static, io::Result<Vec<SocketAddr>>>;
+/// A lookup blocks a thread that all accounts share, and goes on after its call has timed out.
+const MAX_LOOKUPS_OF_A_NAME: usize = 4;
+const TRACKED_NAMES: usize = 10_000;
+
+type Lookup = fn(&str) -> io::Result<Vec<SocketAddr>>;
 
 /// For the origins that the operator vouches for.
 pub(crate) fn allow_listed_client() -> reqwest::Result<Client> {
@@ -26,9 +32,8 @@ pub(crate) fn allow_listed_client() -> reqwest::Result<Client> {
 /// Connects only to public addresses, whatever a name resolves to at that moment. A URL with a
 /// literal address skips the resolver, so `Destinations::judge` must pass it first.
 pub(crate) fn public_client() -> reqwest::Result<Client> {
-    let system: Lookup =
-        |name| Box::pin(async move { Ok(tokio::net::lookup_host((name, 0)).await?.collect()) });
-    builder().dns_resolver(PublicOnly(system)).build()
+    let system: Lookup = |name| Ok((name, 0).to_socket_addrs()?.collect());
+    builder().dns_resolver(PublicOnly::new(system)).build()
 }
 
 fn builder() -> ClientBuilder {
@@ -59,13 +64,30 @@ fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)
     std::iter::successors(error.source(), |&cause| cause.source())
 }
 
-struct PublicOnly(Lookup);
+struct PublicOnly {
+    lookup: Lookup,
+    places: quick_cache::sync::Cache<String, Arc<Semaphore>>,
+}
+
+impl PublicOnly {
+    fn new(lookup: Lookup) -> Self {
+        let places = quick_cache::sync::Cache::new(TRACKED_NAMES);
+        Self { lookup, places }
+    }
+}
 
 impl Resolve for PublicOnly {
     fn resolve(&self, name: Name) -> Resolving {
-        let lookup = self.0(name.as_str().to_owned());
+        let lookup = self.lookup;
+        let fresh = || Ok::<_, Infallible>(Arc::new(Semaphore::new(MAX_LOOKUPS_OF_A_NAME)));
+        let Ok(places) = self.places.get_or_insert_with(name.as_str(), fresh);
         Box::pin(async move {
-            let mut addresses = lookup.await?;
+            let place = places.acquire_owned().await?;
+            let resolving = tokio::task::spawn_blocking(move || {
+                let _held = place;
+                lookup(name.as_str())
+            });
+            let mut addresses = resolving.await??;
             addresses.retain(|address| is_public_address(address.ip()));
             if addresses.is_empty() {
                 return Err(NotPublic.into());
@@ -87,8 +109,11 @@ mod tests {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let server = TcpListener::bind("127.0.0.1:0").unwrap();
         server.set_nonblocking(true).unwrap();
-        let rebound: Lookup = |_| Box::pin(async { Ok(vec!["127.0.0.1:0".parse().unwrap()]) });
-        let client = builder().dns_resolver(PublicOnly(rebound)).build().unwrap();
+        let rebound: Lookup = |_| Ok(vec!["127.0.0.1:0".parse().unwrap()]);
+        let client = builder()
+            .dns_resolver(PublicOnly::new(rebound))
+            .build()
+            .unwrap();
 
         let url = format!(
             "https://rebound.test:{}/",

@@ -85,21 +85,28 @@ impl Accounts {
         slot
     }
 
-    /// Brings the account up to `checkpoint`. Nothing of it may change while `connection` reads.
+    /// Brings the account up to the checkpoint that `read_head` selects. Nothing of the account may
+    /// change after that while `connection` reads.
     pub async fn advance(
         &self,
         connection: &mut PgConnection,
         id: AccountId,
-        checkpoint: Option<&str>,
+        read_head: &'static str,
     ) -> Result<Arc<Snapshot>> {
-        let seal = checkpoint.map(serde_json::from_str::<Seal>).transpose();
+        let slot = self.slot(id);
+        // Taken before the head is read, so that it can be ahead only if a backup was restored.
+        let known = slot.latest();
+        let query = sqlx::query_scalar(read_head).bind(Uuid::from(id));
+        let checkpoint: Option<String> = query.fetch_one(&mut *connection).await?;
+        let seal = checkpoint
+            .as_deref()
+            .map(serde_json::from_str::<Seal>)
+            .transpose();
         let seal = seal.map_err(|_| Error::Unusable("an account's checkpoint cannot be read"))?;
         let chain = seal.map_or_else(|| Chain::start(id), |seal| seal.chain());
-        let slot = self.slot(id);
-        let base = match slot.latest() {
-            Some(latest) if latest.chain == chain => return Ok(latest),
-            // A cached account can be ahead only if an older backup was restored.
-            latest => latest.filter(|latest| latest.chain.version() < chain.version()),
+        let base = match known {
+            Some(known) if known.chain == chain => return Ok(known),
+            known => known.filter(|known| known.chain.version() < chain.version()),
         };
         let snapshot = Arc::new(self.load(connection, id, base.as_deref(), chain).await?);
         *slot.latest.lock().expect("no holder can panic") = Some(Arc::clone(&snapshot));
@@ -156,23 +163,24 @@ impl Accounts {
 impl Store {
     /// The account as it is now.
     pub async fn account(&self, id: AccountId) -> Result<Arc<Snapshot>> {
-        let mut connection = self.0.db.pool().acquire().await?;
-        let mut transaction =
-            sqlx::Connection::begin_with(&mut *connection, "BEGIN ISOLATION LEVEL REPEATABLE READ")
+        const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ";
+        const READ_HEAD: &str = "SELECT checkpoint FROM account_heads WHERE account_id = $1";
+
+        let store = self.clone();
+        // In its own task, since a caller dropped inside BEGIN would leave the transaction in the pool.
+        let loading = tokio::spawn(async move {
+            let mut transaction = store.0.db.pool().begin_with(BEGIN).await?;
+            let snapshot = store
+                .0
+                .accounts
+                .advance(&mut transaction, id, READ_HEAD)
                 .await?;
-        let query =
-            sqlx::query_scalar("SELECT checkpoint FROM account_heads WHERE account_id = $1");
-        let checkpoint: Option<String> = query
-            .bind(Uuid::from(id))
-            .fetch_one(&mut *transaction)
-            .await?;
-        let snapshot = self
-            .0
-            .accounts
-            .advance(&mut transaction, id, checkpoint.as_deref())
-            .await?;
-        transaction.commit().await?;
-        Ok(snapshot)
+            transaction.commit().await?;
+            Ok(snapshot)
+        });
+        loading
+            .await
+            .map_err(|_| Error::Unusable("an account could not be loaded"))?
     }
 
     /// The account at `version`, or later. With `None`, at any version.
@@ -195,7 +203,7 @@ impl Store {
         };
         match slot.latest().filter(is_new_enough) {
             Some(latest) => Ok(latest),
-            None => Box::pin(self.account(id)).await,
+            None => self.account(id).await,
         }
     }
 }

@@ -68,17 +68,11 @@ impl Store {
         id: AccountId,
         actor: Actor,
     ) -> Result<Change> {
-        let query = sqlx::query_scalar(
-            "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE",
-        );
-        let checkpoint: Option<String> = query
-            .bind(Uuid::from(id))
-            .fetch_one(&mut *transaction)
-            .await?;
+        let lock_head = "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE";
         let before = self
             .0
             .accounts
-            .advance(&mut transaction, id, checkpoint.as_deref())
+            .advance(&mut transaction, id, lock_head)
             .await?;
         Ok(Change {
             store: self.clone(),
@@ -110,6 +104,8 @@ impl Change {
         let id = self.before.id;
         for event in events {
             let envelope = Envelope::new(fresh_id(), id, self.actor, self.at, &event);
+            // A permanent event that cannot be read back would stop every projector for good.
+            assert!(envelope.decode().is_ok(), "an event must decode");
             self.chain.extend(&envelope.cloud_event());
             let (version, seal) = (self.chain.version(), self.chain.seal_entry(&key).to_json());
             self.events.push(NewEvent::new(
