@@ -17,8 +17,11 @@ CHUNK = 1_000_000
 
 def fill(subject: Subject, runs: int) -> None:
     """Copies of two real runs, one in ten a gap, spread over 80 days. The latest gaps keep their text."""
+    view = subject.get("/v1/capabilities")["capabilities"][0]
+    excluding = view["capability"] | {"business_rules": ["Do not use for salaries."]}
+    subject.call("PATCH", f"/v1/capabilities/{view['id']}", {"capability": excluding}, if_match="1")
     subject.ask("seed", "What is the email of Ana Gomez")
-    subject.ask("seed", "Your balance is what?", "unresolved")
+    subject.ask("seed", "The salary and email of Ana Gomez", "unresolved")
     subject.sql("""
         CREATE TABLE seeds AS
         SELECT events.*, data LIKE '%"gap"%' AS is_gap, data::json ->> 'run_id' AS run_id, subject, conversation
