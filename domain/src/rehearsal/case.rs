@@ -79,14 +79,16 @@ impl Expectation {
         let outcome = fields.required("outcome").and_then(|it| it.choice());
         let capability = match outcome {
             Some(Expected::Call | Expected::Clarify) => fields.required("capability"),
-            Some(Expected::Gap) | None => None,
+            Some(Expected::Gap) | None => fields.optional("capability"),
         };
         let capability = capability.and_then(|it| it.text(MAX_LABEL_CHARACTERS));
         let arguments = fields.optional("arguments");
         let arguments = arguments.and_then(|it| read_acceptable(&it));
         Some(Self {
             outcome: outcome?,
-            capability: capability.map(str::to_owned),
+            capability: capability
+                .filter(|_| outcome != Some(Expected::Gap))
+                .map(str::to_owned),
             arguments,
         })
     }
