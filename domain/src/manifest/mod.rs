@@ -281,7 +281,7 @@ fn check_template(node: &Node<'_>, output: Option<&Value>) {
         return;
     };
     match (Template::compile(source), output) {
-        (Err(error), _) => node.fault(format!("is not valid Jinja: {error}")),
+        (Err(error), _) => node.fault(format!("is not a valid template: {error}")),
         (Ok(template), Some(output)) => {
             let mut unknown = Vec::from_iter(template.variables());
             unknown.retain(|name| schema::property(output, name).is_none());

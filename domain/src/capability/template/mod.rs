@@ -3,6 +3,8 @@
 //! An object's properties are variables, and the whole result is `result`. The result is data only:
 //! nothing in it is ever evaluated.
 
+mod subset;
+
 use std::collections::HashSet;
 use std::io;
 
@@ -14,6 +16,7 @@ const NAME: &str = "response_template";
 const WHOLE_RESULT: &str = "result";
 /// Maps a decimal to the digits that the host wrote. No template can spell this name.
 const DIGITS: &str = "original digits";
+/// The engine charges a step for each 64 bytes that it makes too, so this is also 13 MB of memory.
 const MAX_STEPS: u64 = 200_000;
 const MAX_OUTPUT_BYTES: usize = 256 << 10;
 
@@ -23,7 +26,11 @@ pub struct Template(Environment<'static>);
 impl Template {
     /// The error says what is wrong and on which line.
     pub fn compile(source: &str) -> Result<Self, String> {
+        subset::check_tags(source)?;
         let mut environment = Environment::new();
+        for name in subset::NESTING_FILTERS {
+            environment.remove_filter(name);
+        }
         environment.set_fuel(Some(MAX_STEPS));
         environment.set_undefined_behavior(UndefinedBehavior::Chainable);
         environment.set_formatter(|output, state, value| {
@@ -40,6 +47,8 @@ impl Template {
         environment
             .add_template_owned(NAME, source.to_owned())
             .map_err(|error| error.to_string())?;
+        let template = environment.get_template(NAME).expect("it was just added");
+        subset::check_instructions(&template)?;
         Ok(Self(environment))
     }
 
@@ -161,6 +170,51 @@ mod tests {
             render("[{{ a }}{{ b.c }}]", r#"{"a": null}"#).as_deref(),
             Some("[]")
         );
+    }
+
+    #[test]
+    fn the_usual_idioms_are_supported() {
+        let source = "{% set names = rows | map(attribute='name') | join(', ') %}{{ names }} \
+            {% for row in rows if row.kind in ['a', 'b'] %}{{ {'a': 'A'}[row.kind] }}{% endfor %} \
+            {% for key, value in rows[0] | items %}{{ value | upper }}{% endfor %}";
+        let result = r#"{"rows": [{"kind": "a", "name": "x"}, {"kind": "c", "name": "y"}]}"#;
+        assert_eq!(render(source, result).as_deref(), Some("x, y A AX"));
+    }
+
+    #[test]
+    fn what_could_overflow_the_stack_is_refused() {
+        for source in [
+            format!("{{{{ a{} }}}}", ".a".repeat(3_900)).as_str(),
+            format!("{{{{ {}1 }}}}", "-".repeat(7_900)).as_str(),
+            "{% set n = namespace() %}{% set n.x = n %}{{ n }}",
+            "{% set a = a[:] %}".repeat(400).as_str(),
+            "{% set a = [a, a] %}",
+            "{% set a = a, a %}",
+            "{% set a = {'a': a} %}",
+            "{% set a = dict(a=a) %}",
+            "{% set a = a | batch(1) %}",
+            "{% for a in b recursive %}{{ loop(b) }}{% endfor %}",
+        ] {
+            assert!(Template::compile(source).is_err(), "{source}");
+        }
+        assert_eq!(
+            render("{{ result | map('batch', 1) | list }}", "[[1]]"),
+            None
+        );
+    }
+
+    #[test]
+    fn a_huge_value_is_never_made() {
+        for expression in [
+            "'a' * 90000000",
+            "('a' * 9999) | replace('a', 'a' * 9999)",
+            "range(9999) | join('a' * 9999)",
+            "'%99999999s' | format(1)",
+            "'a\\nb' | indent(99999999)",
+        ] {
+            let source = format!("{{{{ ({expression}) | length }}}}");
+            assert_eq!(render(&source, "{}"), None, "{source}");
+        }
     }
 
     #[test]
