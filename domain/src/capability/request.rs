@@ -13,6 +13,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
+/// Servers refuse far less. A name is repeated for each item, so a URL can outgrow its arguments.
+const MAX_URL_BYTES: usize = 32 << 10;
 
 /// It holds the user's values, so it has no `Debug`.
 pub struct Request {
@@ -40,17 +42,25 @@ impl Request {
         let others = all.filter(|(name, _)| !in_path.contains(&name.as_str()));
 
         let mut url = fill_path(path, arguments).map_err(|fault| vec![fault])?;
-        let mut query = Vec::from_iter((!fixed_query.is_empty()).then(|| fixed_query.to_owned()));
+        let mut mark = "?";
+        if !fixed_query.is_empty() {
+            url.extend([mark, fixed_query]);
+            mark = "&";
+        }
         let mut body = String::new();
         match definition.method {
-            Method::Get => query.extend(others.flat_map(|(name, value)| query_pairs(name, value))),
+            Method::Get => {
+                for (name, value) in others {
+                    for pair in query_pairs(name, value) {
+                        url.push_str(std::mem::replace(&mut mark, "&"));
+                        append(&mut url, &pair, name).map_err(|fault| vec![fault])?;
+                    }
+                }
+            }
             Method::Post => {
                 let members: Map<_, _> = others.map(|(k, v)| (k.clone(), v.clone())).collect();
                 body = Value::Object(members).to_string();
             }
-        }
-        if !query.is_empty() {
-            url = format!("{url}?{}", query.join("&"));
         }
         Ok(Self {
             method: definition.method,
@@ -62,9 +72,14 @@ impl Request {
 }
 
 fn fill_path(template: &str, arguments: &Value) -> Result<String, Fault> {
-    let fill = |segment: &str| {
+    let mut url = String::new();
+    for segment in template.split('/') {
+        if !url.is_empty() {
+            url.push('/');
+        }
         let Some(field) = path_parameter(segment) else {
-            return Ok(segment.to_owned());
+            url.push_str(segment);
+            continue;
         };
         // Escaping cannot protect dots, and some proxies decode slashes before they resolve them.
         let climbs = |value: &str| {
@@ -72,25 +87,37 @@ fn fill_path(template: &str, arguments: &Value) -> Result<String, Fault> {
                 .split(['/', '\\', ';'])
                 .any(|part| matches!(part, "." | ".."))
         };
-        match scalar_text(&arguments[field]) {
-            Some(value) if !value.is_empty() && !climbs(&value) => Ok(escape(&value)),
-            _ => Err(Fault::new(
-                member_pointer("", field),
-                "cannot be used as a path segment",
-            )),
-        }
-    };
-    let segments: Result<Vec<_>, _> = template.split('/').map(fill).collect();
-    Ok(segments?.join("/"))
+        let value = scalar_text(&arguments[field])
+            .filter(|value| !value.is_empty() && !climbs(value))
+            .ok_or_else(|| {
+                Fault::new(
+                    member_pointer("", field),
+                    "cannot be used as a path segment",
+                )
+            })?;
+        append(&mut url, &escape(&value), field)?;
+    }
+    Ok(url)
+}
+
+fn append(url: &mut String, escaped: &str, field: &str) -> Result<(), Fault> {
+    if url.len() + escaped.len() > MAX_URL_BYTES {
+        return Err(Fault::new(
+            member_pointer("", field),
+            "does not fit in a URL",
+        ));
+    }
+    url.push_str(escaped);
+    Ok(())
 }
 
 /// An array repeats its name, and a null is left out.
-fn query_pairs(name: &str, value: &Value) -> Vec<String> {
+fn query_pairs(name: &str, value: &Value) -> impl Iterator<Item = String> {
     let values = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let pair = |text: String| format!("{}={}", escape(name), escape(&text));
-    values.iter().filter_map(scalar_text).map(pair).collect()
+    let pair = move |text: String| format!("{}={}", escape(name), escape(&text));
+    values.iter().filter_map(scalar_text).map(pair)
 }
 
 fn scalar_text(value: &Value) -> Option<String> {
@@ -135,6 +162,15 @@ mod tests {
             "https://a.io/x?v=2&q=a%26b%3D%C3%B1%20%2B&tag=x&tag=y&open=false"
         );
         assert_eq!(body, "");
+    }
+
+    #[test]
+    fn a_url_stops_growing_at_its_limit() {
+        let repeated = json!({"n".repeat(1_000): vec![1; 100]}).to_string();
+        assert_eq!(build("GET", "https://a.io/x", &repeated), None);
+        let long = json!({"id": "a".repeat(20_000)}).to_string();
+        assert!(build("GET", "https://a.io/{id}", &long).is_some());
+        assert_eq!(build("GET", "https://a.io/{id}/{id}", &long), None);
     }
 
     #[test]

@@ -95,7 +95,7 @@ fn add_text_rules(schema: &mut Value, shape: &Shape<'_>, field: &str, notes: &mu
         schema["format"] = format.clone();
     }
     match shape.rule("pattern") {
-        Some(pattern) if Validator::for_input(&json!({"pattern": pattern})).is_ok() => {
+        Some(pattern) if Validator::runs_pattern(pattern, 1) => {
             schema["pattern"] = pattern.clone();
         }
         Some(_) => notes.assumed_of(field, "the API checks a pattern that Forgium cannot run"),

@@ -1,6 +1,6 @@
 //! Checks that a schema keeps to the keyword matrix and bounds everything that a model can see.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Validator, type_of};
 use crate::document::{Fields, Node, nearest};
@@ -68,6 +68,7 @@ pub fn check(schema: &Node<'_>, dialect: Dialect) {
     let root = Place {
         dialect,
         depth: 1,
+        patterns: schema.value.to_string().matches(r#""pattern":""#).count(),
         narrows: None,
     };
     root.check(schema);
@@ -77,6 +78,8 @@ pub fn check(schema: &Node<'_>, dialect: Dialect) {
 struct Place<'a> {
     dialect: Dialect,
     depth: usize,
+    /// How many the whole schema has.
+    patterns: usize,
     /// Inside a composition keyword: the bounded schema that this one only adds conditions to.
     narrows: Option<&'a Value>,
 }
@@ -127,7 +130,7 @@ impl<'a> Place<'a> {
                 branches.iter().for_each(|each| branch.check(each));
             }
             "not" => self.below(Some(declaring)).check(rule),
-            "pattern" => check_pattern(rule),
+            "pattern" => check_pattern(rule, self.patterns),
             _ => check_plain_keyword(keyword, rule),
         }
     }
@@ -238,8 +241,8 @@ fn check_required(rule: &Node<'_>, declaring: &Value) {
     }
 }
 
-fn check_pattern(rule: &Node<'_>) {
-    if rule.string().is_some() && Validator::for_input(&json!({"pattern": rule.value})).is_err() {
+fn check_pattern(rule: &Node<'_>, among: usize) {
+    if rule.string().is_some() && !Validator::runs_pattern(rule.value, among) {
         rule.fault("must be a short regular expression with no look-around or back-reference");
     }
 }
@@ -258,6 +261,8 @@ fn check_bound_order(schema: &Fields<'_>) {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
     use crate::document::read;
     use crate::fixtures::object;
@@ -350,6 +355,21 @@ mod tests {
         assert!(faults_of_property(with(r"^(\d+)+$")).is_empty());
         assert_eq!(faults_of_property(with(r"^(a+)\1$")), ["/pattern"]);
         assert_eq!(faults_of_property(with(r"^(?=a)a$")), ["/pattern"]);
+    }
+
+    #[test]
+    fn the_patterns_of_a_schema_share_one_allowance() {
+        let with = |count: usize| {
+            let text = json!({"type": "string", "maxLength": 9, "pattern": r"\p{L}{60}"});
+            object(
+                (0..count)
+                    .map(|n| (format!("p{n}"), text.clone()))
+                    .collect(),
+                &[],
+            )
+        };
+        assert!(faults(&with(1), Dialect::Input).is_empty());
+        assert_eq!(faults(&with(20), Dialect::Input).len(), 20);
     }
 
     #[test]

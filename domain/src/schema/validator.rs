@@ -2,15 +2,23 @@
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, PatternOptions, ValidationError};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::document::{Fault, any_scalar, is_unwieldy_number, member_pointer};
 
 const MAX_REPORTED_FAULTS: usize = 50;
+/// For all the patterns of one schema.
 const MAX_COMPILED_PATTERN_BYTES: usize = 4 << 20;
+/// The library gathers every fault before it gives one, and each may copy part of the schema. So
+/// all are asked for only while the number of values times the schema's bytes stays under this.
+const MAX_LISTING_COST: usize = 1 << 20;
 
 #[derive(Debug)]
-pub struct Validator(jsonschema::Validator);
+pub struct Validator {
+    compiled: jsonschema::Validator,
+    schema_bytes: usize,
+    has_alternatives: bool,
+}
 
 #[derive(Debug, thiserror::Error)]
 #[error("the schema cannot be compiled")]
@@ -19,40 +27,75 @@ pub struct Uncompilable;
 impl Validator {
     /// `format` is enforced, so that a host gets the dates and addresses that it asked for.
     pub fn for_input(schema: &Value) -> Result<Self, Uncompilable> {
-        Self::compile(schema, true)
+        Self::compile(schema, true, MAX_COMPILED_PATTERN_BYTES)
     }
 
     /// `format` only describes: a host's time without an offset is still worth showing.
     pub fn for_output(schema: &Value) -> Result<Self, Uncompilable> {
-        Self::compile(schema, false)
+        Self::compile(schema, false, MAX_COMPILED_PATTERN_BYTES)
     }
 
-    fn compile(schema: &Value, enforce_formats: bool) -> Result<Self, Uncompilable> {
+    /// Whether `pattern` compiles within its share of memory, as one of `among` in a schema.
+    pub fn runs_pattern(pattern: &Value, among: usize) -> bool {
+        let share = MAX_COMPILED_PATTERN_BYTES / among.max(1);
+        Self::compile(&json!({"pattern": pattern}), true, share).is_ok()
+    }
+
+    fn compile(
+        schema: &Value,
+        enforce_formats: bool,
+        pattern_bytes: usize,
+    ) -> Result<Self, Uncompilable> {
         let mut schema = schema.clone();
         drop_dialects(&mut schema);
-        jsonschema::options()
+        let compiled = jsonschema::options()
             .offline()
             .with_draft(Draft::Draft202012)
             .should_validate_formats(enforce_formats)
-            .with_pattern_options(PatternOptions::regex().size_limit(MAX_COMPILED_PATTERN_BYTES))
+            .with_pattern_options(PatternOptions::regex().size_limit(pattern_bytes))
             .build(&schema)
-            .map(Self)
-            .map_err(|_| Uncompilable)
+            .map_err(|_| Uncompilable)?;
+        let written = schema.to_string();
+        Ok(Self {
+            compiled,
+            schema_bytes: written.len(),
+            has_alternatives: written.contains(r#""oneOf":["#) || written.contains(r#""anyOf":["#),
+        })
     }
 
     pub fn is_valid(&self, value: &Value) -> bool {
-        !any_scalar(value, &mut is_unwieldy_number) && self.0.is_valid(value)
+        !any_scalar(value, &mut is_unwieldy_number) && self.compiled.is_valid(value)
     }
 
     pub fn validate(&self, value: &Value) -> Result<(), Vec<Fault>> {
         if any_scalar(value, &mut is_unwieldy_number) {
             return Err(vec![Fault::new("", "holds a number too large to check")]);
         }
-        if self.0.is_valid(value) {
+        if self.compiled.is_valid(value) {
             return Ok(());
         }
-        let faults = self.0.iter_errors(value).flat_map(|error| describe(&error));
-        Err(faults.take(MAX_REPORTED_FAULTS).collect())
+        if count_values(value).saturating_mul(self.schema_bytes) <= MAX_LISTING_COST {
+            let faults = self
+                .compiled
+                .iter_errors(value)
+                .flat_map(|error| describe(&error));
+            return Err(faults.take(MAX_REPORTED_FAULTS).collect());
+        }
+        // Even the first fault of an alternative holds all those of its branches.
+        if self.has_alternatives {
+            return Err(vec![Fault::new("", "does not fit the schema")]);
+        }
+        self.compiled
+            .validate(value)
+            .map_err(|first| describe(&first))
+    }
+}
+
+fn count_values(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count_values).sum::<usize>(),
+        Value::Object(members) => members.values().map(count_values).sum::<usize>(),
+        _ => 0,
     }
 }
 
@@ -86,7 +129,11 @@ fn describe(error: &ValidationError<'_>) -> Vec<Fault> {
         }
         Kind::AdditionalProperties { unexpected } => {
             let undeclared = |name: &String| at_member(name, "is not declared in the schema");
-            return unexpected.iter().map(undeclared).collect();
+            return unexpected
+                .iter()
+                .take(MAX_REPORTED_FAULTS)
+                .map(undeclared)
+                .collect();
         }
         Kind::OneOfNotValid { .. } | Kind::AnyOf { .. } => "fits none of the alternatives".into(),
         Kind::OneOfMultipleValid { .. } => {
@@ -101,8 +148,6 @@ fn describe(error: &ValidationError<'_>) -> Vec<Fault> {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::fixtures::object;
 
@@ -126,6 +171,20 @@ mod tests {
                 "/x is not declared in the schema",
             ]
         );
+    }
+
+    #[test]
+    fn a_large_value_gets_only_its_first_fault() {
+        let list = json!({"items": {"enum": Vec::from_iter(1..1_000)}});
+        let pointers = |schema: &Value, length: usize| {
+            let faults = Validator::for_input(schema)
+                .unwrap()
+                .validate(&json!(vec![0; length]));
+            Vec::from_iter(faults.unwrap_err().into_iter().map(|fault| fault.pointer))
+        };
+        assert_eq!(pointers(&list, 2), ["/0", "/1"]);
+        assert_eq!(pointers(&list, 100_000), ["/0"]);
+        assert_eq!(pointers(&json!({"anyOf": [list]}), 100_000), [""]);
     }
 
     #[test]

@@ -9,6 +9,8 @@ use crate::schema;
 use crate::text::{Language, humanise, words};
 
 const ACRONYMS: [&str; 8] = ["id", "dni", "cuit", "url", "sku", "iban", "iva", "vat"];
+/// A label is repeated on every row, so a longer title gives way to the field's name.
+const MAX_LABEL_CHARACTERS: usize = 80;
 
 /// Says what was looked up, and then what was found.
 pub fn answer(selection: &Selection, result: &Value, language: Language) -> String {
@@ -29,7 +31,7 @@ pub fn answer(selection: &Selection, result: &Value, language: Language) -> Stri
 pub fn label(parent: &Value, name: &str) -> String {
     let title = schema::property(parent, name).and_then(|property| property["title"].as_str());
     title
-        .filter(|title| !title.is_empty())
+        .filter(|title| (1..=MAX_LABEL_CHARACTERS).contains(&title.chars().count()))
         .map_or_else(|| in_words(name), str::to_owned)
 }
 
