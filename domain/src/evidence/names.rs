@@ -135,7 +135,7 @@ fn stands_out(before: &str, word: &str, after: &str) -> bool {
 }
 
 /// False for "Ana Gómez" or "Pedro Gómez" where the only Gómez is Juan.
-fn go_together(evidence: &Evidence, first: &str, second: &str) -> bool {
+pub fn go_together(evidence: &Evidence, first: &str, second: &str) -> bool {
     let is_name = |word: &str| {
         is_capitalised(word) && word.chars().all(char::is_alphabetic) && !is_common(word)
     };

@@ -76,6 +76,9 @@ impl Progress<'_> {
             if token.is_address && !evidence.has_address(token.text) {
                 return false;
             }
+            if token.text.contains(is_foreign_digit) && !evidence.has_phrase(token.text) {
+                return false;
+            }
             if token.is_address || (is_code(token.text) && is_known_code(evidence, token.text)) {
                 mask(&mut rest, token.span());
             }
@@ -163,9 +166,21 @@ fn is_code(token: &str) -> bool {
     (has_digit(token) || token.contains('_')) && !is_number()
 }
 
+/// A digit of another script, which no figure is read from. Not a sign such as `²`, `½` or `①`.
+fn is_foreign_digit(character: char) -> bool {
+    !matches!(character, '\0'..='\u{ff}' | '\u{2000}'..='\u{27ff}') && character.is_numeric()
+}
+
 fn is_known_code(evidence: &Evidence, code: &str) -> bool {
-    let is_pair = || code.contains('/') && code.starts_with(char::is_alphabetic);
-    evidence.has_phrase(code) || (is_pair() && code.split('/').all(|it| evidence.has_phrase(it)))
+    let code = code.trim_end_matches("'s").trim_end_matches("’s");
+    let is_known_pair = |(first, second): (&str, &str)| {
+        if first.starts_with(char::is_alphabetic) {
+            return code.split('/').all(|it| evidence.has_phrase(it));
+        }
+        // `03/2026` for `2026-03`.
+        (first.len(), second.len()) == (2, 4) && evidence.has_phrase(&format!("{second}-{first}"))
+    };
+    evidence.has_phrase(code) || code.split_once('/').is_some_and(is_known_pair)
 }
 
 /// A number with a unit, a range or a list: `10km`, `3rd`, `3-bedroom`, `3-5`, `1,2`.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::fields::{self, Role};
 use super::phrases::Phrase;
 use super::tokens::{has_digit, tokens};
-use super::{Evidence, figures, prose};
+use super::{Evidence, figures, names, prose};
 use crate::schema;
 use crate::text::dates::find_dates;
 use crate::text::{fold, is_stop_word, numberless, numbers, words};
@@ -121,11 +121,18 @@ impl Field<'_> {
         if !addresses.all(|address| self.evidence.has_address(address.text)) {
             return false;
         }
+        let role = fields::role(self.name, self.schema);
+        // Punctuation is not compared, so a wildcard such as `*` would pass for anything.
+        if role == Role::Exact && words(text).next().is_none() {
+            return self.evidence.any(|source| source.text().contains(text));
+        }
         if is_address || self.is_said(text) {
             return true;
         }
         let is_prose = || prose::adds_nothing(self.evidence, text);
-        match fields::role(self.name, self.schema) {
+        let mixes_names = |(surname, given)| !names::go_together(self.evidence, given, surname);
+        match role {
+            Role::Exact if text.split_once(", ").is_some_and(mixes_names) => false,
             // "Pérez, Ana" for "Ana Pérez".
             _ if text.contains(", ") && text.split(", ").all(|part| self.is_said(part)) => true,
             Role::Exact => false,

@@ -43,12 +43,20 @@ fn scale(word: &str) -> Option<u32> {
         "mil" | "thousand" => Some(3),
         "millon" | "millones" | "million" => Some(6),
         "billion" => Some(9),
+        "billon" | "billones" | "trillion" => Some(12),
         _ => None,
     }
 }
 
-/// The power of ten, and the length, of a scale such as `k` or ` millones` that opens `text`.
+/// The power of ten, and the length, of a scale such as `k` or ` mil millones` that opens `text`.
 pub fn scale_at(text: &str) -> Option<(i32, usize)> {
+    let (exponent, length) = scale_word_at(text)?;
+    let greater = scale_word_at(&text[length..]).filter(|&(next, _)| next > exponent);
+    let (more, rest) = greater.unwrap_or_default();
+    Some((exponent + more, length + rest))
+}
+
+fn scale_word_at(text: &str) -> Option<(i32, usize)> {
     let rest = text.strip_prefix(' ').unwrap_or(text);
     let word = rest.split(|it: char| !it.is_alphanumeric()).next()?;
     let space = text.len() - rest.len();
@@ -117,7 +125,7 @@ impl Sum {
             // "Mil" multiplies only the "doscientos" of "un millón doscientos mil".
             let part = self.total % factor;
             let times = if self.room.is_none() { 1 } else { part };
-            let total = (self.total - part).checked_add(times * factor)?;
+            let total = (self.total - part).checked_add(times.checked_mul(factor)?)?;
             return (times > 0).then_some(Self {
                 total,
                 room: Some(factor),

@@ -4,7 +4,7 @@ use super::*;
 use crate::fixtures::seeded;
 
 fn result() -> Value {
-    let written = r#"{"id": 8123456789012345679, "price": 1.10, "total": 45000, "rate": 0.15,
+    let written = r#"{"id": 8123456789012345679, "price": 1.10, "total": 45000, "rate": 0.15, "period": "2026-03",
         "due": "2026-03-05T14:30:00Z", "phone": "1145551234", "url": "https://x.com/pay/7",
         "building": "Torres del Agua", "units": [
             {"code": "UF-01", "owner": "Ana Paz", "email": "ana@x.com", "status": "late"},
@@ -49,6 +49,8 @@ fn natural_wording_is_kept() {
         "It costs 1.10, or 45,000.00 in all, at 15%. The ID is 8123456789012345679.",
         "Vence el 5 de marzo de 2026 a las 14:30 hs.",
         "It is due on Thursday, March 5th, 2026 at 2:30 PM (03/05/2026).",
+        "**Saldo:** Debés AR$ 45.000 por 03/2026.",
+        "UF-01's owner is Ana Paz.",
         "Call (11) 4555-1234, write to **ana@x.com** or [pay](https://x.com/pay/7).",
         "There are 3 units and two are late:\n\n1. Ana Paz\n2. Juan Gómez\n3. Eva Ruiz",
         "## Resumen\n- **Correo Electrónico:** ana@x.com\n- **Estado:** Pendiente",
@@ -67,6 +69,10 @@ fn one_invented_fact_replaces_the_answer() {
         "The balance is 740.",
         "Debe setecientos cuarenta pesos.",
         "The fee is $3.",
+        "El saldo es ７４０.",
+        "Debe 45 mil millones.",
+        "Debe 3 billones.",
+        "Es de 04/2026.",
         "There are 4 units.",
         "The ID is 8123456789012345680.",
         "La unidad es UF-03.",
@@ -121,6 +127,13 @@ fn the_gate_stops_at_the_first_bad_sentence() {
     let text = " Hola 🚚. Son 45.000. Debe 740. Gracias. Chau";
     let (released, reply) = stream(text.split_inclusive(|_| true));
     assert_eq!((released.as_str(), reply), ("Hola 🚚. Son 45.000.", None));
+}
+
+#[test]
+fn a_long_title_is_not_repeated_on_every_row() {
+    let titled = |length| json!({"properties": {"due": {"title": "t".repeat(length)}}});
+    assert_eq!(render::label(&titled(3), "due"), "ttt");
+    assert_eq!(render::label(&titled(2_000), "due"), "due");
 }
 
 #[test]
