@@ -15,7 +15,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt dist release test-faults bench bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt fuzz dist release test-faults bench bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -65,6 +65,22 @@ bench-peers: release test-packages
 
 bench-soak: release test-packages
 	python3 tests/bench/soak.py target/release/forgium $(ARGS)
+
+# Each parser under libFuzzer, which needs a C++ compiler. A failing input is left in target/fuzz.
+PARSERS = $(notdir $(wildcard tests/fuzz/seeds/*))
+FUZZ_SECONDS = 60
+FUZZ_COVERAGE := level=3 inline-8bit-counters pc-table trace-compares
+fuzz: export RUSTFLAGS := -Cpasses=sancov-module $(FUZZ_COVERAGE:%=-Cllvm-args=-sanitizer-coverage-%)
+fuzz:
+	cp Cargo.lock tests/fuzz/
+	for parser in $(PARSERS); do \
+		mkdir -p target/fuzz/corpus/$$parser && \
+		PARSER=$$parser $(CARGO) run --manifest-path tests/fuzz/Cargo.toml --example fuzz \
+			--target host-tuple --target-dir target/fuzz -- \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=8000 -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=64 \
+			-dict=tests/fuzz/words.dict -artifact_prefix=target/fuzz/$$parser- \
+			target/fuzz/corpus/$$parser tests/fuzz/seeds/$$parser || exit; \
+	done
 
 run-packages test-packages:
 	@deploy/install-packages.sh $(@:-packages=)
