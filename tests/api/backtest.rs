@@ -159,6 +159,34 @@ async fn what_is_erased_or_hidden_during_a_backtest_is_not_in_its_report() {
 }
 
 #[tokio::test]
+async fn a_key_that_is_revoked_during_a_backtest_gets_no_report() {
+    let world = World::start().await;
+    world.show_text_in_gaps().await;
+    world.api.say("envíos de Zoe").await.expect(200);
+    let (held, cue) = Line::reports_gap().on_cue();
+    world.model.script([held]);
+    world.model.otherwise(by_first_word);
+    let (leaked, key_id) = world.key("admin").await;
+    let request = leaked
+        .request(reqwest::Method::POST, BACKTESTS)
+        .header("accept", "text/event-stream");
+    let meanwhile = async {
+        world.model.has_seen(2).await;
+        world.env.json(&["key", "revoke", &key_id]).await;
+        cue.cancel();
+    };
+    let (reply, ()) = tokio::join!(
+        Reply::to(request.json(&json!({"manifest": mixed_draft(&world)}))),
+        meanwhile
+    );
+    assert!(!reply.text.contains("Zoe"));
+    assert_eq!(
+        reply.server_sent_events().pop().unwrap().1["code"],
+        "unauthorized"
+    );
+}
+
+#[tokio::test]
 async fn a_draft_leaves_other_capabilities_alone_and_enables_nothing() {
     let world = world_with_history().await;
     let parcels = world.publish(about("parcels", "#nada")).await;

@@ -27,6 +27,19 @@ test("dev's link signs in, and the key reaches no URL, cookie or log", async (t)
   assert.equal(await tab.page.evaluate(() => sessionStorage.length), 0);
 });
 
+test("outside dev, a link with a key signs nobody in", async (t) => {
+  const tab = await world.open(t, `${world.forgium.url}/console`);
+  await tab.sees("API key");
+  await tab.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));
+  const asked = tab.page.waitForResponse("**/console/host.json");
+  await tab.page.goto(world.forgium.link);
+  await (await asked).finished();
+  await tab.page.reload();
+
+  await tab.sees("API key");
+  assert.equal(tab.page.url(), `${world.forgium.url}/console`);
+});
+
 test("a wrong key is explained, and so is one that is revoked while in use", async (t) => {
   const { account } = await world.account();
   const tab = await world.open(t, `${world.forgium.url}/console`, { refusals: ["401", "401"] });

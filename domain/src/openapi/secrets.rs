@@ -33,8 +33,10 @@ pub fn is_secret_output(name: &str, shape: &Shape<'_>, kind: Kind) -> bool {
         // A count of tokens is no secret, and an object's fields are judged one by one.
         Kind::Number | Kind::Integer | Kind::Object | Kind::Array => has_secret_word(name),
         Kind::String => {
-            let is_token_hash = words(name).ends_with(&["token".into(), "hash".into()]);
-            is_marked || is_token_hash || has_secret_word(name) || is_secret_name(singular(name))
+            is_marked
+                || has_secret_word(name)
+                || is_secret_name(singular(name))
+                || is_key_material(name)
         }
     }
 }
@@ -49,6 +51,22 @@ pub fn is_secret_input(name: &str) -> bool {
         [] => false,
     };
     has_secret_word(name) || is_secret_name(name) && !is_ordinary
+}
+
+/// Such as `signing_key`, or a secret in a named form: `token_hash`, `private_key_pem`.
+fn is_key_material(name: &str) -> bool {
+    let words = words(name);
+    match words
+        .iter()
+        .map(String::as_str)
+        .collect::<Vec<_>>()
+        .as_slice()
+    {
+        [.., "signing" | "encryption" | "master", "key"] => true,
+        ["key", _] => false,
+        [secret @ .., "hash" | "pem" | "value"] => is_secret_name(&secret.join("_")),
+        _ => false,
+    }
 }
 
 fn has_secret_word(name: &str) -> bool {

@@ -175,6 +175,7 @@ impl<'a, 'n> Tree<'a, 'n> {
             // The key of a pair is a label, and only the name of its object says what a value is.
             "key" if siblings.any(|sibling| sibling == "value") => parent.name,
             "value" => parent.name,
+            "access" | "refresh" if parent.name.to_lowercase().contains("token") => parent.name,
             own => own,
         };
         match self.dialect {

@@ -146,8 +146,8 @@ impl Change {
             (Gap, Gap | Reply) | (Reply, Reply) => Self::Unchanged,
             (Gap, _) => Self::Closed,
             (_, Gap | Reply) => Self::Broken,
-            _ if live.capability != draft.capability => Self::Moved,
             (Call, after) if after != Call => Self::Broken,
+            _ if live.capability != draft.capability => Self::Moved,
             _ => Self::Unchanged,
         }
     }

@@ -47,6 +47,7 @@ fn a_change_is_named_by_what_the_user_would_get() {
         ((Call, "a"), (Call, "b"), Change::Moved),
         ((Reply, ""), (Call, "a"), Change::Moved),
         ((Call, "a"), (Clarify, "a"), Change::Broken),
+        ((Call, "a"), (Suggest, "b"), Change::Broken),
         ((Clarify, "a"), (Reply, ""), Change::Broken),
         ((Clarify, "a"), (Call, "a"), Change::Unchanged),
         ((Failed, ""), (Call, "a"), Change::Inconclusive),

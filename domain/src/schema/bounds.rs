@@ -7,6 +7,8 @@ use crate::document::{Fields, Node, nearest};
 
 pub const MAX_DEPTH: usize = 12;
 const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
+/// A name is read again for every value under it.
+const MAX_NAME_CHARACTERS: usize = 256;
 const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "object", "array", "null",
 ];
@@ -140,6 +142,12 @@ impl<'a> Place<'a> {
             return;
         };
         for (name, property) in properties.members() {
+            if name.chars().count() > MAX_NAME_CHARACTERS {
+                property.fault(format!(
+                    "must have a name of at most {MAX_NAME_CHARACTERS} characters"
+                ));
+                continue;
+            }
             match self.narrows.map(|outer| super::property(outer, name)) {
                 Some(None) => property.fault("is not declared in the enclosing \"properties\""),
                 narrowed => self.below(narrowed.flatten()).check(&property),
@@ -326,6 +334,13 @@ mod tests {
             faults_of_property(json!({"type": "number", "minimum": 2, "maximum": 1})),
             ["/minimum"]
         );
+    }
+
+    #[test]
+    fn a_property_name_is_bounded() {
+        let named = |length| object(json!({"ñ".repeat(length): {"type": "integer"}}), &[]);
+        assert!(faults(&named(256), Dialect::Input).is_empty());
+        assert_eq!(faults(&named(257), Dialect::Input).len(), 1);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Replaying the messages that opened conversations, against the live catalogue and a draft.
 //!
 //! A backtest takes minutes, so a message is read just before it is replayed and again when the
-//! report is written: erasure, retention and the privacy mode all hold at the moment of the reply.
+//! report is written: erasure, retention, the privacy mode and the key's revocation all hold at the
+//! moment of the reply.
 
 use std::sync::Arc;
 
@@ -18,10 +19,11 @@ use forgium_domain::rehearsal::{
     Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route,
 };
 use forgium_domain::turn::Catalog;
+use forgium_log::Grant;
 use forgium_store::{Opening, Snapshot, fresh_id};
 
 use crate::long_reply::{self, Tally};
-use crate::{Commands, bodies};
+use crate::{Commands, bodies, still_administers};
 
 /// A manifest, and room for what surrounds it.
 type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
@@ -45,7 +47,7 @@ pub async fn backtest(
     body: DraftBody,
 ) -> Result<Response> {
     let live = commands.store.account(grant.account_id).await?;
-    message_mode(&live)?;
+    message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
     let prepare = move || -> Result<_> {
         let (manifest, limit) = read(&body, runtime.destinations())?;
@@ -57,6 +59,7 @@ pub async fn backtest(
     let replay = Replay {
         openings: commands.store.openings(live.id, limit).await?,
         commands,
+        grant,
         live,
         draft,
         _share_of_memory: body,
@@ -84,7 +87,8 @@ fn read(body: &DraftBody, destinations: &Destinations) -> Result<(Manifest, u64)
     Ok((manifest, limit))
 }
 
-fn message_mode(snapshot: &Snapshot) -> Result<DiagnosticMode> {
+fn message_mode(snapshot: &Snapshot, grant: Grant) -> Result<DiagnosticMode> {
+    still_administers(&snapshot.account, grant)?;
     match snapshot.account.settings.diagnostic_message_mode {
         DiagnosticMode::Disabled => Err(Problem::new(
             Code::Forbidden,
@@ -96,6 +100,7 @@ fn message_mode(snapshot: &Snapshot) -> Result<DiagnosticMode> {
 
 struct Replay {
     commands: Commands,
+    grant: Grant,
     live: Arc<Snapshot>,
     draft: Catalog,
     openings: Vec<Opening>,
@@ -109,7 +114,7 @@ impl Replay {
 
         let store = &self.commands.store;
         let mut report = Backtest {
-            message_mode: message_mode(&*store.account(self.live.id).await?)?,
+            message_mode: self.current_mode().await?,
             model: self.commands.runtime.model_name().to_owned(),
             summary: Changes::default(),
             turns: Vec::new(),
@@ -140,8 +145,14 @@ impl Replay {
         Ok(report)
     }
 
+    async fn current_mode(&self) -> Result<DiagnosticMode> {
+        let now = self.commands.store.account(self.live.id).await?;
+        message_mode(&now, self.grant)
+    }
+
     /// The live route and the draft's, unless the message has gone.
     async fn compare(&self, opening: &Opening) -> Result<Option<(Route, Route)>> {
+        self.current_mode().await?;
         let Some(message) = self.commands.store.opening_message(opening).await? else {
             return Ok(None);
         };

@@ -23,7 +23,7 @@ use axum::extract::{FromRef, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use forgium_api::{Result, permit};
-use forgium_domain::account::Action;
+use forgium_domain::account::{Account, Action};
 use forgium_log::{Database, Grant};
 use forgium_runtime::Runtime;
 use forgium_store::{Change, Store};
@@ -81,10 +81,15 @@ impl Commands {
     /// The key is checked again, since it may have been revoked while the body was arriving.
     async fn change(&self, grant: Grant) -> Result<Change> {
         let change = self.store.change(grant.account_id, grant.actor()).await?;
-        let is_current = change.account().keys.contains_key(&grant.key_id);
-        permit(is_current.then_some(grant), Action::Administer)?;
+        still_administers(change.account(), grant)?;
         Ok(change)
     }
+}
+
+/// A key can be revoked while its request is under way.
+fn still_administers(account: &Account, grant: Grant) -> Result<Grant> {
+    let is_current = account.keys.contains_key(&grant.key_id);
+    permit(is_current.then_some(grant), Action::Administer)
 }
 
 impl FromRef<Commands> for Database {

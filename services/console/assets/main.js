@@ -19,8 +19,8 @@ function open() {
 
 async function start() {
   applyTheme();
-  takeKeyFromAddress();
-  addEventListener("hashchange", () => takeKeyFromAddress() && location.reload());
+  await takeKeyFromAddress();
+  addEventListener("hashchange", async () => (await takeKeyFromAddress()) && location.reload());
   if (!currentKey()) {
     document.body.replaceChildren(signInPage(open));
     return;

@@ -1,9 +1,11 @@
 //! Gaps grouped into topics. They are grouped on every request from the messages that are still
 //! stored, so a topic forgets a message at the moment that the database does.
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::extract::State;
-use forgium_api::{Limit, Query, Reader, Result};
+use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
 use forgium_domain::account::DiagnosticMode;
 use forgium_domain::gap::{self, GapCause, Report, Topic, Trend};
 use forgium_domain::id::TopicId;
@@ -16,12 +18,13 @@ use utoipa::{IntoParams, ToSchema};
 use crate::Queries;
 use crate::diagnostics::message_mode;
 
-/// The newest so many are grouped, in about 16 MB.
+/// The newest so many are grouped, in about 16 MB beside their messages.
 const MAX_GAPS: i64 = 2_000;
 const MAX_LABEL_CHARACTERS: usize = 120;
 
 /// Bounds the cores and the memory that grouping takes on a node.
 static GROUPINGS: Semaphore = Semaphore::const_new(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -77,7 +80,6 @@ pub async fn list(
     Reader(grant): Reader,
     Query(wanted): Query<TopicPage>,
 ) -> Result<Json<TopicReport>> {
-    let seat = GROUPINGS.acquire().await;
     let mut report = TopicReport {
         message_mode: message_mode(&queries, grant).await?,
         gaps_grouped: 0,
@@ -95,7 +97,12 @@ pub async fn list(
         oldest: retention.oldest_event().max(retention.oldest_message()),
         oldest_message: Some(retention.oldest_message()),
     };
-    let rows = gaps::rows(queries.activity(grant).await?, grant.account_id, filter).await?;
+    let db = queries.activity(grant).await?;
+    let busy = |_| Problem::new(Code::Unavailable, "Too many topic reports are under way.");
+    let seat = tokio::time::timeout(LONGEST_WAIT, GROUPINGS.acquire())
+        .await
+        .map_err(busy)?;
+    let rows = gaps::rows(db, grant.account_id, filter).await?;
 
     // Redacting takes time too, so the rows are decoded off the async threads.
     let group = move || {

@@ -1,6 +1,7 @@
 //! The messages that opened conversations, for a backtest to replay.
 
 use chrono::{DateTime, Utc};
+use forgium_domain::event::RunCompleted;
 use forgium_domain::id::{AccountId, RunId};
 use forgium_domain::time::Timestamp;
 use forgium_log::Result;
@@ -8,9 +9,10 @@ use uuid::Uuid;
 
 use crate::Store;
 
+const MAX_RUNS_SEARCHED: i64 = 100_000;
+
 /// Where a message is. It holds none of its words.
 pub struct Opening {
-    /// `None` once the run's event has been swept.
     pub run_id: Option<RunId>,
     pub at: Timestamp,
     subject: Uuid,
@@ -21,19 +23,26 @@ pub struct Opening {
 impl Store {
     /// The earliest stored message of each user in each conversation, newest first.
     pub async fn openings(&self, account_id: AccountId, limit: u64) -> Result<Vec<Opening>> {
+        // Through the account's runs, since `messages` has no index by account.
         let sql = "
-            SELECT (SELECT data::json ->> 'run_id' FROM events WHERE position = newest.position), * FROM (
-                SELECT at, subject, conversation, position FROM messages AS opening
-                WHERE account_id = $1 AND at >= $2 AND message <> '' AND NOT EXISTS (
-                    SELECT FROM messages
-                    WHERE (subject, conversation) = (opening.subject, opening.conversation)
-                      AND position < opening.position)
-                ORDER BY at DESC, position DESC LIMIT $3
-            ) AS newest ORDER BY at DESC, position DESC";
+            SELECT run.data ->> 'run_id', at, subject, conversation, opening.position FROM (
+                SELECT account_id, position, data::json FROM events
+                WHERE (account_id, position) > ($1, 0) AND account_id <= $1 AND type = $5
+                ORDER BY account_id DESC, position DESC LIMIT $4
+            ) AS run, LATERAL (
+                SELECT at, subject, conversation, position, message <> '' AS has_text FROM messages
+                WHERE subject = (run.data ->> 'subject')::uuid
+                  AND conversation = (run.data ->> 'conversation')::uuid AND account_id = $1
+                ORDER BY position LIMIT 1
+            ) AS opening
+            WHERE opening.position = run.position AND opening.at >= $2 AND has_text
+            ORDER BY run.account_id DESC, run.position DESC LIMIT $3";
         let rows: Vec<(Option<String>, DateTime<Utc>, _, _, _)> = sqlx::query_as(sql)
             .bind(Uuid::from(account_id))
             .bind(self.0.retention.oldest_message().utc())
             .bind(limit.cast_signed())
+            .bind(MAX_RUNS_SEARCHED)
+            .bind(RunCompleted::TYPE)
             .fetch_all(self.0.db.pool())
             .await?;
         let openings = rows

@@ -123,6 +123,7 @@ fn secrets_are_left_out_and_their_lookalikes_stay() {
         "answer": {"type": "string", "writeOnly": true},
         "token": record(json!({"name": text, "value": text})),
         "has_password": {"type": "boolean"}, "total_tokens": {"type": "integer"},
+        "private_key_pem": text, "apiKeyValue": text, "signing_key": text,
         "password_changed_at": text, "secretary": text,
         "labels": record(json!({"key": text, "value": text})),
     }));

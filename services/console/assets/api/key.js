@@ -15,11 +15,15 @@ export function signOut() {
   location.replace(location.pathname);
 }
 
-/** Moves the key of a `#key=…` link out of the address bar, and says whether there was one. */
-export function takeKeyFromAddress() {
+/**
+ * Moves the key of a `#key=…` link out of the address bar, and says whether it signs in. Only
+ * `forgium dev` takes one: elsewhere, a stranger's link could have secrets typed into their account.
+ */
+export async function takeKeyFromAddress() {
   const key = location.hash.match(/^#key=(.+)/)?.[1];
   if (!key) return false;
-  keepKey(key);
   history.replaceState(null, "", location.pathname);
-  return true;
+  const demoHost = await (await fetch("/console/host.json")).json();
+  if (demoHost.path) keepKey(key);
+  return Boolean(demoHost.path);
 }

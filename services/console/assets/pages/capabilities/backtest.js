@@ -64,7 +64,8 @@ function report({ model, summary, turns }) {
     );
   }
   const unknown = summary.inconclusive > 0 ? ` The model failed on ${count(summary.inconclusive)}.` : "";
-  const lead = `${counted(summary.replayed, "opening message")} replayed through ${model}. No endpoint was called.${unknown}`;
+  const replayed = `${counted(summary.replayed, "opening message")} replayed through ${model}. No endpoint was called.`;
+  const lead = `${replayed}${unknown} A new name is tried beside the old one, and a disabled capability stays disabled.`;
   return card(
     { title: "Backtest", lead },
     stats([
