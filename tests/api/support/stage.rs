@@ -8,6 +8,7 @@ use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, Uri};
 use axum::response::Response;
+use axum::serve::ListenerExt;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use futures_util::StreamExt;
@@ -160,6 +161,8 @@ impl Stage {
             url: format!("http://{}", listener.local_addr().unwrap()),
             script: Arc::default(),
         };
+        // Or each reply's last chunk would wait 40 ms for an acknowledgement.
+        let listener = listener.tap_io(|socket| _ = socket.set_nodelay(true));
         tokio::spawn(axum::serve(listener, stage.router()).into_future());
         stage
     }
