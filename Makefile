@@ -8,6 +8,7 @@ NODE_BIN := tests/node_modules/.bin
 TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
 
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+WORKSPACES := Cargo.toml tests/bench/rig/Cargo.toml tests/fuzz/Cargo.toml
 PYTHON_SOURCES = $(call sources,'*.py') tests/bench/run
 WEB_SOURCES = $(call sources,'*.js' '*.mjs' '*.css')
 SHELL_SOURCES = $(call sources,'*.sh') .ci/run
@@ -24,9 +25,11 @@ run: run-packages
 test: $(TOOLS)
 	$(CARGO) test --workspace --locked $(ARGS)
 
-lint: $(TOOLS)
-	$(CARGO) fmt --all --check
-	$(CARGO) clippy --workspace --all-targets --locked -- -D warnings
+lint: $(TOOLS) tests/fuzz/Cargo.lock
+	for manifest in $(WORKSPACES); do \
+		$(CARGO) fmt --manifest-path $$manifest --all --check && \
+		$(CARGO) clippy --manifest-path $$manifest --target-dir target --workspace --all-targets -- -D warnings || exit; \
+	done
 	$(RUFF) check $(PYTHON_SOURCES)
 	$(RUFF) format --check $(PYTHON_SOURCES)
 	$(VENV)/bin/mypy --config-file tests/pyproject.toml $(PYTHON_SOURCES)
@@ -35,7 +38,7 @@ lint: $(TOOLS)
 	$(VENV)/bin/shellcheck --shell sh $(SHELL_SOURCES)
 
 fmt: $(TOOLS)
-	$(CARGO) fmt --all
+	for manifest in $(WORKSPACES); do $(CARGO) fmt --manifest-path $$manifest --all || exit; done
 	$(RUFF) format $(PYTHON_SOURCES)
 	$(BIOME) --write $(WEB_SOURCES)
 
@@ -71,8 +74,7 @@ PARSERS = $(notdir $(wildcard tests/fuzz/seeds/*))
 FUZZ_SECONDS = 60
 FUZZ_COVERAGE := level=3 inline-8bit-counters pc-table trace-compares
 fuzz: export RUSTFLAGS := -Cpasses=sancov-module $(FUZZ_COVERAGE:%=-Cllvm-args=-sanitizer-coverage-%)
-fuzz:
-	cp Cargo.lock tests/fuzz/
+fuzz: tests/fuzz/Cargo.lock
 	for parser in $(PARSERS); do \
 		mkdir -p target/fuzz/corpus/$$parser && \
 		PARSER=$$parser $(CARGO) run --manifest-path tests/fuzz/Cargo.toml --example fuzz \
@@ -81,6 +83,9 @@ fuzz:
 			-dict=tests/fuzz/words.dict -artifact_prefix=target/fuzz/$$parser- \
 			target/fuzz/corpus/$$parser tests/fuzz/seeds/$$parser || exit; \
 	done
+
+tests/fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
 
 run-packages test-packages:
 	@deploy/install-packages.sh $(@:-packages=)
