@@ -6,6 +6,7 @@ use forgium_dev::Postgres;
 use forgium_projections::Group;
 use serde_json::{Value, json};
 use tokio::process::Command;
+use tokio_util::sync::CancellationToken;
 
 use crate::gaps::GAPS;
 use crate::interactions::{confirmation, prepare, with_preparation};
@@ -122,29 +123,29 @@ async fn a_rebuild_repairs_the_views_while_they_keep_answering() {
     world.env.json(&["projections", "rebuild"]).await;
     assert_eq!(views(&world).await, live);
 
+    let rebuilt = CancellationToken::new();
     let traffic = async {
-        for n in 0.. {
+        for n in (0..).take_while(|_| !rebuilt.is_cancelled()) {
             let turn = world
                 .api
                 .say_as(&format!("c{n}"), "u2", "otra cosa")
                 .await
                 .expect(200);
-            assert_eq!(
-                world.api.get(GAPS).await.expect(200)["events"][0]["agent_run_id"],
-                turn["run_id"]
-            );
+            let newest = world.api.get(GAPS).await.expect(200)["events"][0].take();
+            assert_eq!(newest["agent_run_id"], turn["run_id"]);
         }
     };
-    tokio::select! {
-        () = traffic => unreachable!(),
-        _ = async { for _ in 0..3 { world.env.json(&["projections", "rebuild"]).await; } } => {}
-    }
+    let rebuilds = async {
+        for _ in 0..3 {
+            world.env.json(&["projections", "rebuild"]).await;
+        }
+        rebuilt.cancel();
+    };
+    tokio::join!(traffic, rebuilds);
+    let runs = world.api.events_of("run.completed").await.len();
     assert_eq!(
-        world.db.count("runs").await,
-        world
-            .db
-            .count("(SELECT DISTINCT position FROM runs) AS once")
-            .await
+        world.api.get("/v1/usage").await.expect(200)["total"]["calls"],
+        runs
     );
 }
 
