@@ -108,10 +108,15 @@ def sweep(subject: Subject) -> Rows:
 
 def relay(binary: Path, postgres: Postgres, scale: int) -> Rows:
     port = machine.free_port()
+
+    def listens() -> bool:
+        with socket.create_connection(("127.0.0.1", port)):
+            return True
+
     with tempfile.TemporaryDirectory() as folder:
         broker: machine.Command = ["nats-server", "-a", "127.0.0.1", "-p", str(port), "-js", "-sd", folder]
         with (
-            machine.server("nats", broker, lambda: socket.create_connection(("127.0.0.1", port)).close() is None),
+            machine.server("nats", broker, listens),
             started(binary, postgres, FORGIUM_NATS_URL=f"nats://127.0.0.1:{port}") as subject,
         ):
             turns = machine.load(subject.running, 64, 2 * scale, 0)["turns_per_s"]
