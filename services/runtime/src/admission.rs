@@ -78,7 +78,7 @@ impl Runtime {
         if !snapshot.account.keys.contains_key(&grant.key_id) {
             return Err(Rejection::KeyRevoked);
         }
-        if recall.turns_in_last_minute + seat.in_conversation > MAX_TURNS_PER_MINUTE {
+        if seat.number_in_minute(recall.turns_in_last_minute) > MAX_TURNS_PER_MINUTE {
             return Err(Rejection::ConversationTooFast);
         }
         let attachment = match message.image.take() {
@@ -113,6 +113,15 @@ struct Counts {
     total: usize,
     by_account: HashMap<AccountId, usize>,
     by_thread: HashMap<Thread, usize>,
+    bursts: HashMap<Thread, Burst>,
+}
+
+/// The turns of a conversation since it last had none in flight.
+#[derive(Default)]
+struct Burst {
+    begun: usize,
+    /// The turns of the last minute that were committed before any of these.
+    committed_before: Option<usize>,
 }
 
 /// Counts as a turn in flight until it is dropped.
@@ -121,6 +130,18 @@ struct Seat {
     thread: Thread,
     /// The turns in flight in its conversation when it was taken, itself included.
     in_conversation: usize,
+    number_in_burst: usize,
+}
+
+impl Seat {
+    /// Which turn of the minute this is. A turn that was in flight may be among the `committed` by
+    /// now, so adding the two can count it twice; counting from the start of the burst cannot.
+    fn number_in_minute(&self, committed: usize) -> usize {
+        let mut counts = self.in_flight.0.lock().expect("no holder can panic");
+        let burst = counts.bursts.entry(self.thread).or_default();
+        let from_burst = *burst.committed_before.get_or_insert(committed) + self.number_in_burst;
+        from_burst.clamp(committed + 1, committed + self.in_conversation)
+    }
 }
 
 impl InFlight {
@@ -134,7 +155,10 @@ impl InFlight {
         }
         counts.total += 1;
         increment(&mut counts.by_account, thread.account_id);
+        let burst = counts.bursts.entry(thread).or_default();
+        burst.begun += 1;
         Ok(Seat {
+            number_in_burst: burst.begun,
             in_conversation: increment(&mut counts.by_thread, thread),
             in_flight: self.clone(),
             thread,
@@ -148,6 +172,9 @@ impl Drop for Seat {
         counts.total -= 1;
         decrement(&mut counts.by_account, self.thread.account_id);
         decrement(&mut counts.by_thread, self.thread);
+        if !counts.by_thread.contains_key(&self.thread) {
+            counts.bursts.remove(&self.thread);
+        }
     }
 }
 
@@ -176,6 +203,16 @@ mod tests {
             subject: Pseudonym(fresh_id()),
             conversation: Pseudonym(fresh_id()),
         }
+    }
+
+    #[test]
+    fn a_turn_that_commits_while_another_is_admitted_counts_once() {
+        let (in_flight, thread) = (InFlight::default(), thread_of_a_new_account());
+        let [first, second] = [(); 2].map(|()| in_flight.take_seat(thread).unwrap());
+        assert_eq!(first.number_in_minute(118), 119);
+        assert_eq!(second.number_in_minute(119), 120);
+        drop((first, second));
+        assert!(in_flight.0.lock().unwrap().bursts.is_empty());
     }
 
     #[test]
