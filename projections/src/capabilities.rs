@@ -178,6 +178,28 @@ pub async fn find(
         .await
 }
 
+/// The name at each revision, even one that deleted its capability, in the order given.
+pub async fn names(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    revisions: &[Option<(CapabilityId, Revision)>],
+) -> sqlx::Result<Vec<Option<String>>> {
+    let sql = "
+        SELECT (SELECT name FROM capability_revisions
+                WHERE account_id = $1 AND capability_id = wanted.id AND revision = wanted.revision)
+        FROM unnest($2::uuid[], $3::integer[]) WITH ORDINALITY AS wanted (id, revision, place)
+        ORDER BY place";
+    let (ids, numbers): (Vec<_>, Vec<_>) = revisions
+        .iter()
+        .map(|each| {
+            each.map(|(id, revision)| (Uuid::from(id), revision.0))
+                .unzip()
+        })
+        .unzip();
+    let query = sqlx::query_scalar(sql).bind(Uuid::from(account_id));
+    query.bind(ids).bind(numbers).fetch_all(db).await
+}
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct HistoryEntry {
     pub r#type: String,

@@ -8,7 +8,7 @@ use tokio::net::TcpStream;
 use crate::support::*;
 
 /// Every route that needs a key, with the scopes besides `admin` that may use it.
-const ROUTES: [(&str, &str, &str); 35] = [
+const ROUTES: [(&str, &str, &str); 36] = [
     ("POST", "/v1/channels/http/messages", "chat"),
     ("POST", "/v1/conversations/c1/operation-results", "chat"),
     ("POST", "/v1/capabilities", ""),
@@ -28,6 +28,7 @@ const ROUTES: [(&str, &str, &str); 35] = [
     ("POST", "/v1/evaluations", ""),
     ("DELETE", "/v1/subjects/u1", ""),
     ("GET", "/v1/account", "audit"),
+    ("GET", "/v1/audit/changes", "audit"),
     ("GET", "/v1/audit/export", "audit"),
     ("GET", "/v1/capabilities", "audit"),
     (

@@ -117,6 +117,33 @@ async fn history_says_who_changed_what_and_when() {
 }
 
 #[tokio::test]
+async fn changes_come_newest_first_with_names_and_without_definitions_or_runs() {
+    let (world, [view, ..]) = with_history().await;
+    let renamed = json!({"capability": world.capability(json!({"name": "renamed"}))});
+    world.api.act(&view, "patch", 3, renamed).await.expect(200);
+    let deleted = world.api.act(&view, "delete", 4, Value::Null).await;
+    deleted.expect(204);
+    world.api.say("hola").await.expect(200);
+    let page = async |query: &str| world.api.get(&format!("/v1/audit/changes?{query}")).await;
+
+    let newest = page("limit=3").await.expect(200);
+    let events = &newest["events"];
+    assert_eq!(newest["has_more"], true);
+    assert_eq!(pluck(events, "version"), json!([8, 7, 6]));
+    let names = json!(["renamed", "renamed", view["name"]]);
+    assert_eq!(pluck(events, "capability_name"), names);
+    assert_eq!(events[1]["type"], "forgium.capability.revised");
+    let data = json!({"capability_id": view["id"], "revision": 4, "domain": view["domain"]});
+    assert_eq!(events[1]["data"], data);
+
+    let oldest = page("before=4&limit=3").await.expect(200);
+    assert_eq!(oldest["has_more"], false);
+    assert_eq!(pluck(&oldest["events"], "version"), json!([3, 2, 1]));
+    assert_eq!(oldest["events"][2]["actor"], "operator");
+    page("before=last").await.problem(400, "invalid_request");
+}
+
+#[tokio::test]
 async fn the_catalogue_can_be_read_as_of_any_moment() {
     let (world, views) = with_history().await;
     world.publish(json!({"name": "later"})).await;

@@ -124,6 +124,18 @@ pub async fn stream_page(
     Ok(query.bind(PERMANENT_PAGE).fetch_all(db).await?)
 }
 
+/// An account's permanent events, newest first.
+pub async fn permanent_before(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    before: Version,
+    limit: i64,
+) -> Result<Vec<Recorded>> {
+    let sql = select_events!("WHERE stream = $1 AND version < $2 ORDER BY version DESC LIMIT $3");
+    let query = sqlx::query_as(sql).bind(Uuid::from(account_id));
+    Ok(query.bind(before.0).bind(limit).fetch_all(db).await?)
+}
+
 /// An account's events in order, without those that have expired, and whether more follow.
 pub async fn account_feed(
     db: impl PgExecutor<'_>,

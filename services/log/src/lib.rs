@@ -14,7 +14,9 @@ use forgium_domain::event::{Position, Undecodable};
 use forgium_domain::time::Timestamp;
 
 pub use database::Database;
-pub use events::{AuditHead, Recorded, Selection, account_feed, audit_head, stream_page};
+pub use events::{
+    AuditHead, Recorded, Selection, account_feed, audit_head, permanent_before, stream_page,
+};
 pub use follow::{Claim, Follower, Wakeups, wake_followers};
 pub use keys::{Grant, KeyPurpose, find_grant, published_keys};
 

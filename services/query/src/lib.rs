@@ -6,6 +6,7 @@
 mod account;
 mod audit;
 mod capabilities;
+mod changes;
 mod diagnostics;
 mod jwks;
 mod runs;
@@ -58,6 +59,7 @@ impl Queries {
             .routes(routes!(capabilities::show))
             .routes(routes!(capabilities::show_revision))
             .routes(routes!(capabilities::history))
+            .routes(routes!(changes::list))
             .routes(routes!(diagnostics::gaps))
             .routes(routes!(diagnostics::settings))
             .routes(routes!(runs::show))
