@@ -119,13 +119,14 @@ test("a stale revision is explained, and unsaved work survives it and a visit el
 });
 
 test("disable, enable, compare, roll back and delete", async (t) => {
-  const { account, lookup, path, tab } = await openLookup(t);
+  const { account, lookup, path, tab } = await openLookup(t, ["404"]);
   await edit(tab, '"retry_count": 0', '"retry_count": 2');
   for (const action of ["Save", "Disable", "Enable"]) await tab.navigate(() => tab.press(action));
 
   await tab.follow("Revisions");
-  await tab.navigate(() => tab.field("Compare").selectOption("1"));
-  await tab.navigate(() => tab.field("With").selectOption("3"));
+  await tab.field("Compare revision").fill("1");
+  await tab.navigate(() => tab.page.keyboard.press("Enter"));
+  await tab.navigate(() => tab.field("With revision").press("ArrowDown"));
   const added = await tab.page.locator("ins").allTextContents();
   assert.deepEqual(added, ['  "lifecycle_status": "disabled",', '    "retry_count": 2']);
 
@@ -188,7 +189,23 @@ test("1,000 capabilities are searched in the browser, and drawn a page at a time
   await tab.field("State").selectOption("disabled");
   await tab.sees("Nothing matches");
   assert.equal(tab.requests.length, requests);
+});
 
-  await tab.follow("History");
-  await tab.sees("1–50 of 1,003");
+test("a long history is read only when asked for, and only as far as it is shown", async (t) => {
+  const { account, lookup, path, tab } = await openLookup(t, ["404"]);
+  for (let revision = 1; revision < 205; revision++) {
+    await account.call("PATCH", path, { capability: { ...lookup, timeout_ms: 1000 + revision } }, revision);
+  }
+  const reads = () => tab.requests.filter((request) => request.url().includes("/history?")).length;
+  const shown = () => tab.field("Revisions").getByRole("listitem").count();
+  assert.equal(reads(), 0);
+  await tab.follow("Revisions");
+  assert.deepEqual([reads(), await shown()], [1, 50]);
+  await tab.press("Show older revisions");
+  await tab.sees("106 · Revised");
+  assert.deepEqual([reads(), await shown()], [2, 100]);
+
+  await account.raw("DELETE", path, undefined, 205);
+  await tab.follow("204 · Revised");
+  await tab.sees("206 · Deleted");
 });

@@ -57,6 +57,28 @@ test("the history says who changed what, and shows the catalogue as it was", asy
   assert.equal(await tab.field("Moment, in your time zone").inputValue(), "2020-01-01T09:00");
 });
 
+test("the timeline loads its newest changes, and older ones as a reader or a search reaches them", async (t) => {
+  const { account, lookup } = await world.account();
+  const capabilities = Array.from({ length: 300 }, (_, n) => ({ ...lookup, name: `lookup_${1000 + n}` }));
+  await account.call("POST", "/v1/capabilities/import", { domain: "people", capabilities });
+  const tab = await world.open(t, account.link);
+  const names = () => tab.main.locator("summary .name").allTextContents();
+  const reads = () => tab.requests.filter((request) => request.url().includes("/v1/audit/")).length;
+  const newestFirst = capabilities.map(({ name }) => name).reverse();
+
+  await tab.follow("History");
+  assert.deepEqual([reads(), await names()], [1, newestFirst.slice(0, 50)]);
+  await tab.press("Show older changes");
+  await tab.sees("lookup_1050");
+  assert.deepEqual([reads(), await names()], [2, newestFirst.slice(0, 250)]);
+
+  await tab.field("Search changes").pressSequentially("LOOKUP_1007");
+  await tab.sees("lookup_1007", tab.main.locator("[aria-busy=false]"));
+  assert.deepEqual([reads(), await names()], [3, ["lookup_1007"]]);
+  await tab.field("Search changes").fill("lookup_9");
+  await tab.sees("Nothing matches");
+});
+
 test("a topic leads to a draft that holds none of its words, and to the draft's backtest", async (t) => {
   const { account, lookup } = await world.account();
   await account.publish({ ...lookup, description: "Finds a person's email." });

@@ -29,6 +29,28 @@
 /** @typedef {{ type: string, revision: number, at: string, actor: string, changes: { path: string }[] }} Change */
 
 /**
+ * @typedef {object} AccountChange
+ * @property {number} version
+ * @property {string} type
+ * @property {string} at
+ * @property {string} actor
+ * @property {string | null} capability_name
+ * @property {ChangeData} data
+ */
+
+/**
+ * Which members it has depends on the type of the change.
+ * @typedef {object} ChangeData
+ * @property {string} [capability_id]
+ * @property {number} revision
+ * @property {number} [restored_revision]
+ * @property {string} [credential_ref]
+ * @property {string} [key_id]
+ * @property {string} [name]
+ * @property {object} [settings]
+ */
+
+/**
  * @typedef {object} Totals
  * @property {number} calls
  * @property {Record<string, number>} outcomes

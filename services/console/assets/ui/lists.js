@@ -1,10 +1,10 @@
-// Tables, and lists long enough to need searching.
+// Tables, and lists too long to draw at once.
 
-import { button, input } from "./controls.js";
+import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
+import { attempt } from "./feedback.js";
 import { count } from "./format.js";
-import { icon } from "./icons.js";
-import { emptyState, muted } from "./layout.js";
+import { muted, stack } from "./layout.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -23,13 +23,8 @@ const PAGE_SIZE = 50;
  */
 export function table(columns, items) {
   const headings = columns.map(({ title, look }) => h("th", { scope: "col", class: look }, title));
-  const rows = items.map((item) =>
-    h(
-      "tr",
-      {},
-      columns.map(({ cell, look }) => h("td", { class: look }, cell(item))),
-    ),
-  );
+  const cells = (/** @type {Item} */ item) => columns.map(({ cell, look }) => h("td", { class: look }, cell(item)));
+  const rows = items.map((item) => h("tr", {}, cells(item)));
   return h("table", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
 }
 
@@ -39,8 +34,10 @@ export function table(columns, items) {
  * @param {(items: Item[]) => Child} draw
  */
 export function paged(items, draw) {
-  const [body, range] = [h("div"), muted()];
-  const [previous, next] = [button("Previous", () => show(-1), "small"), button("Next", () => show(1), "small")];
+  const body = h("div");
+  const range = muted();
+  const previous = button("Previous", () => show(-1), "small");
+  const next = button("Next", () => show(1), "small");
   let first = 0;
   /** @param {number} step */
   function show(step) {
@@ -58,34 +55,25 @@ export function paged(items, draw) {
   return h("div", {}, body, items.length > PAGE_SIZE && h("div", { class: "pager row" }, range, previous, next));
 }
 
-/** @param {string} text */
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-
 /**
- * A search box over a paged list. Every word must occur, whatever its case or accents.
+ * The newest items, and a button that adds older ones while there are any.
  * @template Item
- * @param {object} list
- * @param {string} list.label
- * @param {string} [list.search] What the box starts with.
- * @param {Item[]} list.items
- * @param {(item: Item) => string} list.words
- * @param {(items: Item[]) => Child} list.draw
- * @param {{ control: HTMLElement, keeps: (item: Item) => boolean }} [list.filter]
+ * @param {import("../api/batches.js").Batch<Item>} newest
+ * @param {string} label The button's.
+ * @param {(items: Item[]) => Child} draw
  */
-export function searchable({ label, search, items, words, draw, filter }) {
-  const texts = items.map((item) => folded(words(item)));
-  const box = input({ type: "search", value: search, placeholder: label, "aria-label": label, oninput: update });
-  const [results, tally] = [h("div", { class: "card" }), h("span", { class: "muted tally", role: "status" })];
-  function update() {
-    const wanted = folded(box.value).split(/\s+/);
-    const matches = (/** @type {number} */ index) => wanted.every((word) => texts[index].includes(word));
-    const found = items.filter((item, index) => matches(index) && (filter?.keeps(item) ?? true));
-    const nothing = emptyState("search", "Nothing matches", "Try fewer words, or clear the search.");
-    fill(results, found.length > 0 ? paged(found, draw) : nothing);
-    fill(tally, `${count(found.length)} of ${count(items.length)}`);
+export function continued(newest, label, draw) {
+  let { items, older } = newest;
+  const list = h("div", {}, draw(items));
+  const outlet = h("div");
+  const more = button(label, () => attempt(outlet, extend));
+  async function extend() {
+    if (!older) return;
+    const batch = await older();
+    items = [...items, ...batch.items];
+    older = batch.older;
+    fill(list, draw(items));
+    if (!older) more.remove();
   }
-  filter?.control.addEventListener("change", update);
-  update();
-  const tools = h("div", { class: "row" }, h("div", { class: "search" }, icon("search"), box), filter?.control, tally);
-  return h("div", { class: "stack" }, tools, results);
+  return stack(list, outlet, older && more);
 }

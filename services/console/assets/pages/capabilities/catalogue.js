@@ -4,7 +4,8 @@ import { select } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { relativeTime, sentence } from "../../ui/format.js";
 import { badge, muted } from "../../ui/layout.js";
-import { searchable, table } from "../../ui/lists.js";
+import { table } from "../../ui/lists.js";
+import { searchable } from "../../ui/search.js";
 
 /** @typedef {import("../../api/shapes.js").View} View */
 /** @typedef {import("../../ui/lists.js").Column<View>} Column */

@@ -1,6 +1,6 @@
 // One capability: its definition, contract test, usage and revisions.
 
-import { isDeletion, loadChanges, loadRevision } from "../../api/capabilities.js";
+import { loadLatest } from "../../api/capabilities.js";
 import { url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { loadUsage } from "../../api/usage.js";
@@ -24,17 +24,14 @@ const USAGE_DAYS = 30;
  * @param {URLSearchParams} query
  */
 export async function capabilityPage(id, wantedTab, query) {
-  // The history comes first, because a deleted capability has one and has no current view.
-  const changes = await loadChanges(id);
-  const isDeleted = changes.some(isDeletion);
-  const view = await loadRevision(id, changes.length - Number(isDeleted));
+  const { view, isDeleted } = await loadLatest(id);
   const canChange = may("administer") && !isDeleted;
 
   const tabs = [
     { name: "definition", title: "Definition", draw: () => definitionTab(view, canChange) },
     ...(canChange ? [{ name: "test", title: "Contract test", draw: () => contractTestTab(view) }] : []),
     { name: "usage", title: "Usage", draw: () => usageTab(id) },
-    { name: "revisions", title: "Revisions", draw: () => revisionsTab(view, changes, query, canChange) },
+    { name: "revisions", title: "Revisions", draw: () => revisionsTab(view, query, { isDeleted, canChange }) },
   ];
   const current = tabs.find((tab) => tab.name === wantedTab) ?? tabs[0];
   const outlet = h("div");
@@ -70,13 +67,8 @@ function summary(view) {
 /** @param {string} id */
 async function usageTab(id) {
   const report = await loadUsage(USAGE_DAYS, id);
-  const reasons = Object.entries(report.total.failure_reasons).map(([reason, value]) => ({
-    label: code(reason),
-    value,
-  }));
-  const ranked = ranking(
-    reasons.sort((a, b) => b.value - a.value),
-    "Nothing went wrong in this period.",
-  );
+  const reasons = Object.entries(report.total.failure_reasons).sort(([, a], [, b]) => b - a);
+  const rows = reasons.map(([reason, value]) => ({ label: code(reason), value }));
+  const ranked = ranking(rows, "Nothing went wrong in this period.");
   return usageCharts(report, USAGE_DAYS, card({ title: "What went wrong" }, ranked));
 }

@@ -26,8 +26,11 @@ export async function unlessStale(
     await command();
   } catch (error) {
     if (!(error instanceof Problem && error.currentRevision)) throw error;
-    const [current, changes] = await Promise.all([loadRevision(seen.id, error.currentRevision), loadChanges(seen.id)]);
-    const change = changes[current.revision - 1];
+    const [current, history] = await Promise.all([
+      loadRevision(seen.id, error.currentRevision),
+      loadChanges(seen.id, error.currentRevision - 1, 1),
+    ]);
+    const [change] = history.events;
     const explanation = h(
       "p",
       {},

@@ -1,12 +1,11 @@
 // Single gaps, newest first.
 
+import { batches } from "../../api/batches.js";
 import { get, url } from "../../api/client.js";
-import { button } from "../../ui/controls.js";
-import { fill, h } from "../../ui/dom.js";
-import { attempt } from "../../ui/feedback.js";
+import { h } from "../../ui/dom.js";
 import { relativeTime, sentence } from "../../ui/format.js";
-import { code, muted, stack } from "../../ui/layout.js";
-import { table } from "../../ui/lists.js";
+import { code, muted } from "../../ui/layout.js";
+import { continued, table } from "../../ui/lists.js";
 import { causeBadge } from "./causes.js";
 
 /** @typedef {import("../../api/shapes.js").Gap} Gap */
@@ -35,20 +34,12 @@ export function gapTable(gaps) {
   return table(columns, gaps);
 }
 
+/** @param {Gap} [last] */
+const loadGaps = (last) => get(REPORT + (last ? url`?before=${last.created_at}&before_id=${last.id}` : ""));
+
 /** Nothing if there are no gaps. */
 export async function gapLog() {
-  /** @type {Gap[]} */
-  const gaps = [];
-  const [list, outlet] = [h("div", { class: "card" }), h("div")];
-  const more = button("Show older gaps", () => attempt(outlet, load));
-  async function load() {
-    const last = gaps.at(-1);
-    const page = await get(REPORT + (last ? url`?before=${last.created_at}&before_id=${last.id}` : ""));
-    gaps.push(...page.events);
-    fill(list, gapTable(gaps));
-    if (!page.has_more) more.remove();
-  }
-  const element = stack(list, outlet, more);
-  await load();
-  return gaps.length > 0 ? element : undefined;
+  const newest = await batches(loadGaps);
+  if (newest.items.length === 0) return undefined;
+  return continued(newest, "Show older gaps", (gaps) => h("div", { class: "card" }, gapTable(gaps)));
 }

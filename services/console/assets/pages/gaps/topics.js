@@ -6,7 +6,8 @@ import { fill, h } from "../../ui/dom.js";
 import { notice } from "../../ui/feedback.js";
 import { count, counted, relativeTime } from "../../ui/format.js";
 import { badge, muted, row, stack } from "../../ui/layout.js";
-import { paged, searchable } from "../../ui/lists.js";
+import { paged } from "../../ui/lists.js";
+import { searchable } from "../../ui/search.js";
 import { adviceFor, causeBadge } from "./causes.js";
 import { gapTable } from "./single.js";
 

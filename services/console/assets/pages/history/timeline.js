@@ -1,56 +1,45 @@
-// The account's permanent events, newest first. They come from the audit export, because the event
-// feed also holds every turn.
+// The account's permanent events, newest first.
 
+import { batches } from "../../api/batches.js";
 import { isDeletion, loadRevision } from "../../api/capabilities.js";
-import { getText, url } from "../../api/client.js";
+import { get, url } from "../../api/client.js";
 import { fill, h } from "../../ui/dom.js";
 import { attempt } from "../../ui/feedback.js";
 import { exactTime, sentence } from "../../ui/format.js";
 import { badge, code, facts, muted, row, stack } from "../../ui/layout.js";
-import { searchable } from "../../ui/lists.js";
+import { continued } from "../../ui/lists.js";
+import { searchableBatches } from "../../ui/search.js";
 import { actorName, revisionDiff, verb } from "./change.js";
 
-/**
- * @typedef {object} Entry
- * @property {string} type
- * @property {string} time
- * @property {string} actor
- * @property {string} subject The name of what changed.
- * @property {{ capability_id?: string, revision: number, restored_revision?: number, settings?: object }} data
- */
+/** @typedef {import("../../api/shapes.js").AccountChange} Entry */
 
 /** @type {Record<string, import("../../ui/layout.js").Tone>} */
 const TONES = { published: "good", enabled: "good", revised: "info", disabled: "warn", deleted: "bad", revoked: "bad" };
 
+/**
+ * The first page is a screenful. Later ones are as long as the API allows, since a search may read them all.
+ * @param {Entry} [last]
+ */
+const loadEntries = (last) => get(last ? url`/v1/audit/changes?before=${last.version}&limit=200` : "/v1/audit/changes");
+
 export async function timeline() {
-  const entries = read(await getText("/v1/audit/export")).reverse();
-  return searchable({
+  /** @type {Map<Entry, HTMLElement>} Kept, so that an open entry stays open when the list grows. */
+  const drawn = new Map();
+  const element = (/** @type {Entry} */ entry) => drawn.get(entry) ?? drawn.set(entry, draw(entry)).get(entry);
+  const list = (/** @type {Entry[]} */ entries) => h("ol", { class: "card entries" }, entries.map(element));
+  return searchableBatches({
     label: "Search changes",
-    items: entries,
-    words: (entry) => `${title(entry)} ${entry.subject} ${entry.actor}`,
-    draw: (shown) => h("ol", { class: "entries" }, shown.map(draw)),
+    newest: await batches(loadEntries),
+    words: (entry) => `${title(entry)} ${subject(entry)} ${entry.actor}`,
+    draw: (found) => continued(found, "Show older changes", list),
   });
 }
 
 /**
- * @param {string} lines
- * @returns {Entry[]}
+ * The name of what changed.
+ * @param {Entry} entry
  */
-function read(lines) {
-  const names = new Map();
-  const events = lines
-    .trimEnd()
-    .split("\n")
-    .flatMap((line) => JSON.parse(line).event ?? []);
-  return events.map((event) => {
-    const { data } = event;
-    if (data.capability) names.set(data.capability_id, data.capability.name);
-    return {
-      ...event,
-      subject: names.get(data.capability_id) ?? data.credential_ref ?? data.key_id ?? data.name ?? "",
-    };
-  });
-}
+const subject = ({ capability_name: name, data }) => name ?? data.credential_ref ?? data.key_id ?? data.name ?? "";
 
 /** @param {Entry} entry */
 function title({ type, data }) {
@@ -63,28 +52,21 @@ function draw(entry) {
   const restored = data.restored_revision ? `, restoring ${data.restored_revision}` : "";
   const what = row(
     badge(TONES[verb(entry)] ?? "plain", title(entry)),
-    h("span", { class: "name" }, entry.subject),
+    h("span", { class: "name" }, subject(entry)),
     data.capability_id && muted(`revision ${data.revision}${restored}`),
   );
   const body = h("div", { class: "body" });
-  const summary = h(
-    "summary",
-    { class: "entry-summary" },
-    what,
-    muted("by ", actorName(entry.actor), " · ", exactTime(entry.time)),
-  );
-  const details = h("details", {}, summary, body);
-  details.addEventListener(
-    "toggle",
-    () => details.open && attempt(body, async () => fill(body, await particulars(entry))),
-  );
+  const when = muted("by ", actorName(entry.actor), " · ", exactTime(entry.at));
+  const details = h("details", {}, h("summary", { class: "entry-summary" }, what, when), body);
+  const explain = async () => fill(body, await particulars(entry));
+  details.addEventListener("toggle", () => details.open && attempt(body, explain));
   return h("li", {}, details);
 }
 
 /** @param {Entry} entry */
 async function particulars(entry) {
   const { capability_id: id, revision, settings, ...rest } = entry.data;
-  const then = h("a", { href: url`#/history/catalogue?at=${entry.time}` }, "Catalogue at this moment");
+  const then = h("a", { href: url`#/history/catalogue?at=${entry.at}` }, "Catalogue at this moment");
   if (!id) {
     const pairs = Object.entries({ ...rest, ...settings });
     return stack(facts(pairs.map(([name, value]) => [sentence(name), code(String(value) || "none")])), row(then));
