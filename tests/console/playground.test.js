@@ -37,6 +37,20 @@ test("a turn is shown with its trace, as the chosen user, and outlives a visit e
   await tab.sees("Start a conversation");
 });
 
+test("the demo greets in its account's Spanish, and serves each example that it offers", async (t) => {
+  const tab = await openPlayground(t, demo());
+  const offered = await tab.main.locator(".chip").allTextContents();
+  await tab.say("Hola");
+  await tab.sees(/Puedo ayudar con esto:\s+- Buscar los datos de contacto/);
+  assert.doesNotMatch(await tab.page.locator(".bubble.reply").innerText(), /\b(the|an|of)\b/);
+
+  assert.equal(offered.length, 4);
+  for (const text of offered) {
+    const { outcome } = await demo().say("u2", text);
+    assert.match(outcome, /answered|interaction/, text);
+  }
+});
+
 test("a selection and its confirmation go to the demo host, which performs and reports", async (t) => {
   const tab = await openPlayground(t, demo());
   await tab.say("Cancelar el gasto de internet");

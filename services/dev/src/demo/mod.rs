@@ -22,7 +22,8 @@ use self::operations::Operations;
 use self::verify::Verifier;
 use crate::{DataDir, free_port, random_secret};
 
-/// The demo's capabilities, with a stand-in for the host's origin.
+/// The demo's capabilities, with a stand-in for the host's origin. Each description opens in the
+/// account's Spanish, because a greeting quotes its first sentence; the English is for routing.
 pub const MANIFEST: &str = include_str!("manifest.json");
 const MANIFEST_ORIGIN: &str = "http://127.0.0.1:8081";
 
