@@ -4,6 +4,7 @@ import argparse
 import base64
 import json
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ from subject import MESSAGES, Json, Rows, Subject, inherited, once, repeated, st
 QUESTION = "What is the email of Ana Gomez"
 TOPICS = "invoice order parcel ticket room unit contract payslip vehicle course meter loan claim permit shift".split()
 ASPECTS = "status balance owner history schedule address price documents deadline rating".split()
+UNSERVED = ["Bake cake", "Forecast rain on day", "Sing song", "Translate chapter", "Water garden"]
 
 
 def catalogue(subject: Subject, size: int) -> list[Json]:
@@ -122,7 +124,24 @@ def dev(subject: Subject, _: int) -> Rows:
     with tempfile.TemporaryDirectory() as folder:
         yield "`dev`, first start", start(folder)
         yield "`dev`, next start", start(folder)
-    yield "The console's page", repeated(lambda _: subject.call("GET", "/console"))
+
+
+def console(subject: Subject, scale: int) -> Rows:
+    account = subject.account(catalogue(subject, 100 * scale))
+    call = partial(subject.call, authorization=account)
+    call("PUT", "/v1/diagnostics/settings", {"diagnostic_message_mode": "text"})
+    first = min(json.loads(call("GET", "/v1/capabilities"))["capabilities"], key=lambda view: view["name"])
+    for revision in range(1, 200 * scale):
+        revised = {"capability": first["capability"] | {"timeout_ms": 1_000 + revision}}
+        call("PATCH", f"/v1/capabilities/{first['id']}", revised, if_match=str(revision))
+    for number in range(200 * scale):
+        wish = f"{UNSERVED[number % len(UNSERVED)]} {10_000 + number}"
+        subject.ask(f"g{number}", wish, "unresolved", authorization=account)
+
+    browse: machine.Command = ["node", machine.HERE / "console.js", subject.running.origin, QUESTION]
+    env = machine.ENV | inherited() | {"FORGIUM_AGENT_API_KEY": account.removeprefix("Bearer ")}
+    for step, taken in json.loads(machine.output(browse, env=env)).items():
+        yield f"Console: {step}", f"{statistics.median(taken):,.0f} ms"
 
 
 Case = Callable[[Path, Postgres, int], Rows]
@@ -145,6 +164,7 @@ def main() -> None:
         "images": on_a_node(images, FORGIUM_MODEL="builtin"),
         "audit": on_a_node(audit),
         "dev": on_a_node(dev),
+        "console": on_a_node(console, FORGIUM_MODEL="builtin"),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("forgium", type=Path, help="the binary")
