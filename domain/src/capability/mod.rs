@@ -26,7 +26,7 @@ pub use template::Template;
 
 use crate::document::Fault;
 use crate::id::CapabilityId;
-use crate::schema::Validator;
+use crate::schema::{Validator, count_patterns};
 use crate::time::Timestamp;
 
 #[derive(
@@ -149,7 +149,14 @@ impl Capability {
     /// The request for `arguments`. There is no other way to make one, so nothing unchecked is sent.
     pub fn request(&self, arguments: &Value) -> Result<Request, Vec<Fault>> {
         let compile = || Validator::for_input(&self.definition.input_schema).ok();
-        validate(self.compiled.input.get_or_init(compile).as_ref(), arguments)?;
+        // A few bytes of pattern can compile to megabytes, and an account has 1,000 capabilities. So
+        // a schema that has any is compiled for each call, and not kept.
+        let has_patterns = || count_patterns(&self.definition.input_schema.to_string()) > 0;
+        let keep = || if has_patterns() { None } else { compile() };
+        match self.compiled.input.get_or_init(keep) {
+            Some(kept) => kept.validate(arguments)?,
+            None => validate(compile().as_ref(), arguments)?,
+        }
         Request::build(&self.definition, arguments)
     }
 
@@ -162,4 +169,25 @@ impl Capability {
 fn validate(validator: Option<&Validator>, value: &Value) -> Result<(), Vec<Fault>> {
     let unusable = || vec![Fault::new("", "has a schema that cannot be compiled")];
     validator.ok_or_else(unusable)?.validate(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::fixtures::{capability, object};
+
+    #[test]
+    fn patterns_are_enforced_and_never_kept() {
+        let is_kept = |mut name: serde_json::Value| {
+            name["maxLength"] = 3.into();
+            let capability =
+                capability(json!({"input_schema": object(json!({"name": name}), &[])}));
+            assert!(capability.request(&json!({"name": "Ana"})).is_ok());
+            assert!(capability.request(&json!({"name": "Eva"})).is_err());
+            capability.compiled.input.get().unwrap().is_some()
+        };
+        assert!(is_kept(json!({"enum": ["Ana"]})));
+        assert!(!is_kept(json!({"pattern": r"A\p{L}+"})));
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Validator, type_of};
+use super::{Validator, count_patterns, type_of};
 use crate::document::{Fields, Node, nearest};
 
 pub const MAX_DEPTH: usize = 12;
@@ -70,7 +70,7 @@ pub fn check(schema: &Node<'_>, dialect: Dialect) {
     let root = Place {
         dialect,
         depth: 1,
-        patterns: schema.value.to_string().matches(r#""pattern":""#).count(),
+        patterns: count_patterns(&schema.value.to_string()),
         narrows: None,
     };
     root.check(schema);

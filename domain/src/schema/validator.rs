@@ -48,14 +48,19 @@ impl Validator {
     ) -> Result<Self, Uncompilable> {
         let mut schema = schema.clone();
         drop_dialects(&mut schema);
+        let written = schema.to_string();
+        // Matching fills a cache for each pattern, of up to 2 MiB by default.
+        let cache_bytes = MAX_COMPILED_PATTERN_BYTES / count_patterns(&written).max(1);
+        let patterns = PatternOptions::regex()
+            .size_limit(pattern_bytes)
+            .dfa_size_limit(cache_bytes);
         let compiled = jsonschema::options()
             .offline()
             .with_draft(Draft::Draft202012)
             .should_validate_formats(enforce_formats)
-            .with_pattern_options(PatternOptions::regex().size_limit(pattern_bytes))
+            .with_pattern_options(patterns)
             .build(&schema)
             .map_err(|_| Uncompilable)?;
-        let written = schema.to_string();
         Ok(Self {
             compiled,
             schema_bytes: written.len(),
@@ -89,6 +94,11 @@ impl Validator {
             .validate(value)
             .map_err(|first| describe(&first))
     }
+}
+
+/// In a schema written as compact JSON. A look-alike in a `default` only makes it count too many.
+pub fn count_patterns(written: &str) -> usize {
+    written.matches(r#""pattern":""#).count()
 }
 
 fn count_values(value: &Value) -> usize {
