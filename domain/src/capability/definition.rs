@@ -9,6 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
+use crate::document::whole_number;
+
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(remote = "Self")]
 pub struct Definition {
@@ -26,7 +28,9 @@ pub struct Definition {
     pub business_rules: Vec<String>,
     #[serde(default)]
     pub examples: Vec<Example>,
+    #[serde(deserialize_with = "whole")]
     pub timeout_ms: u64,
+    #[serde(deserialize_with = "whole")]
     pub retry_count: u32,
     #[serde(default)]
     pub result_handling: ResultHandling,
@@ -64,6 +68,13 @@ impl Definition {
             .as_ref()
             .is_none_or(|channels| channels.iter().any(allows))
     }
+}
+
+/// serde alone refuses the `5000.0` that a manifest may hold.
+fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(deserializer: D) -> Result<T, D::Error> {
+    whole_number(&Value::deserialize(deserializer)?)
+        .and_then(|number| number.try_into().ok())
+        .ok_or_else(|| serde::de::Error::custom("expected a whole number"))
 }
 
 impl<'de> Deserialize<'de> for Definition {

@@ -141,7 +141,7 @@ mod tests {
 
     use super::FailureReason::*;
     use super::*;
-    use crate::fixtures::{capability, now};
+    use crate::fixtures::{capability, now, object};
 
     fn status(url: &str, status: u16) -> Result<StatusMeaning, (FailureReason, bool)> {
         let capability = capability(json!({"url": url}));
@@ -196,5 +196,19 @@ mod tests {
             assert_eq!(failure.reason, ResponseInvalid);
             assert!(!format!("{failure:?}").contains("MARKER"), "{failure:?}");
         }
+    }
+
+    #[test]
+    fn a_whole_number_with_a_point_is_an_integer_and_keeps_its_digits() {
+        let output = object(json!({"n": {"type": ["integer", "null"]}}), &[]);
+        let capability = capability(json!({"output_schema": output}));
+        let read = |body: &str| match capability.read_body(body.as_bytes(), now()) {
+            Ok(Reading::Data(result)) => Some(result.to_string()),
+            _ => None,
+        };
+        for body in [r#"{"n":1.0}"#, r#"{"n":8123456789012345679.00}"#] {
+            assert_eq!(read(body).as_deref(), Some(body));
+        }
+        assert_eq!(read(r#"{"n":1.5}"#), None);
     }
 }

@@ -14,6 +14,8 @@ pub use parse::{SyntaxError, parse};
 pub(crate) use reader::nearest;
 pub use reader::{Fields, Node, read};
 
+use crate::text::numbers;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Fault {
     pub pointer: String,
@@ -58,6 +60,21 @@ pub fn any_scalar(value: &Value, test: &mut impl FnMut(&Value) -> bool) -> bool 
         Value::Array(items) => items.iter().any(|item| any_scalar(item, test)),
         Value::Object(members) => members.values().any(|member| any_scalar(member, test)),
         scalar => test(scalar),
+    }
+}
+
+/// The value of a number with no fraction. As in JSON Schema, `5.0` and `5e0` are both 5.
+pub(crate) fn whole_number(value: &Value) -> Option<u64> {
+    numbers::canonical(value.as_number()?.as_str()).parse().ok()
+}
+
+/// Equality, except that `1.0` is `1`.
+pub(crate) fn is_same_value(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Number(a), Value::Number(b)) => {
+            numbers::canonical(a.as_str()) == numbers::canonical(b.as_str())
+        }
+        _ => a == b,
     }
 }
 

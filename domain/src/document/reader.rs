@@ -12,7 +12,7 @@ use std::str::FromStr;
 use serde_json::{Map, Value};
 use strum::VariantNames;
 
-use super::{Fault, Invalid, member_pointer};
+use super::{Fault, Invalid, member_pointer, whole_number};
 
 /// Many faults under one long key would otherwise make a report far larger than its document.
 const MAX_REPORT_BYTES: usize = 1 << 20;
@@ -175,7 +175,7 @@ impl<'a> Node<'a> {
     }
 
     pub fn integer(&self, range: RangeInclusive<u64>) -> Option<u64> {
-        let number = self.value.as_u64().filter(|number| range.contains(number));
+        let number = whole_number(self.value).filter(|number| range.contains(number));
         let (least, most) = range.into_inner();
         self.or_fault(
             number,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Map, Value, json};
 
-use crate::document::Node;
+use crate::document::{Node, whole_number};
 
 static CANONICAL: LazyLock<Value> = LazyLock::new(|| {
     let text = |max_length: u32| json!({"type": "string", "maxLength": max_length});
@@ -78,7 +78,7 @@ fn compare(schema: &Node<'_>, canonical: &Value) -> Option<()> {
         match keyword.as_str() {
             "properties" => _ = compare_properties(&rule, expected),
             "items" => _ = compare(&rule, expected),
-            "maxLength" | "maxItems" if rule.value.as_u64() <= expected.as_u64() => {}
+            "maxLength" | "maxItems" if whole_number(rule.value) <= expected.as_u64() => {}
             "maxLength" | "maxItems" => {
                 rule.fault(format!(
                     "must be at most {expected} for \"host_interaction\""

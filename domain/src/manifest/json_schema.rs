@@ -56,7 +56,7 @@ pub fn required<'a>(capability: &Fields<'a>, name: &str) -> Option<Node<'a>> {
 mod tests {
     use super::*;
     use crate::capability::Destinations;
-    use crate::fixtures::{document, object};
+    use crate::fixtures::{capability, document, object};
     use crate::interaction::canonical_output_schema;
     use crate::manifest::{CAPABILITY_FIELDS, Manifest};
 
@@ -131,5 +131,70 @@ mod tests {
                 "{changes}"
             );
         }
+    }
+
+    #[test]
+    fn a_whole_number_with_a_point_is_an_integer_to_both() {
+        let name = object(json!({"name": {"type": "string", "maxLength": 3.0}}), &[]);
+        let changes = json!({"timeout_ms": 5000.0, "retry_count": 1.0, "input_schema": name});
+        assert_eq!(verdicts(document(changes.clone())), (true, true));
+        let capability = capability(changes);
+        assert_eq!(capability.definition.timeout().as_secs(), 5);
+        assert!(capability.request(&json!({"name": "Ana"})).is_ok());
+        assert!(capability.request(&json!({"name": "Juan"})).is_err());
+
+        let mut wider = canonical_output_schema().clone();
+        wider["properties"]["status"]["maxLength"] = json!(99.0);
+        let changes = json!({"result_handling": "host_interaction", "output_schema": wider});
+        assert_eq!(verdicts(document(changes)), (true, false));
+    }
+
+    /// Every place below `pointer`, except in the values that another field has a say in.
+    fn places(pointer: &str, value: &Value) -> Vec<String> {
+        let inner: Vec<_> = match value {
+            Value::Array(items) => vec![("0", &items[0])],
+            Value::Object(members) => members.iter().map(|(k, v)| (k.as_str(), v)).collect(),
+            _ => Vec::new(),
+        };
+        let is_free = |name: &str| !name.ends_with("_schema") && name != "input_property";
+        let free = inner.into_iter().filter(|(name, _)| is_free(name));
+        free.flat_map(|(name, member)| {
+            let pointer = format!("{pointer}/{name}");
+            [places(&pointer, member), vec![pointer]].concat()
+        })
+        .collect()
+    }
+
+    #[test]
+    fn it_agrees_with_the_checker_on_an_odd_value_in_any_field() {
+        let name = object(json!({"name": {"type": "string", "maxLength": 9}}), &[]);
+        let full = document(json!({
+            "auth": {"type": "api_key", "credential_ref": "c", "header": "X-Key"},
+            "safe_headers": {"X-Tenant": "a"},
+            "business_rules": ["Only staff."],
+            "examples": [{"message": "hola", "arguments": {}}],
+            "result_handling": "grounded",
+            "response_template": "{{ name }}",
+            "allowed_channels": ["http"],
+            "feature_flag": "people",
+            "context_bindings": [
+                {"input_property": "name", "reference_fields": ["name"], "source_capabilities": ["list"]},
+            ],
+            "image_interpretation": {"document_kinds": ["invoice"], "extraction_schema": name},
+        }));
+        assert_eq!(verdicts(full.clone()), (true, true));
+        let odd = json!([null, "", " ", "ñ ñ", "bearer", true, -1, 1.5, [], {}]);
+        let mut disagreements = Vec::new();
+        for pointer in places("", &full) {
+            for value in odd.as_array().unwrap() {
+                let mut changed = full.clone();
+                *changed.pointer_mut(&pointer).unwrap() = value.clone();
+                let (by_schema, by_checker) = verdicts(changed);
+                if by_schema != by_checker {
+                    disagreements.push(format!("{pointer} {value}"));
+                }
+            }
+        }
+        assert_eq!(disagreements, [""; 0]);
     }
 }

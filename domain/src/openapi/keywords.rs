@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::note::Notes;
 use super::shape::{Kind, Shape};
 use super::source::prose;
-use crate::document::is_unwieldy_number;
+use crate::document::{is_unwieldy_number, whole_number};
 use crate::schema::Validator;
 
 struct Bounds {
@@ -77,7 +77,7 @@ fn bounded(shape: &Shape<'_>, kind: Kind, bounds: &Bounds) -> Value {
 
 /// Generators write 0, or the largest integer, to mean that there is no bound.
 fn count(shape: &Shape<'_>, keyword: &str) -> Option<u64> {
-    let stated = shape.rule(keyword)?.as_u64()?;
+    let stated = whole_number(shape.rule(keyword)?)?;
     (1..i32::MAX as u64).contains(&stated).then_some(stated)
 }
 

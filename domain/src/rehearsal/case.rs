@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::document::Node;
+use crate::document::{Node, is_same_value};
 use crate::manifest::MAX_LABEL_CHARACTERS;
 use crate::text::{fold, words};
 use crate::turn::MAX_MESSAGE_CHARACTERS;
@@ -119,10 +119,6 @@ fn is_same(a: &Value, b: &Value) -> bool {
     let letters = |text: &str| words(&fold(text)).collect::<String>();
     match (a, b) {
         (Value::String(a), Value::String(b)) => letters(a) == letters(b),
-        // Long identifiers differ in digits that a float does not have.
-        (Value::Number(a), Value::Number(b)) if a.is_f64() || b.is_f64() => {
-            a.as_f64() == b.as_f64()
-        }
         (Value::Array(a), Value::Array(b)) => {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_same(a, b))
         }
@@ -130,6 +126,6 @@ fn is_same(a: &Value, b: &Value) -> bool {
             let mut names = ours.keys().chain(theirs.keys());
             names.all(|name| is_same(&a[name], &b[name]))
         }
-        _ => a == b,
+        _ => is_same_value(a, b),
     }
 }

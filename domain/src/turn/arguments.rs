@@ -3,21 +3,22 @@
 use serde_json::{Map, Value};
 
 use crate::schema;
+use crate::text::numbers;
 
 /// A field, from the top of the arguments down.
 pub type Path = Vec<String>;
 
 /// Models fill fields that they have no value for with `null` or `""`. Those are left out; `false`
-/// and `0` are values.
-pub fn without_blanks(schema: &Value, mut members: Map<String, Value>) -> Map<String, Value> {
-    drop_blank_members(schema, &mut members);
+/// and `0` are values. An integer written `5.0` becomes `5`, since few hosts would read `/units/5.0`.
+pub fn tidied(schema: &Value, mut members: Map<String, Value>) -> Map<String, Value> {
+    tidy_members(schema, &mut members);
     members
 }
 
-fn drop_blank_members(schema: &Value, members: &mut Map<String, Value>) {
+fn tidy_members(schema: &Value, members: &mut Map<String, Value>) {
     members.retain(|name, member| {
         let declared = schema::property(schema, name).unwrap_or(&Value::Null);
-        drop_blanks(declared, member);
+        tidy(declared, member);
         match member {
             Value::Null => schema::is_required(schema, name) && schema::allows_null(declared),
             Value::String(text) => !text.trim().is_empty(),
@@ -26,13 +27,18 @@ fn drop_blank_members(schema: &Value, members: &mut Map<String, Value>) {
     });
 }
 
-fn drop_blanks(schema: &Value, value: &mut Value) {
+fn tidy(schema: &Value, value: &mut Value) {
     match value {
-        Value::Object(members) => drop_blank_members(schema, members),
+        Value::Object(members) => tidy_members(schema, members),
         Value::Array(items) => items
             .iter_mut()
-            .for_each(|item| drop_blanks(&schema["items"], item)),
+            .for_each(|item| tidy(&schema["items"], item)),
         Value::String(text) => text.retain(|character| character != '\0'),
+        Value::Number(number) if schema::type_of(schema) == Some("integer") => {
+            if let Ok(plain) = numbers::canonical(number.as_str()).parse() {
+                *number = plain;
+            }
+        }
         _ => {}
     }
 }
@@ -152,7 +158,7 @@ mod tests {
     fn blanks_go_and_falsy_values_stay() {
         let mut arguments =
             json!({"email": null, "item_id": " ", "changes": {"status": "", "a": 0, "b": false}});
-        drop_blanks(&update_schema(), &mut arguments);
+        tidy(&update_schema(), &mut arguments);
         assert_eq!(arguments, json!({"changes": {"a": 0, "b": false}}));
     }
 

@@ -95,7 +95,7 @@ impl Turn<'_> {
         read: Map<String, Value>,
         typed: Map<String, Value>,
     ) -> Plan {
-        let read = arguments::without_blanks(&capability.definition.input_schema, read);
+        let read = arguments::tidied(&capability.definition.input_schema, read);
         // An image with a field that was gathered already is another document: the two must not mix.
         let gathered = self.gathered(capability);
         let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
@@ -118,7 +118,7 @@ impl Turn<'_> {
         proposed: Map<String, Value>,
     ) -> Draft {
         let input = &capability.definition.input_schema;
-        let mut given = arguments::without_blanks(input, proposed);
+        let mut given = arguments::tidied(input, proposed);
         let read = Value::Object(read);
         let evidence = self.argument_evidence(capability, &read);
         let gathered = self.gathered(capability);
