@@ -1,13 +1,16 @@
 //! The numbers that a source states, and the counts that a result implies.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 use super::Lexicon;
-use super::tokens::{starts_with_digit, tokens};
+use super::tokens::tokens;
 use crate::text::numbers::{self, Number};
-use crate::text::{fold, words};
+use crate::text::{currency, fold, pattern, starts_with_digit, words};
 
 /// Words that give a number without being one, by that number.
 const IMPLIED: [(&str, &str); 13] = [
@@ -31,6 +34,16 @@ const IMPLIED: [(&str, &str); 13] = [
 
 static CURRENCIES: Lexicon =
     Lexicon::new("pesos dolares euros dollars pounds libras cents centavos usd eur ars mxn gbp");
+
+/// A word that is a number sign or a currency and then a number, or a number and then a currency.
+static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
+    let codes = currency::CODES.join("|");
+    let opening = r#"(?<opening>^|[\s(\[*"“«|])"#;
+    let number_sign = r"(?i:n\.?[º°]|nro\.?|n[úu]m\.?|no\.)";
+    let before = format!(r"(?<label>{number_sign}|U\$S|{codes})(?<number>[0-9][[:word:].@+-]*)");
+    let after = format!(r"(?<amount>[0-9][0-9.,]*)(?<code>{codes})(?-u:\b)");
+    pattern(&format!("{opening}(?:{before}|{after})"))
+});
 
 /// Unsigned readings.
 #[derive(Default)]
@@ -94,6 +107,20 @@ impl Figures {
     }
 }
 
+/// `Nº5` as `Nº 5` and `ARS45.000` as `ARS 45.000`, which would otherwise be identifiers.
+pub fn set_apart(text: &str) -> Cow<'_, str> {
+    TOUCHING.replace_all(text, |parts: &Captures| {
+        let is_address = tokens(&parts[0]).any(|token| token.is_address);
+        let form = match is_address {
+            true => "$0",
+            false => "${opening}${label}${amount} ${number}${code}",
+        };
+        let mut replacement = String::new();
+        parts.expand(form, &mut replacement);
+        replacement
+    })
+}
+
 /// Unsigned, and without the 45 in `45.000`, which nobody writes that way.
 pub fn likely_readings<'a>(text: &str, number: &'a Number) -> impl Iterator<Item = &'a str> {
     let is_round = text[number.span.clone()].ends_with("000");
@@ -115,15 +142,14 @@ pub fn is_percentage(after: &str) -> bool {
 
 /// Whether the number between these texts is money or a percentage, and so cannot be a count.
 pub fn is_amount(before: &str, after: &str) -> bool {
-    let signs = ['$', '€', '£'];
-    let next = after.trim_start();
-    before.trim_end().ends_with(signs)
-        || next.starts_with(signs)
+    let is_currency = |word: &str| CURRENCIES.has(word) || currency::CODES.contains(&word);
+    let (previous, next) = (before.trim_end(), after.trim_start());
+    previous.ends_with(currency::SIGNS)
+        || previous.ends_with("U$S")
+        || next.starts_with(currency::SIGNS)
         || is_percentage(after)
-        || words(next).next().is_some_and(|it| CURRENCIES.has(it))
-        || words(before)
-            .next_back()
-            .is_some_and(|it| CURRENCIES.has(it))
+        || words(next).next().is_some_and(is_currency)
+        || words(previous).next_back().is_some_and(is_currency)
 }
 
 /// The length of each list, and how many rows share a field or a value ("two are overdue").

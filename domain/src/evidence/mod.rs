@@ -5,6 +5,7 @@
 
 mod fields;
 mod figures;
+mod full_names;
 mod lexicon;
 mod moments;
 mod names;
@@ -13,6 +14,7 @@ mod prose;
 mod provenance;
 mod sentences;
 mod source;
+mod times;
 mod tokens;
 
 pub use lexicon::Lexicon;

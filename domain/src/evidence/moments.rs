@@ -1,53 +1,10 @@
 //! Dates and times of day, compared by what they mean rather than by how they are written.
 
 use std::collections::HashSet;
-use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
-
-use super::tokens::ends_with_digit;
+use super::times::{WrittenTime, find_times};
 use crate::text::dates::{WrittenDate, find_dates, month_named};
 use crate::text::words;
-
-static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    let clock = r"(?<hour>[0-9]{1,2})(?::(?<minute>[0-9]{2})(?::[0-9]{2}(?:\.[0-9]+)?)?)?";
-    let morning = r"(?<am>a\.? ?m|de la mañana|in the morning)";
-    let evening = r"(?<pm>p\.? ?m|de la (?:tarde|noche)|in the (?:afternoon|evening))";
-    Regex::new(&format!(
-        r"(?i){clock}(?:\s?(?:{morning}|{evening})(?-u:\b))?"
-    ))
-    .expect("the time pattern is valid")
-});
-
-pub struct WrittenTime {
-    pub span: Range<usize>,
-    /// Hours and minutes: two where the time may be before or after noon.
-    readings: Vec<(u32, u32)>,
-}
-
-pub fn find_times(text: &str) -> impl Iterator<Item = WrittenTime> {
-    TIME.captures_iter(text)
-        .filter_map(|parts| read_time(&parts))
-        .filter(|time| !ends_with_digit(&text[..time.span.start]))
-}
-
-fn read_time(parts: &Captures) -> Option<WrittenTime> {
-    let number = |name| parts.name(name)?.as_str().parse::<u32>().ok();
-    let hour = number("hour")?;
-    let hours = match (parts.name("am"), parts.name("pm")) {
-        (Some(_), _) => vec![hour % 12],
-        (_, Some(_)) => vec![hour % 12 + 12],
-        _ if number("minute").is_none() => return None,
-        _ if hour >= 12 || parts["hour"].len() == 2 => vec![hour],
-        _ => vec![hour, hour + 12],
-    };
-    let minute = number("minute").unwrap_or(0);
-    Some(WrittenTime {
-        span: parts.get_match().range(),
-        readings: hours.into_iter().map(|hour| (hour, minute)).collect(),
-    })
-}
 
 #[derive(Default)]
 pub struct Moments {
@@ -68,9 +25,11 @@ impl Moments {
             moments.months.insert(date.month);
             moments.parts.insert(date.day);
         }
-        for (hour, minute) in find_times(text).flat_map(|time| time.readings) {
-            moments.times.insert((hour, minute));
-            moments.parts.insert(hour);
+        for time in find_times(text) {
+            if !time.is_loose {
+                moments.parts.extend(time.readings.iter().map(|it| it.0));
+            }
+            moments.times.extend(time.readings);
         }
         let distinct: HashSet<&str> = words(text).collect();
         moments

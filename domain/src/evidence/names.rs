@@ -1,12 +1,10 @@
-//! Which capitalised words are proper names, and which of them belong together.
-
-use std::collections::HashSet;
+//! Which capitalised words are proper names.
 
 use super::sentences::is_abbreviation;
-use super::tokens::{Token, has_digit, tokens};
+use super::tokens::{Token, tokens};
 use super::{Evidence, Lexicon};
 use crate::text::dates::month_named;
-use crate::text::{fold, is_stop_word, words};
+use crate::text::{fold, has_digit, is_stop_word, words};
 
 /// Words that labels, headings and statuses capitalise.
 static COMMON: Lexicon = Lexicon::new(include_str!("common_words.txt"));
@@ -14,6 +12,17 @@ static COMMON: Lexicon = Lexicon::new(include_str!("common_words.txt"));
 const COMMON_ENDINGS: [&str; 9] = [
     "mente", "cion", "tion", "ing", "ment", "ity", "ance", "ally", "tly",
 ];
+/// Besides the common words, what opens a sentence before a comma and a name: "Entendido, Ana".
+static OPENERS: Lexicon = Lexicon::new(
+    "adios ah anotado asimismo bienvenida bienvenido bueno chau che correcto cuidado dale disculpe \
+     encantada encantado enhorabuena entendido entiendo exacto excelente felicidades felicitaciones \
+     fijate genial hecho mientras mira mire obvio oh ojo oye perdon perdona perdone primero pues \
+     recuerda saludo segundo tercero tranquila tranquilo vale \
+     absolutely afternoon again alright anyway apologies besides bye cheers congratulations correct \
+     definitely evening excellent furthermore goodbye hence hey indeed instead later likewise look \
+     luckily meanwhile moreover morning nevertheless noted oops otherwise overall perfect previously \
+     remember right sadly second separately similarly therefore third thus understood well yeah yep",
+);
 /// A word that opens a sentence is its subject if one of these follows.
 const AFTER_A_SUBJECT: [&str; 19] = [
     " es ",
@@ -36,8 +45,6 @@ const AFTER_A_SUBJECT: [&str; 19] = [
     "'s ",
     "’s ",
 ];
-/// Longer runs of capitals are titles or shouting.
-const MAX_NAME_WORDS: usize = 6;
 
 /// Whether every proper name in the sentence is known. A `fragment` is not a sentence, so its first
 /// capital means as much as any other.
@@ -46,16 +53,10 @@ pub fn are_known(evidence: &Evidence, sentence: &str, is_fragment: bool) -> bool
         evidence.has_word(word)
             || month_named(word).is_some_and(|it| evidence.any(|by| by.moments().have_month(it)))
     };
-    let mut previous: Option<Token> = None;
-    tokens(sentence).all(|token| {
-        let before = previous.replace(token);
-        if !token.text.contains(char::is_uppercase) {
-            return true;
-        }
-        let given_name = before.filter(|it| &sentence[it.end()..token.start] == " ");
-        proper_words(sentence, token, is_fragment).all(is_known)
-            && given_name.is_none_or(|it| go_together(evidence, it.text, token.text))
-    })
+    tokens(sentence)
+        .filter(|token| token.text.contains(char::is_uppercase))
+        .flat_map(|token| proper_words(sentence, token, is_fragment))
+        .all(is_known)
 }
 
 /// The words of `text` that look like proper names or identifiers.
@@ -80,7 +81,7 @@ fn proper_words<'a>(
         !is_fragment && opens_sentence(before) && !stands_out(before, word, after)
     };
     let is_proper = move |&(index, word): &(usize, &str)| {
-        is_capitalised(word) && !is_common(word) && !(index == 0 && is_plain_opening(word))
+        is_name_word(word) && !(index == 0 && is_plain_opening(word))
     };
     words(token.text)
         .enumerate()
@@ -88,8 +89,10 @@ fn proper_words<'a>(
         .map(|(_, word)| word)
 }
 
-fn is_capitalised(word: &str) -> bool {
-    word.contains(char::is_uppercase) && word.chars().nth(1).is_some() && !has_digit(word)
+/// Whether a word would be a name in mid-sentence.
+pub fn is_name_word(word: &str) -> bool {
+    let is_capitalised = word.contains(char::is_uppercase) && word.chars().nth(1).is_some();
+    is_capitalised && !has_digit(word) && !is_common(word)
 }
 
 fn is_common(word: &str) -> bool {
@@ -127,57 +130,17 @@ fn stands_out(before: &str, word: &str, after: &str) -> bool {
     let has_inner_capital = word.chars().skip(1).any(char::is_uppercase);
     let next = after.trim_start_matches(['*', '_', '`']);
     let folded = fold(word);
-    let is_subject = AFTER_A_SUBJECT.iter().any(|verb| next.starts_with(verb))
-        && !COMMON_ENDINGS.iter().any(|ending| folded.ends_with(ending));
+    let is_ordinary = COMMON_ENDINGS.iter().any(|ending| folded.ends_with(ending));
+    let is_subject = AFTER_A_SUBJECT.iter().any(|verb| next.starts_with(verb));
     let fills_item = is_list_mark(before.trim_end_matches(['*', '_', '`']))
         && (next.trim_matches([' ', '.']).is_empty() || next.starts_with(" ("));
-    has_inner_capital || is_subject || fills_item
+    has_inner_capital || fills_item || (!is_ordinary && (is_subject || is_surname(word, next)))
 }
 
-/// False for "Ana Gómez" or "Pedro Gómez" where the only Gómez is Juan.
-pub fn go_together(evidence: &Evidence, first: &str, second: &str) -> bool {
-    let is_name = |word: &str| {
-        is_capitalised(word) && word.chars().all(char::is_alphabetic) && !is_common(word)
-    };
-    if !is_name(first) || !is_name(second) || evidence.has_phrase(&[first, " ", second].concat()) {
-        return true;
-    }
-    let pair = (fold(first), fold(second));
-    let only_follows = evidence.any(|source| source.full_names().following.contains(&pair.1))
-        && !evidence.any(|source| source.full_names().leading.contains(&pair.1));
-    !only_follows || evidence.any(|source| source.full_names().pairs.contains(&pair))
-}
-
-/// The runs of capitalised words in a text, folded.
-#[derive(Default)]
-pub struct FullNames {
-    leading: HashSet<String>,
-    following: HashSet<String>,
-    /// Words of one run, in either order.
-    pairs: HashSet<(String, String)>,
-}
-
-impl FullNames {
-    pub fn of(text: &str) -> Self {
-        let mut names = Self::default();
-        let mut run: Vec<String> = Vec::new();
-        let mut previous_end = 0;
-        for token in tokens(text).filter(|it| is_capitalised(it.text) && !is_common(it.text)) {
-            if &text[previous_end..token.start] != " " || run.len() == MAX_NAME_WORDS {
-                run.clear();
-            }
-            let word = fold(token.text);
-            for earlier in &run {
-                names.pairs.insert((earlier.clone(), word.clone()));
-                names.pairs.insert((word.clone(), earlier.clone()));
-            }
-            match run.is_empty() {
-                true => names.leading.insert(word.clone()),
-                false => names.following.insert(word.clone()),
-            };
-            run.push(word);
-            previous_end = token.end();
-        }
-        names
-    }
+/// Whether `word` stands as the surname does in "Gómez, Ana".
+fn is_surname(word: &str, after: &str) -> bool {
+    let next = after.strip_prefix(", ").and_then(|rest| words(rest).next());
+    // Such as "Recordá": an imperative of the voseo.
+    let is_verb = word.ends_with('á');
+    next.is_some_and(is_name_word) && !is_verb && !OPENERS.has(word)
 }

@@ -6,8 +6,10 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
-use super::tokens::{Token, ends_with_digit, has_digit, is_group_gap, starts_with_digit, tokens};
-use crate::text::{fold, is_stop_word, numbers, words};
+use super::tokens::{Token, is_group_gap, tokens};
+use crate::text::{
+    ends_with_digit, fold, has_digit, is_stop_word, numbers, starts_with_digit, words,
+};
 
 /// A text up to this long is simply searched.
 const SHORT_BYTES: usize = 4096;

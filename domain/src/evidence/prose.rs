@@ -10,11 +10,12 @@ use std::ops::Range;
 use serde_json::Value;
 
 use super::phrases::Phrase;
-use super::tokens::{Token, has_digit, is_group_gap, starts_with_digit, tokens};
-use super::{Evidence, Lexicon, Sentences, figures, moments, names};
+use super::times::find_times;
+use super::tokens::{Token, is_group_gap, tokens};
+use super::{Evidence, Lexicon, Sentences, figures, full_names, names};
 use crate::text::dates::find_dates;
 use crate::text::numbers::{self, Number};
-use crate::text::{fold, words};
+use crate::text::{fold, has_digit, starts_with_digit, words};
 
 const MASK: &str = "~";
 /// Number words that are as often something else: "once", "ten en cuenta", "mil gracias".
@@ -71,6 +72,7 @@ struct Progress<'a> {
 
 impl Progress<'_> {
     fn supports(&mut self, evidence: &Evidence, sentence: &str) -> bool {
+        let sentence = &*figures::set_apart(sentence);
         let mut rest = sentence.to_owned();
         for token in tokens(sentence) {
             if token.is_address && !evidence.has_address(token.text) {
@@ -97,6 +99,7 @@ impl Progress<'_> {
                 .iter()
                 .all(|number| self.allows(evidence, &rest, number))
             && names::are_known(evidence, &rest, self.is_fragment)
+            && full_names::are_unmixed(evidence, &rest)
     }
 
     fn allows(&mut self, evidence: &Evidence, sentence: &str, number: &Number) -> bool {
@@ -217,11 +220,16 @@ fn settle_dates(evidence: &Evidence, sentence: &mut String) -> bool {
 }
 
 fn settle_times(evidence: &Evidence, sentence: &mut String) -> bool {
-    let times: Vec<_> = moments::find_times(sentence).collect();
-    times.into_iter().all(|time| {
-        let is_known = evidence.any(|source| source.moments().have_time(&time));
-        mask(sentence, time.span);
-        is_known
+    find_times(sentence).into_iter().all(|time| {
+        if evidence.any(|source| source.moments().have_time(&time)) {
+            mask(sentence, time.span);
+            return true;
+        }
+        // A loose time is left to be checked as a figure, but "14.00 hs" must not pass as the 14
+        // of 14:30.
+        let is_stated = |hour| evidence.any(|source| source.figures().contain_whole(hour));
+        let on_the_hour = sentence[time.span].split_once(".00");
+        time.is_loose && on_the_hour.is_none_or(|(hour, _)| is_stated(hour))
     })
 }
 

@@ -7,11 +7,12 @@ use serde_json::Value;
 
 use super::fields::{self, Role};
 use super::phrases::Phrase;
-use super::tokens::{has_digit, tokens};
-use super::{Evidence, figures, names, prose};
+use super::tokens::tokens;
+use super::{Evidence, figures, full_names, prose};
+use crate::document::is_same_value;
 use crate::schema;
 use crate::text::dates::find_dates;
-use crate::text::{fold, is_stop_word, numberless, numbers, words};
+use crate::text::{fold, has_digit, is_stop_word, numberless, numbers, pattern, words};
 
 /// Past this, a number is no day or year.
 const MAX_CALENDAR_NUMBER: u64 = 2200;
@@ -21,20 +22,20 @@ const TIMESTAMP_DIGITS: [usize; 2] = [10, 13];
 const REGION_FORMS: [&str; 4] = ["city, ", "city and ", "ciudad, ", "ciudad y "];
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)[T ]?[0-9]{1,2}(:[0-9]{2}){1,2}(\.[0-9]+)? ?([AP]M|Z|[+-][0-9:]{2,5})?")
+    whole(r"(?i)[T ]?[0-9]{1,2}(:[0-9]{2}){1,2}(\.[0-9]+)? ?([AP]M|Z|[+-][0-9:]{2,5})?")
 });
 /// A year, a month, a quarter, a week, an ISO 8601 duration or a time zone.
 static PERIOD: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
+    whole(
         r"(?x)((19|20)[0-9]{2}([-/]?[QW]?[0-9]{1,2}){0,2} | [0-9]{1,2}([-/][0-9]{4})?
         | P[0-9YMWDTHS]+ | UTC | [A-Z][a-z]+(/[A-Za-z_]+){1,2})",
     )
 });
 static STANDARD_CODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern("[A-Z]{2,3}|[a-z]{2,3}([-_][A-Z]{2})?"));
+    LazyLock::new(|| whole("[A-Z]{2,3}|[a-z]{2,3}([-_][A-Z]{2})?"));
 
-fn pattern(whole: &str) -> Regex {
-    Regex::new(&format!("^(?:{whole})$")).expect("the pattern is valid")
+fn whole(source: &str) -> Regex {
+    pattern(&format!("^(?:{source})$"))
 }
 
 /// The fields under `name` whose values trace to nothing. A path stops at a list.
@@ -76,10 +77,10 @@ pub fn untraced(
 /// Whether the schema itself offers the value.
 fn is_declared(schema: &Value, value: &Value) -> bool {
     let is_offered = |(keyword, rule): (&String, &Value)| match keyword.as_str() {
-        "const" | "default" => rule == value,
+        "const" | "default" => is_same_value(rule, value),
         "enum" => rule
             .as_array()
-            .is_some_and(|options| options.contains(value)),
+            .is_some_and(|options| options.iter().any(|it| is_same_value(it, value))),
         "oneOf" | "anyOf" => schema::alternatives(schema).any(|it| is_declared(it, value)),
         _ => false,
     };
@@ -130,7 +131,8 @@ impl Field<'_> {
             return true;
         }
         let is_prose = || prose::adds_nothing(self.evidence, text);
-        let mixes_names = |(surname, given)| !names::go_together(self.evidence, given, surname);
+        let mixes_names =
+            |(surname, given)| !full_names::go_together(self.evidence, given, surname);
         match role {
             Role::Exact if text.split_once(", ").is_some_and(mixes_names) => false,
             // "Pérez, Ana" for "Ana Pérez".

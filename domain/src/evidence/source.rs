@@ -5,9 +5,9 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::figures::Figures;
+use super::figures::{Figures, set_apart};
+use super::full_names::FullNames;
 use super::moments::Moments;
-use super::names::FullNames;
 use super::phrases::Phrases;
 use super::tokens::{address_key, host, tokens};
 use crate::schema;
@@ -24,7 +24,7 @@ pub struct Corpus {
 
 impl Corpus {
     pub fn add(&mut self, text: &str) {
-        self.text.push_str(text);
+        self.text.push_str(&set_apart(text));
         self.text.push('\n');
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::text::fold;
+use crate::text::{ends_with_digit, fold, starts_with_digit};
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
@@ -36,18 +36,6 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             is_address,
         })
     })
-}
-
-pub fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-pub fn starts_with_digit(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit())
-}
-
-pub fn ends_with_digit(text: &str) -> bool {
-    text.ends_with(|last: char| last.is_ascii_digit())
 }
 
 /// Whether `gap` may stand between the digit groups of one number, as in `(11) 4555 1234`.

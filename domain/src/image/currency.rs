@@ -2,9 +2,8 @@
 
 use super::ballot::Ballot;
 use super::page::Page;
+use crate::text::{currency, has_digit};
 
-const CODES: &str =
-    "ARS USD EUR GBP BRL CLP COP MXN PEN UYU PYG CAD AUD NZD CHF JPY CNY INR SGD MYR";
 const SIGNS: [(&str, &str); 8] = [
     ("U$S", "USD"),
     ("US$", "USD"),
@@ -20,7 +19,8 @@ const FLOOR: f32 = 1.1;
 
 /// Each way to name a currency, with its code.
 fn marks() -> impl Iterator<Item = (&'static str, &'static str)> {
-    CODES.split(' ').map(|code| (code, code)).chain(SIGNS)
+    let codes = currency::CODES.into_iter().map(|code| (code, code));
+    codes.chain(SIGNS)
 }
 
 /// The ISO 4217 code, if the document names one currency. A bare `$` could be any of twenty.
@@ -32,8 +32,8 @@ pub fn named(pages: &[Page]) -> Option<&'static str> {
             let span = start..start + mark.len();
             let in_word = line.text[..start].ends_with(char::is_alphabetic)
                 || line.text[span.end..].starts_with(char::is_alphabetic);
-            let is_about_money = line.text.contains(|it: char| it.is_ascii_digit())
-                || line.terms.has("currency, moneda, importes, amounts");
+            let is_about_money =
+                has_digit(&line.text) || line.terms.has("currency, moneda, importes, amounts");
             let weight = (1.0 + line.excerpt(span).confidence()) / 2.0;
             (!in_word && is_about_money).then_some((code, weight))
         })
@@ -47,5 +47,5 @@ pub fn strip_from_end(text: &str) -> Option<&str> {
     let mut rests = marks().filter_map(|(mark, _)| text.strip_suffix(mark));
     rests
         .find(|rest| !rest.ends_with(char::is_alphabetic))
-        .or_else(|| text.strip_suffix(['$', '€', '£']))
+        .or_else(|| text.strip_suffix(currency::SIGNS))
 }

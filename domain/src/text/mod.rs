@@ -1,10 +1,12 @@
 //! Spanish and English words, compared the way people would: whatever their case, accents or number.
 
+pub(crate) mod currency;
 pub mod dates;
 mod number_words;
 pub mod numbers;
 mod stop_words;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -65,6 +67,23 @@ pub fn fold(text: &str) -> String {
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric() && !is_combining_mark(character))
         .filter(|word| !word.is_empty())
+}
+
+pub(crate) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+pub(crate) fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_digit())
+}
+
+pub(crate) fn ends_with_digit(text: &str) -> bool {
+    text.ends_with(|last: char| last.is_ascii_digit())
+}
+
+/// Compiles a pattern that is part of the program.
+pub(crate) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
 }
 
 /// One form for the singular and the plural of a folded word. It is for comparing, not for showing:

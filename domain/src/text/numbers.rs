@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::number_words;
+use super::{currency, has_digit, number_words};
 
 /// Beyond this, a power of ten is left as it was written.
 const MAX_EXPONENT: i32 = 64;
@@ -50,8 +50,7 @@ pub fn in_digits(text: &str) -> Vec<Number> {
         let start = at + offset;
         at = run_end(text, start);
         let suffix = leading(&text[at..], char::is_alphanumeric);
-        let in_identifier = text[..start].ends_with(char::is_alphabetic)
-            || suffix.contains(|character: char| character.is_ascii_digit());
+        let in_identifier = text[..start].ends_with(char::is_alphabetic) || has_digit(suffix);
         if !in_identifier {
             read_run(text, start..at, &mut numbers);
         }
@@ -158,7 +157,7 @@ fn read_run(text: &str, mut span: Range<usize>, numbers: &mut Vec<Number>) {
 
 /// A hyphen after a word or a number joins, as in `A-17` and `3-5`.
 fn has_minus(before: &str) -> bool {
-    let before = before.strip_suffix(['$', '€', '£']).unwrap_or(before);
+    let before = before.strip_suffix(currency::SIGNS).unwrap_or(before);
     let rest = before.strip_suffix(['-', '−']);
     rest.is_some_and(|rest| !rest.ends_with(|it: char| it.is_alphanumeric() || it == '-'))
 }

@@ -95,6 +95,118 @@ fn one_invented_fact_replaces_the_answer() {
     assert_eq!(kept, [""; 0]);
 }
 
+/// Those of `answers` that are replaced, and those that are kept.
+fn judged<'a>(result: &Value, answers: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str>) {
+    let chat = Chat::new([json!({})]);
+    answers.iter().partition(|&&text| {
+        let (selection, wording) = (chat.selection(json!({})), Wording::Model(text.into()));
+        let ending = chat
+            .turn("hola")
+            .answer(&selection, result.clone(), wording);
+        matches!(ending, Ending::Answered { replaced: true, .. })
+    })
+}
+
+#[track_caller]
+fn check(result: &Value, grounded: &[&str], invented: &[&str]) {
+    let (wrongly_replaced, _) = judged(result, grounded);
+    let (_, wrongly_kept) = judged(result, invented);
+    assert_eq!((wrongly_replaced, wrongly_kept), (vec![], vec![]));
+}
+
+#[test]
+fn a_time_may_be_written_without_a_colon() {
+    check(
+        &json!({"opens": "09:00", "closes": "18:00", "visit": "14:30", "hours": 7.5, "unit": "UF-01"}),
+        &[
+            "El turno es 14.30 hs.",
+            "Es a las 14.30, o sea 14.30hs o 14h30.",
+            "Es a las 2.30 de la tarde.",
+            "Atiende de 09 a 18.",
+            "Atiende de 9.00 a 18.00 h, entre las 09 y las 18.",
+            "Horario: 09-18 hs, desde 09hs.",
+            "Lleva 7.50 horas.",
+        ],
+        &[
+            "El turno es 14.45 hs.",
+            "El turno es 14.00 hs.",
+            "El turno es 15h30.",
+            "Es a las 2.30 de la mañana.",
+            "Atiende de 08 a 18.",
+            "Atiende de 09 a 19.",
+            "El saldo es 14.30.",
+            "Cuesta de $9.00 a $14.30.",
+            "Son la UF-09 y 18 más.",
+            "El legajo es 09.",
+        ],
+    );
+    check(
+        &json!({"visit": "a las 14.30 hs"}),
+        &["Es a las 14:30."],
+        &["Es a las 14:00."],
+    );
+}
+
+#[test]
+fn a_number_may_touch_its_sign_or_its_currency() {
+    check(
+        &json!({"unit": 5, "total": 45000, "invoice": "0001-0042", "due": "2026-03-20"}),
+        &[
+            "Es la Nº5, N°5, N.º5, Nro.5, nro5, Núm.5 o #5.",
+            "Es la factura Nº0001-0042.",
+            "Debe ARS45.000.",
+            "Debe **ARS45.000,00** (45.000ARS).",
+        ],
+        &[
+            "Es la Nº6.",
+            "Es la N°6.",
+            "Es la Nro.6.",
+            "Es la factura Nº0001-0043.",
+            "Debe ARS46.000.",
+            "Debe ARS45.000,50.",
+            "Debe 46.000ARS.",
+            "Debe ARS20.",
+            "Debe USD45.000.",
+            "Es la AB5.",
+        ],
+    );
+    check(
+        &json!({"total": "USD1.200,50", "coupon": "EUR10"}),
+        &["Debe USD1.200,50, o sea 1200.5.", "Usá EUR10."],
+        &["Debe USD1.200.", "Usá EUR11."],
+    );
+}
+
+#[test]
+fn a_name_is_checked_with_its_surname_first() {
+    check(
+        &result(),
+        &[
+            "Paz, Ana debe 45.000.",
+            "Los dueños:\n- Gómez, Juan Carlos\n- RUIZ, Eva",
+            "Son Ana Paz, Juan Gómez, Eva Ruiz.",
+            "Son Gómez, Paz y Ruiz.",
+            "Son Ana, Juan y Eva.",
+            "Según Gómez, Ana Paz debe 45.000.",
+            "En Torres del Agua, Ana debe 45.000.",
+            "Hola, Ana.",
+            "Sí, Juan trabaja ahí.",
+            "Entendido, Ana. Mirá, Juan debe 45.000. Lamentablemente, Eva también.",
+            "Yes, Ana owes it. Meanwhile, Juan does not.",
+        ],
+        &[
+            "Gómez, Ana",
+            "La dueña es Gómez, Ana.",
+            "La dueña es **Gómez**, Ana.",
+            "La dueña es Gómez Ana.",
+            "El dueño es Paz, Juan Carlos.",
+            "Rodríguez, Ana debe 45.000.",
+            "Los dueños:\n- Paz, Ana\n- Rodríguez, Eva",
+            "El dueño es Gómez, Pedro.",
+        ],
+    );
+}
+
 #[test]
 fn words_without_a_call_may_not_state_facts() {
     for (reply, expected) in [

@@ -18,6 +18,8 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
         ("son $45.000,50", "total", json!(45000.5)),
         ("cuarenta y cinco mil", "amount", json!("45000")),
         ("order one two three", "order_id", json!("123")),
+        ("son ARS45.000", "total", json!(45000)),
+        ("a nro1@x.com", "email", json!("nro1@x.com")),
         ("at 5%", "rate", json!(0.05)),
         ("refund $45.50", "amount_cents", json!(4550)),
         ("write to Ana@x.com.", "email", json!("ana@x.com")),
@@ -92,6 +94,26 @@ fn a_result_is_evidence_and_digits_are_kept() {
             format!(r#"lookup_person {{"id":{id}}}"#)
         );
     }
+}
+
+#[test]
+fn a_whole_number_with_a_point_is_an_integer_and_is_sent_as_one() {
+    let integer = json!({"type": "integer"});
+    let fields = json!({
+        "id": integer,
+        "floors": {"type": "array", "maxItems": 2, "items": integer},
+        "size": {"type": "number", "enum": [7, 8]},
+    });
+    let mut chat = Chat::taking(object(fields, &[]));
+    let mut send = |written: &str| {
+        let arguments = serde_json::from_str(written).unwrap();
+        chat.send("unit 5, floor 20, 2.5", look_up(arguments))
+    };
+    assert_eq!(
+        send(r#"{"id":5.0,"floors":[2e1],"size":7.0}"#),
+        r#"lookup_person {"id":5,"floors":[20],"size":7.0}"#
+    );
+    assert_eq!(send(r#"{"id":2.5}"#), "schema_violation");
 }
 
 #[test]
