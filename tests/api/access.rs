@@ -177,6 +177,10 @@ async fn a_revoked_key_stops_working_on_every_node_at_once() {
     world.env.json(&["key", "revoke", &key_id]).await;
 
     elsewhere.say("hola").await.problem(401, "unauthorized");
+    for invalid_body in ["{".to_owned(), " ".repeat(100_000)] {
+        let reply = elsewhere.post_raw(MESSAGES, invalid_body).await;
+        reply.problem(401, "unauthorized");
+    }
     key.get("/v1/settings").await.problem(401, "unauthorized");
     let listed = world.env.json(&["key", "list", &world.account_id]).await;
     assert_eq!(pluck(&listed["keys"], "scope"), json!(["admin"]));

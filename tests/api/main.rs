@@ -27,6 +27,7 @@ mod openapi;
 mod operations;
 mod overload;
 mod providers;
+mod ranking;
 mod relay;
 mod retention;
 mod stored;

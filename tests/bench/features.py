@@ -54,9 +54,12 @@ def manifests(subject: Subject, scale: int) -> Rows:
 
 
 def ranked_turns(engine: str, subject: Subject, scale: int) -> Rows:
-    ask = partial(subject.ask, text=QUESTION, authorization=subject.account(catalogue(subject, 100 * scale)))
-    yield f"First turn, {engine}, 100 capabilities (loads and embeds)", once(lambda: ask("first"))
-    yield f"Turn, {engine}, 100 capabilities", repeated(lambda n: ask(f"c{n}"), 200)
+    account = subject.account(catalogue(subject, 100 * scale))
+    ask = partial(Subject.ask, text=QUESTION, authorization=account)
+    yield f"First turn, {engine}, sent as 100 capabilities are imported", once(lambda: ask(subject, "first"))
+    yield f"Turn, {engine}, 100 capabilities", repeated(lambda n: ask(subject, f"c{n}"), 200)
+    with subject.another_node() as node:
+        yield f"First turn of a new node, {engine}, 100 capabilities", once(lambda: ask(node, "first"))
 
 
 def turns(subject: Subject, scale: int) -> Rows:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +63,14 @@ class Subject:
     def account(self, catalogue: list[Json]) -> str:
         """The Authorization header of a new account."""
         return f"Bearer {machine.create_account([self.binary], self.env, catalogue)}"
+
+    @contextmanager
+    def another_node(self) -> Iterator["Subject"]:
+        """One that has just started on the same database."""
+        address = f"127.0.0.1:{machine.free_port()}"
+        env, ready = self.env | {"FORGIUM_LISTEN": address}, machine.answers(f"http://{address}")
+        with machine.server("another", [self.binary, "serve"], ready, env=env):
+            yield replace(self, connection=http.client.HTTPConnection(address, timeout=120))
 
     def sql(self, statement: str) -> str:
         return self.postgres.sql(statement, "bench")

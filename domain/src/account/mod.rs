@@ -4,6 +4,7 @@
 //! follow from its version.
 
 mod access;
+mod credential;
 mod decide;
 mod settings;
 
@@ -11,6 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use access::{Action, Scope, key_digest};
+pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
 pub use settings::{DiagnosticMode, Settings, SettingsChange};
 

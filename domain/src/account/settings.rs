@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Action, Scope};
+use crate::document::Node;
+use crate::manifest::read_label;
 use crate::text::Language;
+
+const MAX_FEATURE_FLAGS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
@@ -21,6 +25,28 @@ pub struct SettingsChange {
     pub language: Option<Language>,
     pub feature_flags: Option<BTreeSet<String>>,
     pub diagnostic_message_mode: Option<DiagnosticMode>,
+}
+
+impl SettingsChange {
+    pub fn read(root: Node<'_>) -> Option<Self> {
+        let fields = root.closed_object(&["language", "feature_flags"])?;
+        let read_flag = |flag: Node<'_>| read_label(&flag).map(str::to_owned);
+        let flags = fields.optional("feature_flags");
+        let flags = flags.and_then(|list| list.list_of(0..=MAX_FEATURE_FLAGS, read_flag));
+        Some(Self {
+            language: fields.optional("language").and_then(|node| node.choice()),
+            feature_flags: flags.map(BTreeSet::from_iter),
+            ..Self::default()
+        })
+    }
+
+    pub fn read_diagnostics(root: Node<'_>) -> Option<Self> {
+        let fields = root.closed_object(&["diagnostic_message_mode"])?;
+        Some(Self {
+            diagnostic_message_mode: Some(fields.required("diagnostic_message_mode")?.choice()?),
+            ..Self::default()
+        })
+    }
 }
 
 /// How much the gap reports show.

@@ -2,23 +2,40 @@
 
 use std::iter;
 
+use sha2::{Digest, Sha256};
+
 use super::purpose;
 use crate::capability::Capability;
 
+pub type PassagesDigest = [u8; 32];
+
 /// The texts whose embeddings make a capability's [`Meaning`].
-pub fn passages(capability: &Capability) -> Vec<String> {
-    let examples = capability.definition.examples.iter();
-    iter::once(purpose(capability))
-        .chain(examples.map(|example| example.message.clone()))
-        .collect()
+pub struct Passages {
+    pub texts: Vec<String>,
+    /// The same wherever the meaning is, such as in revisions that differ only in their URL.
+    pub digest: PassagesDigest,
+}
+
+impl Passages {
+    /// `model` tells one embedding model from another.
+    pub fn of(capability: &Capability, model: &[u8]) -> Self {
+        let examples = capability.definition.examples.iter();
+        let texts: Vec<_> = iter::once(purpose(capability))
+            .chain(examples.map(|example| example.message.clone()))
+            .collect();
+        // A manifest holds no NUL, so this join is unambiguous.
+        let digest = Sha256::new_with_prefix(model).chain_update(texts.join("\0"));
+        let digest = digest.finalize().into();
+        Self { texts, digest }
+    }
 }
 
 /// One revision of a capability: the centroid of its passages, at length 1.
 #[derive(Debug)]
-pub struct Meaning(Vec<f32>);
+pub struct Meaning(pub Vec<f32>);
 
 impl Meaning {
-    /// From the embeddings of [`passages`], which are all of one length.
+    /// From the embeddings of [`Passages`], which are all of one length.
     pub fn new(passages: Vec<Vec<f32>>) -> Self {
         let dimensions = passages.first().map_or(0, Vec::len);
         let sum: Vec<f32> = (0..dimensions)

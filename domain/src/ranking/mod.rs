@@ -10,7 +10,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use lexical::{Index, stem, terms};
-pub use meaning::{Meaning, Similarity, passages};
+pub use meaning::{Meaning, Passages, PassagesDigest, Similarity};
 
 use crate::capability::Capability;
 use crate::text::humanise;

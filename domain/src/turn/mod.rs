@@ -10,6 +10,7 @@ mod catalog;
 mod conclusion;
 mod conversation;
 mod image;
+mod message;
 mod pending;
 mod plan;
 mod recovery;
@@ -26,6 +27,7 @@ pub use catalog::{Catalog, HTTP_CHANNEL, MAX_CANDIDATES, Withheld};
 pub use conclusion::{Conclusion, Ending};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
+pub use message::{InvalidMessage, Message};
 pub use plan::{Choice, Plan, Selection};
 pub use reference::Reference;
 pub use trace::{

@@ -2,32 +2,62 @@
 
 use std::time::Duration;
 
-use axum::body::{BodyDataStream, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
 use forgium_domain::account::key_digest;
 use forgium_domain::document::{self, Fault, Node};
 use futures_util::StreamExt;
 use serde_json::Value;
+use tokio::sync::Semaphore;
 
 use crate::budget::Share;
 use crate::{Code, Problem, Result, bearer_token};
 
-const SMALL_BODY_BYTES: usize = 64 << 10;
+/// Up to this size, a body needs no share of the budget.
+pub const SMALL_BODY_BYTES: usize = 64 << 10;
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A body of tiny values takes up to forty times its size once it is parsed.
+static LARGE_PARSES: Semaphore = Semaphore::const_new(2);
 
 /// A body of at most `LIMIT` bytes that claims to be JSON.
 pub struct RawDocument<const LIMIT: usize> {
     pub bytes: Vec<u8>,
-    /// Held until the request ends, since what was parsed from the bytes lives that long.
-    share: Option<Share>,
+    share: Share,
 }
 
 /// A small JSON body.
 pub struct Document(pub Value);
 
 impl<const LIMIT: usize> RawDocument<LIMIT> {
+    pub async fn receive(headers: &HeaderMap, body: Body) -> Result<Self> {
+        let declared = body.size_hint().lower();
+        let mut chunks = body.into_data_stream();
+        let mut document = Self {
+            bytes: Vec::new(),
+            share: Share::default(),
+        };
+        let reading = async {
+            check_media_type(headers)?;
+            document.fill(&mut chunks, declared, headers).await
+        };
+        match tokio::time::timeout(READ_TIMEOUT, reading).await {
+            Ok(Ok(())) => Ok(document),
+            Ok(Err(problem)) => {
+                // A client that is still sending would otherwise see a reset, and not the refusal.
+                let rest = chunks.take_while(|chunk| std::future::ready(chunk.is_ok()));
+                tokio::spawn(tokio::time::timeout(DISCARD_TIMEOUT, rest.count()));
+                Err(problem)
+            }
+            Err(_) => Err(Problem::new(
+                Code::RequestTimeout,
+                "The body took too long to arrive.",
+            )),
+        }
+    }
+
     pub fn parse(&self) -> Result<Value> {
         let fault = |error: document::SyntaxError| vec![Fault::new("", error.to_string())];
         document::parse(&self.bytes)
@@ -36,7 +66,23 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
 
     /// Such a body takes long enough to parse that it would hold up other requests.
     pub fn is_large(&self) -> bool {
-        self.share.is_some()
+        self.bytes.len() > SMALL_BODY_BYTES
+    }
+
+    /// Parses and reads it off the async threads. Keep the share for as long as what was read.
+    pub async fn read_aside<T: Send + 'static>(
+        self,
+        read: impl FnOnce(Value) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Share)> {
+        let seat = match self.is_large() {
+            true => LARGE_PARSES.acquire().await.ok(),
+            false => None,
+        };
+        let work = move || {
+            let _held = seat;
+            Ok((read(self.parse()?)?, self.share))
+        };
+        tokio::task::spawn_blocking(work).await?
     }
 
     async fn fill(
@@ -63,19 +109,16 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
                 return Err(too_large());
             }
             self.bytes.extend_from_slice(&chunk);
-            if self.bytes.len() > SMALL_BODY_BYTES {
-                self.take_share(chunk.len(), bearer_token(headers)?)?;
+            if self.is_large()
+                && !self
+                    .share
+                    .grow(key_digest(bearer_token(headers)?), chunk.len())
+            {
+                let detail = "Too many large requests are under way.";
+                return Err(Problem::new(Code::Unavailable, detail));
             }
         }
         Ok(())
-    }
-
-    fn take_share(&mut self, bytes: usize, api_key: &str) -> Result<()> {
-        let share = self
-            .share
-            .get_or_insert_with(|| Share::of(key_digest(api_key)));
-        let busy = || Problem::new(Code::Unavailable, "Too many large requests are under way.");
-        share.grow(bytes).then_some(()).ok_or_else(busy)
     }
 }
 
@@ -84,33 +127,7 @@ impl<State: Sync, const LIMIT: usize> FromRequest<State> for RawDocument<LIMIT> 
 
     async fn from_request(request: Request, _: &State) -> Result<Self> {
         let (parts, body) = request.into_parts();
-        let declared = body.size_hint().lower();
-        let mut chunks = body.into_data_stream();
-        let mut document = Self {
-            bytes: Vec::new(),
-            share: None,
-        };
-        let reading = async {
-            check_media_type(&parts.headers)?;
-            document.fill(&mut chunks, declared, &parts.headers).await
-        };
-        match tokio::time::timeout(READ_TIMEOUT, reading).await {
-            Ok(Ok(())) => Ok(document),
-            Ok(Err(problem)) => {
-                // A client that is still sending would otherwise see a reset, and not the refusal.
-                tokio::spawn(tokio::time::timeout(
-                    DISCARD_TIMEOUT,
-                    chunks
-                        .take_while(|chunk| std::future::ready(chunk.is_ok()))
-                        .count(),
-                ));
-                Err(problem)
-            }
-            Err(_) => Err(Problem::new(
-                Code::RequestTimeout,
-                "The body took too long to arrive.",
-            )),
-        }
+        Self::receive(&parts.headers, body).await
     }
 }
 

@@ -11,26 +11,21 @@ type KeyDigest = [u8; 32];
 
 static HELD: Mutex<BTreeMap<KeyDigest, usize>> = Mutex::new(BTreeMap::new());
 
-/// Given back when it is dropped.
-pub struct Share {
-    key: KeyDigest,
-    bytes: usize,
-}
+/// Empty at first, and given back when it is dropped.
+#[derive(Default)]
+pub struct Share(Option<(KeyDigest, usize)>);
 
 impl Share {
-    pub fn of(key: KeyDigest) -> Self {
-        Self { key, bytes: 0 }
-    }
-
-    /// Whether there was room.
-    pub fn grow(&mut self, bytes: usize) -> bool {
+    /// Whether there was room. `key` is the same each time.
+    pub(crate) fn grow(&mut self, key: KeyDigest, bytes: usize) -> bool {
         let mut held = HELD.lock().expect("no holder can panic");
         let total: usize = held.values().sum();
-        let of_key = held.entry(self.key).or_default();
-        let fits = total + bytes <= MAX_BYTES && *of_key + bytes <= MAX_BYTES_OF_A_KEY;
+        let of_key = held.get(&key).copied().unwrap_or_default() + bytes;
+        let fits = total + bytes <= MAX_BYTES && of_key <= MAX_BYTES_OF_A_KEY;
         if fits {
-            *of_key += bytes;
-            self.bytes += bytes;
+            held.insert(key, of_key);
+            let (_, ours) = self.0.get_or_insert((key, 0));
+            *ours += bytes;
         }
         fits
     }
@@ -38,9 +33,10 @@ impl Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let mut held = HELD.lock().expect("no holder can panic");
-        held.entry(self.key)
-            .and_modify(|bytes| *bytes -= self.bytes);
-        held.retain(|_, bytes| *bytes > 0);
+        if let Some((key, ours)) = self.0 {
+            let mut held = HELD.lock().expect("no holder can panic");
+            held.entry(key).and_modify(|bytes| *bytes -= ours);
+            held.retain(|_, bytes| *bytes > 0);
+        }
     }
 }

@@ -13,7 +13,8 @@ use axum::response::{IntoResponse, Response};
 use forgium_projections::capabilities::CapabilityView;
 
 pub use access::{Admin, Converser, Reader, bearer_token, permit};
-pub use body::{Document, RawDocument};
+pub use body::{Document, RawDocument, SMALL_BODY_BYTES};
+pub use budget::Share;
 pub use openapi::describe;
 pub use parameters::{Id, Limit, Query};
 pub use problem::{Code, Problem};

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use forgium_api::{Admin, Code, Problem, RawDocument, Result};
+use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
 use forgium_domain::account::DiagnosticMode;
 use forgium_domain::capability::Destinations;
 use forgium_domain::document;
@@ -21,6 +21,7 @@ use forgium_domain::rehearsal::{
 use forgium_domain::turn::Catalog;
 use forgium_log::Grant;
 use forgium_store::{Opening, Snapshot, fresh_id};
+use serde_json::Value;
 
 use crate::long_reply::{self, Tally};
 use crate::{Commands, bodies, still_administers};
@@ -49,28 +50,27 @@ pub async fn backtest(
     let live = commands.store.account(grant.account_id).await?;
     message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
-    let prepare = move || -> Result<_> {
-        let (manifest, limit) = read(&body, runtime.destinations())?;
+    let prepare = move |document| {
+        let (manifest, limit) = read(&document, runtime.destinations())?;
         let now = forgium_log::now();
         let draft = snapshot.account.catalog_with(&manifest, fresh_id, now)?;
-        Ok((draft, limit, body))
+        Ok((draft, limit))
     };
-    let (draft, limit, body) = tokio::task::spawn_blocking(prepare).await??;
+    let ((draft, limit), share) = body.read_aside(prepare).await?;
     let replay = Replay {
         openings: commands.store.openings(live.id, limit).await?,
         commands,
         grant,
         live,
         draft,
-        _share_of_memory: body,
+        _share: share,
     };
     let total = replay.openings.len();
     Ok(long_reply::respond(&headers, total, |it| replay.run(it)))
 }
 
-fn read(body: &DraftBody, destinations: &Destinations) -> Result<(Manifest, u64)> {
-    let document = body.parse()?;
-    let limit = document::read(&document, |root| {
+fn read(document: &Value, destinations: &Destinations) -> Result<(Manifest, u64)> {
+    let limit = document::read(document, |root| {
         let fields = root.closed_object(&["manifest", "limit"])?;
         fields.required("manifest");
         match fields.optional("limit") {
@@ -104,7 +104,7 @@ struct Replay {
     live: Arc<Snapshot>,
     draft: Catalog,
     openings: Vec<Opening>,
-    _share_of_memory: DraftBody,
+    _share: Share,
 }
 
 impl Replay {
@@ -156,11 +156,13 @@ impl Replay {
         let Some(message) = self.commands.store.opening_message(opening).await? else {
             return Ok(None);
         };
-        let (runtime, language) = (&self.commands.runtime, self.live.account.settings.language);
-        let live = runtime
-            .rehearse(&self.live.catalog, language, &message)
-            .await;
-        let draft = runtime.rehearse(&self.draft, language, &message).await;
+        let rehearse = |catalog| {
+            self.commands
+                .runtime
+                .rehearse(&self.live, catalog, &message)
+        };
+        let live = rehearse(&self.live.catalog).await;
+        let draft = rehearse(&self.draft).await;
         Ok(Some((live.into(), draft.into())))
     }
 }

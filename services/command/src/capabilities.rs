@@ -30,10 +30,10 @@ pub async fn revise(
     Matching(target): Matching,
     body: ManifestBody,
 ) -> Result<Tagged> {
-    let replacement = commands.check(body, Replacement::read).await?.content;
+    let checked = commands.check(body, Replacement::read).await?;
     let mut change = commands.change(grant).await?;
-    change.record(change.account().revise(target, replacement, None)?);
-    commit_and_show(change, target).await
+    change.record(change.account().revise(target, checked.content, None)?);
+    commands.commit_and_show(change, target).await
 }
 
 /// Restore an earlier definition, as the next revision.
@@ -59,12 +59,9 @@ pub async fn rollback(
     let mut change = commands.change(grant).await?;
     change.account().find(target)?;
     let replacement = change.definition_at(target.id, restored).await??;
-    change.record(
-        change
-            .account()
-            .revise(target, replacement, Some(restored))?,
-    );
-    commit_and_show(change, target).await
+    let account = change.account();
+    change.record(account.revise(target, replacement, Some(restored))?);
+    commands.commit_and_show(change, target).await
 }
 
 /// Stop offering a capability. One that is already disabled keeps its revision.
@@ -79,7 +76,7 @@ pub async fn disable(
 ) -> Result<Tagged> {
     let mut change = commands.change(grant).await?;
     change.record(change.account().disable(target)?);
-    commit_and_show(change, target).await
+    commands.commit_and_show(change, target).await
 }
 
 /// Offer a capability again. One that is already active keeps its revision.
@@ -95,7 +92,7 @@ pub async fn enable(
 ) -> Result<Tagged> {
     let mut change = commands.change(grant).await?;
     change.record(change.account().enable(target)?);
-    commit_and_show(change, target).await
+    commands.commit_and_show(change, target).await
 }
 
 /// Delete a capability. Its name is freed, and its history stays.
@@ -132,7 +129,11 @@ pub async fn test(
         let arguments = root.closed_object(&["arguments"])?.required("arguments")?;
         arguments.object().map(|_| arguments.value.clone())
     })?;
-    let span = tracing::info_span!("contract_test", otel.kind = "server", forgium.account.id = %grant.account_id);
+    let span = tracing::info_span!(
+        "contract_test",
+        otel.kind = "server",
+        forgium.account.id = %grant.account_id,
+    );
     continue_trace(&span, &headers);
     let tested = commands
         .runtime
@@ -154,8 +155,12 @@ pub async fn test(
     })
 }
 
-async fn commit_and_show(change: Change, target: Target) -> Result<Tagged> {
-    let view = change.account().capabilities[&target.id].as_ref().into();
-    change.commit().await?;
-    Ok(Tagged(view))
+impl Commands {
+    async fn commit_and_show(&self, change: Change, target: Target) -> Result<Tagged> {
+        let view = change.account().capabilities[&target.id].as_ref().into();
+        let account_id = change.account_id();
+        change.commit().await?;
+        self.runtime.catalog_changed(account_id);
+        Ok(Tagged(view))
+    }
 }

@@ -3,21 +3,24 @@
 use std::convert::Infallible;
 
 use axum::Json;
-use axum::extract::{FromRequest, Request, State};
-use axum::http::{HeaderMap, header};
+use axum::body::{Body, HttpBody};
+use axum::extract::State;
+use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Code, Problem, Result, bearer_token, permit};
+use forgium_api::{Code, Problem, Result, SMALL_BODY_BYTES, Share, bearer_token, permit};
 use forgium_domain::account::Action;
-use forgium_log::Grant;
+use forgium_domain::turn::Message;
+use forgium_log::{Grant, find_grant};
 use forgium_runtime::{Admitted, Progress, Rejection, Reply, continue_trace};
-use serde::Serialize;
+use forgium_store::Store;
+
 use serde_json::json;
 use tokio::sync::mpsc;
 use tracing::{Instrument, Span};
 
-use crate::message::{self, MessageBody};
-use crate::{Commands, bodies};
+use crate::sse::{UNBUFFERED, accepts_events, event};
+use crate::{Commands, bodies, message};
 
 /// Send a user's message, and get the reply.
 ///
@@ -32,37 +35,57 @@ use crate::{Commands, bodies};
     responses((status = 200, content((Reply = "application/json"), (String = "text/event-stream")))),
     extensions(("x-codes" = json!([Code::RateLimited]))),
 )]
-pub async fn send(State(commands): State<Commands>, request: Request) -> Result<Response> {
-    // The key is checked against the account during admission, which saves a database read here.
-    let grant = commands
-        .store
-        .recognise(bearer_token(request.headers())?)
-        .await?;
-    let grant = permit(grant, Action::Converse)?;
-    let (span, is_streamed) = (
-        turn_span(grant, request.headers()),
-        accepts_events(request.headers()),
-    );
-    let (message, body) = message::read(MessageBody::from_request(request, &()).await?).await?;
+pub async fn send(
+    State(commands): State<Commands>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response> {
+    let (grant, message, share) = receive(&commands.store, &headers, body).await?;
+    let span = turn_span(grant, &headers);
+    let is_streamed = accepts_events(&headers);
 
     let tasks = commands.tasks.clone();
     let turn = async move {
-        let admitted = commands
-            .runtime
-            .admit(grant, message)
-            .await
-            .map_err(problem)?;
+        let admitted = commands.runtime.admit(grant, message).await;
+        let admitted = admitted.map_err(problem)?;
         if is_streamed {
-            return Ok(stream(commands, admitted, body));
+            return Ok(stream(commands, admitted, share));
         }
         let reply = commands.runtime.run(admitted, None).await?;
-        drop(body);
+        drop(share);
         Ok(Json(reply).into_response())
     };
     tasks.spawn(turn.instrument(span)).await?
 }
 
-fn stream(commands: Commands, admitted: Admitted, body: MessageBody) -> Response {
+/// For a small and valid message, a key that was good once is believed. That saves a database read,
+/// and admission still finds out if it has been revoked.
+async fn receive(
+    store: &Store,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<(Grant, Message, Share)> {
+    let api_key = bearer_token(headers)?;
+    let confirm = async || {
+        permit(
+            find_grant(store.database(), api_key).await?,
+            Action::Converse,
+        )
+    };
+    let declared = body.size_hint().upper();
+    let is_small = declared.is_some_and(|bytes| bytes <= SMALL_BODY_BYTES as u64);
+    let grant = match store.recognise(api_key).await? {
+        None => permit(None, Action::Converse)?,
+        Some(grant) if is_small && grant.scope.allows(Action::Converse) => grant,
+        Some(_) => confirm().await?,
+    };
+    match message::read(headers, body).await {
+        Ok((message, share)) => Ok((grant, message, share)),
+        Err(problem) => confirm().await.and(Err(problem)),
+    }
+}
+
+fn stream(commands: Commands, admitted: Admitted, share: Share) -> Response {
     // Unbounded, but a turn's text is: a slow reader must not hold the turn back from its commit.
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let turn = async move {
@@ -71,7 +94,7 @@ fn stream(commands: Commands, admitted: Admitted, body: MessageBody) -> Response
             Ok(reply) => event("done", reply),
             Err(error) => event("error", Problem::from(error)),
         };
-        drop(body);
+        drop(share);
         let _ = sender.send(last);
     };
     commands.tasks.spawn(turn.in_current_span());
@@ -80,11 +103,8 @@ fn stream(commands: Commands, admitted: Admitted, body: MessageBody) -> Response
             .poll_recv(context)
             .map(|next| next.map(Ok::<_, Infallible>))
     });
-    (
-        [("x-accel-buffering", "no")],
-        Sse::new(events).keep_alive(KeepAlive::default()),
-    )
-        .into_response()
+    let events = Sse::new(events).keep_alive(KeepAlive::default());
+    ([UNBUFFERED], events).into_response()
 }
 
 fn progress_event(progress: Progress) -> Event {
@@ -93,20 +113,6 @@ fn progress_event(progress: Progress) -> Event {
         Progress::Text(text) => event("text", json!({"text": text})),
         Progress::Replace => event("replace", json!({"text": ""})),
     }
-}
-
-pub fn event(name: &str, data: impl Serialize) -> Event {
-    Event::default()
-        .event(name)
-        .json_data(data)
-        .expect("events are plain data")
-}
-
-pub fn accepts_events(headers: &HeaderMap) -> bool {
-    let accepted = headers
-        .get(header::ACCEPT)
-        .and_then(|value| value.to_str().ok());
-    accepted.is_some_and(|types| types.contains("text/event-stream"))
 }
 
 fn turn_span(grant: Grant, headers: &HeaderMap) -> Span {

@@ -4,16 +4,10 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use forgium_api::{Admin, Code, Document, Id, Problem, Result};
-use forgium_domain::capability::AuthType;
-use forgium_domain::document::Node;
-use forgium_domain::manifest::{LABEL_RULE, is_label};
-use forgium_domain::redaction::holds_token;
+use forgium_domain::account::{NewCredential, check_credential_ref};
 use forgium_projections::credentials::CredentialView;
-use secrecy::SecretString;
 
 use crate::{Commands, bodies};
-
-const MAX_SECRET_CHARACTERS: usize = 8_192;
 
 /// Store or rotate an endpoint's secret. No route gives it back.
 #[utoipa::path(
@@ -28,29 +22,13 @@ pub async fn store(
     Id(credential_ref): Id<String>,
     body: Document,
 ) -> Result<Json<CredentialView>> {
-    // The ref goes into a permanent event, so a token pasted in its place could never be removed.
-    if !is_label(&credential_ref) || holds_token(&credential_ref) {
-        let detail = format!("A credential ref is a name and not the secret. It {LABEL_RULE}.");
-        return Err(Problem::new(Code::InvalidRequest, detail));
-    }
-    let (auth_type, secret) = body.read(|root| {
-        let fields = root.closed_object(&["auth_type", "secret"])?;
-        let auth_type = fields
-            .required("auth_type")
-            .and_then(|node| node.choice::<AuthType>());
-        auth_type.zip(
-            fields
-                .required("secret")
-                .and_then(|node| read_secret(&node)),
-        )
-    })?;
+    check_credential_ref(&credential_ref)
+        .map_err(|rule| Problem::new(Code::InvalidRequest, rule))?;
+    let NewCredential { auth_type, secret } = body.read(NewCredential::read)?;
 
     let mut change = commands.change(grant).await?;
-    change.record(
-        change
-            .account()
-            .store_credential(&credential_ref, auth_type)?,
-    );
+    let account = change.account();
+    change.record(account.store_credential(&credential_ref, auth_type)?);
     change.put_credential(&credential_ref, &secret).await?;
     let view = CredentialView {
         credential_ref,
@@ -77,16 +55,4 @@ pub async fn delete(
     change.remove_credential(&credential_ref).await?;
     change.commit().await?;
     Ok(StatusCode::NO_CONTENT)
-}
-
-/// A secret read from a file often ends in a newline, which no header could carry anyway.
-fn read_secret(node: &Node<'_>) -> Option<SecretString> {
-    let secret = node.text(MAX_SECRET_CHARACTERS)?.trim();
-    let fits_a_header = secret
-        .bytes()
-        .all(|byte| byte == b' ' || byte.is_ascii_graphic());
-    node.or_fault(
-        fits_a_header.then(|| secret.into()),
-        "must be printable ASCII on one line",
-    )
 }

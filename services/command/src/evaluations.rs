@@ -6,8 +6,10 @@ use axum::response::Response;
 use forgium_api::{Admin, RawDocument, Result};
 use forgium_domain::document;
 use forgium_domain::rehearsal::{Case, Evaluation, MAX_CASES, MAX_SUITE_BYTES};
+use serde_json::Value;
 
-use crate::{Commands, bodies, long_reply};
+use crate::long_reply::{self, Tally};
+use crate::{Commands, bodies};
 
 /// Twice a suite's file, which leaves out the fields that are null here.
 type SuiteBody = RawDocument<{ 2 * MAX_SUITE_BYTES }>;
@@ -27,30 +29,21 @@ pub async fn evaluate(
     headers: HeaderMap,
     body: SuiteBody,
 ) -> Result<Response> {
-    let read = move || read_cases(&body).map(|cases| (cases, body));
-    let (cases, body) = tokio::task::spawn_blocking(read).await??;
-    let snapshot = commands.store.account(grant.account_id).await?;
-
-    Ok(long_reply::respond(
-        &headers,
-        cases.len(),
-        async move |tally| {
-            let _share_of_memory = body;
-            let (runtime, language) = (&commands.runtime, snapshot.account.settings.language);
-            let rehearse =
-                |at: usize| runtime.rehearse(&snapshot.catalog, language, &cases[at].message);
-            let routings = tally.each(cases.len(), rehearse).await;
-            Ok(Evaluation::new(
-                runtime.model_name().into(),
-                &cases,
-                routings,
-            ))
-        },
-    ))
+    let (cases, share) = body.read_aside(read_cases).await?;
+    let account = commands.store.account(grant.account_id).await?;
+    let (runtime, total) = (commands.runtime, cases.len());
+    let evaluate = async move |tally: Tally| {
+        let _held = share;
+        let rehearse = |at: usize| runtime.rehearse(&account, &account.catalog, &cases[at].message);
+        let routings = tally.each(total, rehearse).await;
+        let model = runtime.model_name().to_owned();
+        Ok(Evaluation::new(model, &cases, routings))
+    };
+    Ok(long_reply::respond(&headers, total, evaluate))
 }
 
-fn read_cases(body: &SuiteBody) -> Result<Vec<Case>> {
-    let cases = document::read(&body.parse()?, |root| {
+fn read_cases(suite: Value) -> Result<Vec<Case>> {
+    let cases = document::read(&suite, |root| {
         let cases = root.closed_object(&["cases"])?.required("cases")?;
         cases.list_of(1..=MAX_CASES, Case::read)
     });

@@ -15,6 +15,7 @@ mod message;
 mod operation_results;
 mod publishing;
 mod settings;
+mod sse;
 mod subjects;
 mod sweep;
 

@@ -18,7 +18,7 @@ use serde::Serialize;
 use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::chat::{accepts_events, event};
+use crate::sse::{UNBUFFERED, accepts_events, event};
 
 const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
 const BETWEEN_LINE_BREAKS: Duration = Duration::from_secs(10);
@@ -65,7 +65,6 @@ where
 {
     let tally = Tally::default();
     let task = AbortOnDropHandle::new(tokio::spawn(work(tally.clone())));
-    let unbuffered = ("x-accel-buffering", "no");
     if accepts_events(headers) {
         let events = beats(task, BETWEEN_EVENTS).map(move |beat| {
             let done = tally.0.load(Ordering::Relaxed);
@@ -75,7 +74,7 @@ where
                 Some(Err(problem)) => event("error", problem),
             })
         });
-        return ([unbuffered], Sse::new(events)).into_response();
+        return ([UNBUFFERED], Sse::new(events)).into_response();
     }
     let chunks = beats(task, BETWEEN_LINE_BREAKS).map(|beat| match beat {
         None => Ok(b"\n".to_vec()),
@@ -83,7 +82,7 @@ where
         Some(Err(_)) => Err("the report could not be finished"),
     });
     let json = (header::CONTENT_TYPE.as_str(), "application/json");
-    ([json, unbuffered], Body::from_stream(chunks)).into_response()
+    ([json, UNBUFFERED], Body::from_stream(chunks)).into_response()
 }
 
 /// `None` for each `period` that the task is still running, and then its result.

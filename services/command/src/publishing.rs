@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Admin, Code, Problem, RawDocument, Result};
+use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
 use forgium_domain::capability::{Destinations, Exclusions, Revision};
 use forgium_domain::document::Invalid;
 use forgium_domain::manifest::{MAX_MANIFEST_BYTES, Manifest};
@@ -35,16 +35,10 @@ pub async fn create(
     body: ManifestBody,
 ) -> Result<Response> {
     let checked = commands.check(body, Manifest::read_single).await?;
-    let reply = commands
-        .publish(grant, key, checked, |views| {
-            serde_json::to_string(&views[0])
-        })
-        .await?;
-    Ok((
-        [(header::ETAG, format!("\"{}\"", Revision::FIRST))],
-        created(reply),
-    )
-        .into_response())
+    let as_one = |views: Vec<_>| serde_json::to_string(&views[0]);
+    let reply = commands.publish(grant, key, checked, as_one).await?;
+    let tag = [(header::ETAG, format!("\"{}\"", Revision::FIRST))];
+    Ok((tag, created(reply)).into_response())
 }
 
 /// Publish every capability of a manifest, or none.
@@ -62,9 +56,8 @@ pub async fn import(
 ) -> Result<Response> {
     let checked = commands.check(body, Manifest::read).await?;
     let as_list = |capabilities| serde_json::to_string(&CapabilityList { capabilities });
-    Ok(created(
-        commands.publish(grant, key, checked, as_list).await?,
-    ))
+    let reply = commands.publish(grant, key, checked, as_list).await?;
+    Ok(created(reply))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -93,11 +86,8 @@ pub async fn validate(
     Admin(grant): Admin,
     body: ManifestBody,
 ) -> Result<Json<Validated>> {
-    let definitions = commands
-        .check(body, Manifest::read)
-        .await?
-        .content
-        .capabilities;
+    let checked = commands.check(body, Manifest::read).await?;
+    let definitions = &checked.content.capabilities;
     let snapshot = commands.store.account(grant.account_id).await?;
     let missing = definitions
         .iter()
@@ -123,27 +113,28 @@ pub struct Checked<T> {
     pub content: T,
     /// The same for bodies that differ only in spacing or key order.
     digest: [u8; 32],
+    _share: Share,
 }
 
 impl Commands {
-    /// Off the async threads, since a large manifest takes long enough to hold up turns.
     pub async fn check<T: Send + 'static>(
         &self,
         body: ManifestBody,
         read: fn(&Value, &Destinations) -> Result<T, Invalid>,
     ) -> Result<Checked<T>> {
         let runtime = self.runtime.clone();
-        let check = move || {
-            let mut document = body.parse()?;
-            let content = read(&document, runtime.destinations());
+        let check = move |mut document: Value| {
+            let content = read(&document, runtime.destinations())
+                .map_err(|invalid| Problem::invalid(Code::ManifestInvalid, invalid))?;
             document.sort_all_objects();
-            Ok(Checked {
-                content: content
-                    .map_err(|invalid| Problem::invalid(Code::ManifestInvalid, invalid))?,
-                digest: Sha256::digest(document.to_string()).into(),
-            })
+            Ok((content, Sha256::digest(document.to_string()).into()))
         };
-        tokio::task::spawn_blocking(check).await?
+        let ((content, digest), share) = body.read_aside(check).await?;
+        Ok(Checked {
+            content,
+            digest,
+            _share: share,
+        })
     }
 
     async fn publish(
@@ -183,15 +174,12 @@ impl Commands {
             change.remember_reply(request, &reply).await?;
         }
         change.commit().await?;
+        self.runtime.catalog_changed(grant.account_id);
         Ok(reply)
     }
 }
 
 fn created(json: String) -> Response {
-    (
-        StatusCode::CREATED,
-        [(header::CONTENT_TYPE, "application/json")],
-        json,
-    )
-        .into_response()
+    let media_type = [(header::CONTENT_TYPE, "application/json")];
+    (StatusCode::CREATED, media_type, json).into_response()
 }

@@ -4,13 +4,11 @@ use axum::Json;
 use axum::extract::State;
 use forgium_api::{Admin, Document, Result};
 use forgium_domain::account::{Settings, SettingsChange};
-use forgium_domain::manifest::read_label;
+
 use forgium_log::Grant;
 use forgium_projections::settings::{DiagnosticSettingsView, SettingsView};
 
 use crate::{Commands, bodies};
-
-const MAX_FEATURE_FLAGS: usize = 200;
 
 /// Change the account's language or feature flags.
 #[utoipa::path(
@@ -22,19 +20,7 @@ pub async fn configure(
     Admin(grant): Admin,
     body: Document,
 ) -> Result<Json<SettingsView>> {
-    let wanted = body.read(|root| {
-        let fields = root.closed_object(&["language", "feature_flags"])?;
-        let flags = fields.optional("feature_flags").and_then(|list| {
-            list.list_of(0..=MAX_FEATURE_FLAGS, |flag| {
-                read_label(&flag).map(str::to_owned)
-            })
-        });
-        Some(SettingsChange {
-            language: fields.optional("language").and_then(|node| node.choice()),
-            feature_flags: flags.map(FromIterator::from_iter),
-            ..SettingsChange::default()
-        })
-    })?;
+    let wanted = body.read(SettingsChange::read)?;
     Ok(Json(apply(&commands, grant, wanted).await?.into()))
 }
 
@@ -49,13 +35,7 @@ pub async fn configure_diagnostics(
     Admin(grant): Admin,
     body: Document,
 ) -> Result<Json<DiagnosticSettingsView>> {
-    let wanted = body.read(|root| {
-        let fields = root.closed_object(&["diagnostic_message_mode"])?;
-        Some(SettingsChange {
-            diagnostic_message_mode: Some(fields.required("diagnostic_message_mode")?.choice()?),
-            ..SettingsChange::default()
-        })
-    })?;
+    let wanted = body.read(SettingsChange::read_diagnostics)?;
     Ok(Json(apply(&commands, grant, wanted).await?.into()))
 }
 

@@ -73,10 +73,7 @@ impl Repository {
 }
 
 /// Reads the system's certificates from disk.
-#[allow(deprecated, reason = "ring is the provider of the whole workspace")]
 fn client() -> reqwest::Result<Client> {
-    // An error means that it is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(READ_TIMEOUT)

@@ -23,6 +23,7 @@ const TEXTS_AT_ONCE: usize = 16;
 pub struct Model {
     tokenizer: Tokenizer,
     bert: Bert,
+    pub fingerprint: Vec<u8>,
 }
 
 impl Model {
@@ -31,10 +32,21 @@ impl Model {
         let config = serde_json::from_slice(&config).context(CONFIG)?;
         let tokenizer = tokenizers::from_file(folder.join(TOKENIZER));
         let weights = Weights::open(&folder.join(WEIGHTS)).context(WEIGHTS)?;
-        Ok(Self {
+        let mut model = Self {
             tokenizer: tokenizer.map_err(|error| anyhow!("{TOKENIZER}: {error}"))?,
             bert: Bert::load(&config, weights).context(WEIGHTS)?,
-        })
+            fingerprint: Vec::new(),
+        };
+        model.fingerprint = model.reading_of_a_fixed_text()?;
+        Ok(model)
+    }
+
+    /// It depends on the tokeniser, the weights and this code, and costs less than hashing them.
+    /// It is rounded, since processors differ in the last digits.
+    fn reading_of_a_fixed_text(&self) -> Result<Vec<u8>> {
+        let text = "Find people. ¿Cuál es el saldo de la unidad 4B?".to_owned();
+        let percent = |value: &f32| ((value * 100.0).round() as i8).cast_unsigned();
+        Ok(self.embed(&[text])?.concat().iter().map(percent).collect())
     }
 
     pub fn embed(&self, texts: &[String]) -> Result<Vec<Vec<f32>>> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use axum::Router;
 use forgium_api::{Code, Problem};
-use forgium_command::Commands;
+use forgium_command::{Commands, run_jobs};
 use forgium_embedding::Embedder;
 use forgium_followers::{Health, RelaySettings, follower_of, run_projector, run_relay};
 use forgium_log::{Database, Follower, Wakeups};
@@ -119,7 +119,10 @@ impl Node {
         };
         tokio::select! {
             () = drained => {}
-            () = deadline => tracing::warn!(requests = self.tasks.len(), "stopped before the drain had finished"),
+            () = deadline => {
+                let requests = self.tasks.len();
+                tracing::warn!(requests, "stopped before the drain had finished");
+            }
         }
     }
 
@@ -140,11 +143,12 @@ impl Node {
             embedder: Embedder::new(settings.models.embedding_model.clone()),
         };
         let store = settings.storage.open(db.clone(), master_key).await?;
-        self.background
-            .spawn(forgium_command::run_jobs(store.clone()));
+        let runtime = Runtime::new(store.clone(), runtime_settings)?;
+        self.background.spawn(run_jobs(store.clone()));
+        self.background.spawn(runtime.clone().embed_ahead());
 
         let commands = Commands {
-            runtime: Runtime::new(store.clone(), runtime_settings)?,
+            runtime,
             store,
             tasks: self.tasks.clone(),
         };

@@ -1,8 +1,9 @@
 //! Accepts HTTP connections. `axum::serve` would do, but it cannot time out a client that never
-//! finishes its headers.
+//! finishes its headers, or never reads its reply.
 
 use std::io;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -11,10 +12,17 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::Semaphore;
+use tokio_io_timeout::TimeoutStream;
 
 /// Also how long an idle connection is kept.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+/// For a client that takes none of its reply.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Twice the turns that a node takes, so that a refusal still gets through. Others wait in the
+/// backlog.
+const MAX_CONNECTIONS: usize = 16_384;
 const BACKLOG: u32 = 4_096;
 const MAX_BUFFER_BYTES: usize = 128 << 10;
 const PAUSE_WHEN_OUT_OF_DESCRIPTORS: Duration = Duration::from_millis(100);
@@ -41,19 +49,35 @@ pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Outp
         .header_read_timeout(HEADER_TIMEOUT)
         .max_buf_size(MAX_BUFFER_BYTES);
     let connections = GracefulShutdown::new();
-    let mut stop = std::pin::pin!(stop);
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let accept = async {
+        while let Ok(place) = Arc::clone(&places).acquire_owned().await {
+            let socket = next_client(&listener).await;
+            let service = TowerToHyperService::new(router.clone());
+            let connection = http.serve_connection(TokioIo::new(Box::pin(socket)), service);
+            let connection = connections.watch(connection);
+            tokio::spawn(async move {
+                let _held = place;
+                connection.await
+            });
+        }
+    };
+    tokio::select! {
+        () = accept => {}
+        () = stop => {}
+    }
+    drop(listener);
+    connections.shutdown().await;
+}
+
+async fn next_client(listener: &TcpListener) -> TimeoutStream<TcpStream> {
     loop {
-        let accepted = tokio::select! {
-            accepted = listener.accept() => accepted,
-            () = &mut stop => break,
-        };
-        match accepted {
+        match listener.accept().await {
             Ok((socket, _)) => {
                 let _ = socket.set_nodelay(true);
-                let service = TowerToHyperService::new(router.clone());
-                tokio::spawn(
-                    connections.watch(http.serve_connection(TokioIo::new(socket), service)),
-                );
+                let mut socket = TimeoutStream::new(socket);
+                socket.set_write_timeout(Some(WRITE_TIMEOUT));
+                return socket;
             }
             Err(error) => {
                 tracing::warn!(%error, "a connection was not accepted");
@@ -61,6 +85,4 @@ pub async fn serve(listener: TcpListener, router: Router, stop: impl Future<Outp
             }
         }
     }
-    drop(listener);
-    connections.shutdown().await;
 }

@@ -34,6 +34,12 @@ pub enum TestError {
     Store(forgium_log::Error),
 }
 
+impl From<forgium_log::Error> for TestError {
+    fn from(error: forgium_log::Error) -> Self {
+        Self::Store(error)
+    }
+}
+
 impl Runtime {
     pub async fn test_contract(
         &self,
@@ -41,12 +47,7 @@ impl Runtime {
         target: Target,
         arguments: &Value,
     ) -> Result<Passed, TestError> {
-        let snapshot = self
-            .0
-            .store
-            .account(grant.account_id)
-            .await
-            .map_err(TestError::Store)?;
+        let snapshot = self.0.store.account(grant.account_id).await?;
         let capability = snapshot
             .account
             .testable(target)
@@ -60,18 +61,19 @@ impl Runtime {
             conversation_id: &format!("contract-test:{}", capability.id),
         };
         let mut meter = Meter::default();
-        let reading = self
+        let received = self
             .0
             .executor
             .call(&snapshot, caller, capability, &request, &mut meter)
             .await;
 
+        let is_empty = received.map(|received| matches!(received.reading, Reading::Empty));
         let duration_ms = milliseconds(meter.in_endpoint);
         let tested = CapabilityTested {
             capability_id: capability.id,
             revision: capability.revision,
-            passed: reading.is_ok(),
-            reason_code: reading.as_ref().err().map(|failure| failure.reason),
+            passed: is_empty.is_ok(),
+            reason_code: is_empty.as_ref().err().map(|failure| failure.reason),
             duration_ms,
         };
         let commit = Commit {
@@ -80,16 +82,12 @@ impl Runtime {
             events: vec![tested.into()],
             words: None,
         };
-        self.0
-            .store
-            .commit(commit)
-            .await
-            .map_err(TestError::Store)?;
+        self.0.store.commit(commit).await?;
         Ok(Passed {
             id: capability.id,
             revision: capability.revision,
             passed: true,
-            empty: matches!(reading.map_err(TestError::Failed)?, Reading::Empty),
+            empty: is_empty.map_err(TestError::Failed)?,
             duration_ms,
         })
     }

@@ -1,11 +1,10 @@
-//! What is recorded about a turn that went unresolved.
+//! Looking for the capability nearest to a message that went unresolved.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use forgium_domain::capability::Capability;
-use forgium_domain::event::Gap;
-use forgium_domain::turn::{GapCategory, Selection, Turn};
+use forgium_domain::ranking::Similarity;
+use forgium_domain::turn::Turn;
+use forgium_store::Snapshot;
 
 use crate::Runtime;
 use crate::selection::prepare_index;
@@ -15,19 +14,28 @@ use crate::selection::prepare_index;
 const PATIENCE_WITH_EMBEDDING: Duration = Duration::from_secs(1);
 
 impl Runtime {
-    pub(crate) async fn gap(
+    /// How close the message is to every capability, those that were withheld included. `embedding`
+    /// is the message's, if selection has it already.
+    pub(crate) async fn similarity_for_gap(
         &self,
+        account: &Snapshot,
         turn: &Turn<'_>,
-        category: GapCategory,
-        offered: &[Arc<Capability>],
-        selection: Option<&Selection>,
-    ) -> Box<Gap> {
+        embedding: Option<Vec<f32>>,
+    ) -> Option<Similarity> {
         let whole = turn.catalog.whole();
         prepare_index(whole);
-        let embedder = self.0.embedder.if_loaded();
-        let embedding = async { embedder?.similarity(whole, turn.message).await };
-        let similarity = tokio::time::timeout(PATIENCE_WITH_EMBEDDING, embedding).await;
-        let similarity = similarity.ok().flatten();
-        Box::new(turn.gap(category, offered, selection, similarity.as_ref()))
+        let encoder = self.0.embedder.if_loaded()?;
+        let similarity = async {
+            let embedding = match embedding {
+                Some(embedding) => embedding,
+                None => encoder.embed_one(turn.message).await?,
+            };
+            let meanings = &self.0.meanings;
+            meanings
+                .similarity(account, whole, encoder, &embedding)
+                .await
+        };
+        let in_time = tokio::time::timeout(PATIENCE_WITH_EMBEDDING, similarity);
+        in_time.await.ok()?
     }
 }

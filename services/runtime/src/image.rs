@@ -9,16 +9,18 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use forgium_domain::builtin;
 use forgium_domain::capability::{Capability, DocumentKind};
+use forgium_domain::image::Image;
 use forgium_domain::turn::{Choice, Ending, GapCategory, Plan, RuntimeFailure, Turn, fields_read};
 use forgium_ocr::{Job, Unreadable};
+use forgium_store::Snapshot;
 use serde_json::{Map, Value};
 use tokio::task::spawn_blocking;
 
-use crate::Runtime;
 use crate::meter::Meter;
 use crate::model::Model;
 use crate::model::prompt::{self, Shown};
 use crate::selection::Selected;
+use crate::{Rejection, Runtime};
 
 const EVERY_KIND: [DocumentKind; 3] = [
     DocumentKind::Invoice,
@@ -39,6 +41,15 @@ pub(crate) enum Attachment {
 type Extracted = (Arc<Capability>, Map<String, Value>);
 
 impl Runtime {
+    pub(crate) fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
+        if !account.catalog.reads_images() {
+            return Ok(Attachment::Unwanted);
+        }
+        let job = self.0.ocr.enqueue(account.id, image);
+        job.map(Attachment::Queued)
+            .map_err(|_| Rejection::ImagesBusy)
+    }
+
     pub(crate) async fn select_for_image(
         &self,
         turn: &Turn<'_>,
@@ -58,7 +69,11 @@ impl Runtime {
             Ok(turn.plan_from_image(&capability, read, typed))
         };
         let plan = plan.await.unwrap_or_else(|ending| Plan::End(None, ending));
-        Selected { offered, plan }
+        Selected {
+            offered,
+            plan,
+            embedding: None,
+        }
     }
 
     /// With Tesseract. The document's kind is settled before any model sees its text.

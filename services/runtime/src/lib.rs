@@ -7,8 +7,11 @@ mod answering;
 mod contract_test;
 mod executor;
 mod gap;
-mod guard;
+mod http;
 mod image;
+mod in_flight;
+mod lanes;
+mod meanings;
 mod meter;
 mod model;
 mod rehearsal;
@@ -24,7 +27,7 @@ use forgium_embedding::Embedder;
 use forgium_ocr::{Limits, Ocr};
 use forgium_store::Store;
 
-pub use admission::{Admitted, Message, Rejection};
+pub use admission::{Admitted, Rejection};
 pub use contract_test::{Passed, TestError};
 pub use model::{ExtraBody, ModelSettings};
 pub use reply::{Progress, Reply};
@@ -55,20 +58,22 @@ struct Inner {
     model: Option<model::Model>,
     fallback_model: Option<model::Model>,
     embedder: Embedder,
+    meanings: meanings::Meanings,
     vision_model: Option<model::Model>,
     ocr: Ocr,
     tools: model::Tools,
-    in_flight: admission::InFlight,
+    in_flight: in_flight::InFlight,
     rehearsals: tokio::sync::Semaphore,
     instruments: telemetry::Instruments,
 }
 
+/// From this size, a result is worth accounting for, in time and in memory.
+const LARGE_BYTES: usize = 32 << 10;
+
 /// Runs work whose cost grows with `bytes`. A megabyte takes long enough to delay other accounts'
 /// turns, so for a large input the thread first hands its other tasks on.
 fn in_proportion<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    const LARGE: usize = 32 << 10;
-
-    if bytes < LARGE {
+    if bytes < LARGE_BYTES {
         work()
     } else {
         tokio::task::block_in_place(work)
@@ -86,10 +91,11 @@ impl Runtime {
             model: settings.model.map(model::Model::new).transpose()?,
             fallback_model: settings.fallback_model.map(model::Model::new).transpose()?,
             embedder: settings.embedder,
+            meanings: meanings::Meanings::new(store.clone()),
             vision_model: settings.vision_model.map(model::Model::new).transpose()?,
             ocr: Ocr::new(Limits::default()),
             tools: model::Tools::default(),
-            in_flight: admission::InFlight::default(),
+            in_flight: in_flight::InFlight::default(),
             rehearsals: tokio::sync::Semaphore::new(rehearsal::MAX_REHEARSALS),
             instruments: telemetry::Instruments::new(),
             store,

@@ -6,6 +6,7 @@ use forgium_domain::builtin;
 use forgium_domain::capability::Capability;
 use forgium_domain::ranking::Similarity;
 use forgium_domain::turn::{Catalog, Choice, Ending, Plan, RuntimeFailure, Turn};
+use forgium_store::Snapshot;
 
 use crate::Runtime;
 use crate::meter::Meter;
@@ -14,11 +15,22 @@ use crate::model::{Model, prompt};
 pub(crate) struct Selected {
     pub offered: Vec<Arc<Capability>>,
     pub plan: Plan,
+    /// Of the message, if ranking needed it.
+    pub embedding: Option<Vec<f32>>,
 }
 
 impl Runtime {
-    pub(crate) async fn select(&self, turn: &Turn<'_>, meter: &mut Meter) -> Selected {
-        let similarity = self.similarity(turn).await;
+    pub(crate) async fn select(
+        &self,
+        account: &Snapshot,
+        turn: &Turn<'_>,
+        meter: &mut Meter,
+    ) -> Selected {
+        let (embedding, similarity) = match self.ranks(turn.catalog) {
+            // Boxed, so that a turn that needs no ranking does not carry room for it.
+            true => Box::pin(self.rank(account, turn)).await.unzip(),
+            false => (None, None),
+        };
         let offered = turn.candidates(similarity.as_ref());
         let plan = match &self.0.model {
             None => turn.plan(
@@ -33,20 +45,30 @@ impl Runtime {
                 ),
             },
         };
-        Selected { offered, plan }
+        Selected {
+            offered,
+            plan,
+            embedding,
+        }
     }
 
     /// The built-in engine ranks any catalogue, and a model only one too large to be offered whole.
-    async fn similarity(&self, turn: &Turn<'_>) -> Option<Similarity> {
-        let is_needed = match self.0.model {
-            Some(_) => turn.catalog.needs_ranking(),
-            None => !turn.catalog.eligible().is_empty(),
-        };
-        if !is_needed {
-            return None;
+    pub(crate) fn ranks(&self, catalog: &Catalog) -> bool {
+        match self.0.model {
+            Some(_) => catalog.needs_ranking(),
+            None => !catalog.eligible().is_empty(),
         }
+    }
+
+    async fn rank(&self, account: &Snapshot, turn: &Turn<'_>) -> Option<(Vec<f32>, Similarity)> {
         prepare_index(turn.catalog);
-        Box::pin(self.0.embedder.similarity(turn.catalog, turn.message)).await
+        let encoder = self.0.embedder.load().await?;
+        let embedding = encoder.embed_one(turn.message).await?;
+        let meanings = &self.0.meanings;
+        let similarity = meanings
+            .similarity(account, turn.catalog, encoder, &embedding)
+            .await?;
+        Some((embedding, similarity))
     }
 
     pub(crate) async fn ask_models(

@@ -8,7 +8,7 @@ use forgium_store::{Commit, Words, fresh_id};
 
 use crate::meter::Meter;
 use crate::reply::Audience;
-use crate::selection::Selected;
+
 use crate::{Admitted, Progress, Reply, Runtime};
 
 impl Runtime {
@@ -20,24 +20,15 @@ impl Runtime {
         on_progress: Option<&(dyn Fn(Progress) + Sync)>,
     ) -> forgium_log::Result<Reply> {
         let attachment = admitted.attachment.take();
-        let turn = Turn {
-            catalog: &admitted.snapshot.catalog,
-            conversation: &admitted.recall.conversation,
-            message: &admitted.message.text,
-            language: admitted
-                .message
-                .language
-                .unwrap_or(admitted.snapshot.account.settings.language),
-            now: forgium_log::now(),
-        };
+        let (account, turn) = (&admitted.snapshot, admitted.turn());
         let (mut meter, mut audience) = (Meter::default(), Audience::new(on_progress));
 
-        let Selected { offered, plan } = match attachment {
+        let selected = match attachment {
             // Boxed, so that a text turn does not carry room for it.
             Some(image) => Box::pin(self.select_for_image(&turn, image, &mut meter)).await,
-            None => self.select(&turn, &mut meter).await,
+            None => self.select(account, &turn, &mut meter).await,
         };
-        let (selection, ending) = match plan {
+        let (selection, ending) = match selected.plan {
             Plan::End(selection, ending) => (selection, ending),
             Plan::Call(selection, request) => {
                 let ending = self
@@ -55,10 +46,18 @@ impl Runtime {
         };
         let mut conclusion = turn.conclude(selection.as_ref(), ending);
 
-        let gap = match conclusion.gap {
-            Some(kind) => Some(Box::pin(self.gap(&turn, kind, &offered, selection.as_ref())).await),
-            None => None,
-        };
+        let mut gap = None;
+        if let Some(category) = conclusion.gap {
+            let similarity = self.similarity_for_gap(account, &turn, selected.embedding);
+            let similarity = Box::pin(similarity).await;
+            let (offered, selection) = (&selected.offered, selection.as_ref());
+            gap = Some(Box::new(turn.gap(
+                category,
+                offered,
+                selection,
+                similarity.as_ref(),
+            )));
+        }
         let run = RunCompleted {
             gap,
             ..self.describe(&admitted, selection.as_ref(), &mut conclusion, &meter)
@@ -105,14 +104,17 @@ impl Runtime {
             request,
             meter,
         );
-        match call.await {
-            Ok(Reading::Data(result)) => {
+        let received = match call.await {
+            Ok(received) => received,
+            Err(failure) => return Ending::ExecutionFailed(failure.reason),
+        };
+        match received.reading {
+            Reading::Data(result) => {
                 audience.step(selection, Status::ResultReceived.step());
                 self.answer(turn, selection, result, meter, audience).await
             }
-            Ok(Reading::Empty) => Ending::Empty,
-            Ok(Reading::Interaction(interaction)) => Ending::Interaction(interaction),
-            Err(failure) => Ending::ExecutionFailed(failure.reason),
+            Reading::Empty => Ending::Empty,
+            Reading::Interaction(interaction) => Ending::Interaction(interaction),
         }
     }
 

@@ -95,6 +95,10 @@ impl Change {
         &self.account
     }
 
+    pub fn account_id(&self) -> AccountId {
+        self.before.id
+    }
+
     pub fn at(&self) -> Timestamp {
         self.at
     }

@@ -10,6 +10,7 @@ mod change;
 mod conversations;
 mod expiry;
 mod interactions;
+mod meanings;
 mod openings;
 mod provisioning;
 mod signing;
@@ -80,12 +81,14 @@ impl Store {
     /// Whose key this is or once was. The caller must still find it in a fresh [`Snapshot`], which a
     /// turn reads anyway.
     pub async fn recognise(&self, api_key: &str) -> Result<Option<Grant>> {
+        // Requests that arrive together with a new key share one read.
         let digest = key_digest(api_key);
-        if let Some(grant) = self.0.grants.get(&digest) {
-            return Ok(Some(grant));
-        }
+        let vacancy = match self.0.grants.get_value_or_guard_async(&digest).await {
+            Ok(grant) => return Ok(Some(grant)),
+            Err(vacancy) => vacancy,
+        };
         let found = forgium_log::find_grant(&self.0.db, api_key).await?;
-        Ok(found.inspect(|grant| self.0.grants.insert(digest, *grant)))
+        Ok(found.inspect(|grant| _ = vacancy.insert(*grant)))
     }
 
     /// The key that signs `Forgium-Context` now.

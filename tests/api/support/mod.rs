@@ -20,7 +20,7 @@ pub use stage::{Line, Seen, Stage};
 pub use world::{CREDENTIAL, TOKEN, World};
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Polls until `check` gives a value.
 pub async fn eventually<T>(what: &str, mut check: impl AsyncFnMut() -> Option<T>) -> T {

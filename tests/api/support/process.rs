@@ -13,6 +13,9 @@ use tokio::process::{Child, Command};
 
 use super::eventually;
 
+/// No node may ever hold more, whichever limit or overload a test tries on it.
+const MEMORY_CAP_MIB: u64 = 512;
+
 /// The variables that the binary gets. It inherits only `PATH`.
 #[derive(Clone, Default)]
 pub struct Environment(BTreeMap<String, String>);
@@ -111,7 +114,7 @@ impl Run {
     }
 }
 
-/// Dropping it kills the process.
+/// Dropping it checks that the process kept under the memory cap, and kills it.
 pub struct Node {
     pub url: String,
     child: Child,
@@ -141,6 +144,15 @@ impl Node {
         .unwrap();
     }
 
+    /// The most that has been resident. `None` once it has exited, and where there is no `/proc`.
+    fn peak_mib(&self) -> Option<u64> {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id()?)).ok()?;
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))?;
+        Some(peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10)
+    }
+
     pub async fn exit(&mut self) -> ExitStatus {
         self.child.wait().await.unwrap()
     }
@@ -162,6 +174,8 @@ impl Drop for Node {
                 self.url,
                 notable.take(30).collect::<Vec<_>>().join("\n")
             );
+        } else if let Some(peak) = self.peak_mib() {
+            assert!(peak <= MEMORY_CAP_MIB, "the node held {peak} MiB");
         }
     }
 }

@@ -30,9 +30,9 @@ pub(crate) use request::Request;
 pub(crate) use stream::Fragment;
 pub(crate) use tools::Tools;
 
-use crate::executor::{JSON, back_off, read_capped};
+use crate::http::{self, Download, JSON, back_off};
 use crate::meter::Meter;
-use crate::{guard, telemetry};
+use crate::telemetry;
 
 const MAX_RETRIES: u32 = 2;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
@@ -68,15 +68,10 @@ impl Model {
             .trim_end_matches('/')
             .trim_end_matches("/chat/completions");
         completions_url.set_path(&format!("{base}/chat/completions"));
-        let http = Client::builder()
-            .user_agent(guard::USER_AGENT)
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never());
         // A proxy is for getting out. It has no business seeing prompts to a model on this machine.
-        let http = if is_loopback(&settings.url) {
-            http.no_proxy()
-        } else {
-            http
+        let http = match is_loopback(&settings.url) {
+            true => http::client().no_proxy(),
+            false => http::client(),
         };
         let meter = opentelemetry::global::meter("forgium");
         Ok(Self {
@@ -215,10 +210,8 @@ impl Model {
 }
 
 async fn read_whole(response: Response) -> Result<Completion, Refusal> {
-    let body = read_capped(response, MAX_REPLY_BYTES)
-        .await
-        .map_err(|error| Refusal::unreachable(&error))?;
-    let body = body.unwrap_or_default();
+    let body = Download::of(response).whole(MAX_REPLY_BYTES).await;
+    let body = body.map_err(|error| Refusal::unreachable(&error))?;
     // Some gateways report an error with a 200.
     Completion::parse(&body).ok_or_else(|| Refusal::of_body(200, &body))
 }

@@ -8,8 +8,7 @@ use reqwest::Response;
 use reqwest::header::RETRY_AFTER;
 use serde_json::Value;
 
-use crate::executor::read_capped;
-use crate::guard;
+use crate::http::{Download, root_cause};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
@@ -132,7 +131,7 @@ impl Refusal {
     pub fn unreachable(error: &reqwest::Error) -> Self {
         Self {
             is_transient: true,
-            detail: guard::root_cause(error),
+            detail: root_cause(error),
             ..Self::new(cause(
                 "unreachable",
                 "check FORGIUM_MODEL_URL, and that the server is running",
@@ -146,7 +145,7 @@ impl Refusal {
             .headers()
             .get(RETRY_AFTER)
             .and_then(|value| seconds(value.to_str().ok()?));
-        let body = read_capped(response, MAX_ERROR_BYTES).await.ok().flatten();
+        let body = Download::of(response).whole(MAX_ERROR_BYTES).await;
         let mut refusal = Self::of_body(status, &body.unwrap_or_default());
         refusal.retry_after = refusal.retry_after.or(header);
         refusal

@@ -1,7 +1,6 @@
-//! The HTTP clients that call hosts. Neither follows a redirect or uses a proxy, because either
-//! would send a signed request to an address that nobody checked.
+//! The HTTP clients that call hosts. Neither uses a proxy, which would resolve the name itself and
+//! send a signed request to an address that nobody checked.
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -10,38 +9,35 @@ use std::time::Duration;
 
 use forgium_domain::capability::is_public_address;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, ClientBuilder, redirect};
-use tokio::sync::Semaphore;
+use reqwest::{Client, ClientBuilder};
 
-pub(crate) const USER_AGENT: &str = concat!("forgium/", env!("CARGO_PKG_VERSION"));
+use crate::http::{self, causes};
+use crate::lanes::Lanes;
+
 /// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
 /// never races that close.
-pub(crate) const IDLE_CONNECTION_LIFETIME: Duration = Duration::from_secs(4);
+const IDLE_CONNECTION_LIFETIME: Duration = Duration::from_secs(4);
 
 /// A lookup blocks a thread that all accounts share, and goes on after its call has timed out.
 const MAX_LOOKUPS_OF_A_NAME: usize = 4;
-const TRACKED_NAMES: usize = 10_000;
 
 type Lookup = fn(&str) -> io::Result<Vec<SocketAddr>>;
 
 /// For the origins that the operator vouches for.
-pub(crate) fn allow_listed_client() -> reqwest::Result<Client> {
+pub(super) fn allow_listed_client() -> reqwest::Result<Client> {
     builder().build()
 }
 
 /// Connects only to public addresses, whatever a name resolves to at that moment. A URL with a
 /// literal address skips the resolver, so `Destinations::judge` must pass it first.
-pub(crate) fn public_client() -> reqwest::Result<Client> {
+pub(super) fn public_client() -> reqwest::Result<Client> {
     let system: Lookup = |name| Ok((name, 0).to_socket_addrs()?.collect());
     builder().dns_resolver(PublicOnly::new(system)).build()
 }
 
 fn builder() -> ClientBuilder {
-    Client::builder()
-        .user_agent(USER_AGENT)
+    http::client()
         .no_proxy()
-        .redirect(redirect::Policy::none())
-        .retry(reqwest::retry::never())
         .pool_idle_timeout(IDLE_CONNECTION_LIFETIME)
 }
 
@@ -49,40 +45,27 @@ fn builder() -> ClientBuilder {
 #[error("the name has no public address")]
 struct NotPublic;
 
-pub(crate) fn was_blocked(error: &reqwest::Error) -> bool {
+pub(super) fn was_blocked(error: &reqwest::Error) -> bool {
     causes(error).any(<dyn Error>::is::<NotPublic>)
-}
-
-/// The innermost cause. Unlike the error's own text, it does not quote the URL and its arguments.
-pub(crate) fn root_cause(error: &reqwest::Error) -> String {
-    causes(error)
-        .last()
-        .map_or_else(|| "the request failed".to_owned(), ToString::to_string)
-}
-
-fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
-    std::iter::successors(error.source(), |&cause| cause.source())
 }
 
 struct PublicOnly {
     lookup: Lookup,
-    places: quick_cache::sync::Cache<String, Arc<Semaphore>>,
+    places: Arc<Lanes<String>>,
 }
 
 impl PublicOnly {
     fn new(lookup: Lookup) -> Self {
-        let places = quick_cache::sync::Cache::new(TRACKED_NAMES);
+        let places = Arc::new(Lanes::with_permits(MAX_LOOKUPS_OF_A_NAME));
         Self { lookup, places }
     }
 }
 
 impl Resolve for PublicOnly {
     fn resolve(&self, name: Name) -> Resolving {
-        let lookup = self.lookup;
-        let fresh = || Ok::<_, Infallible>(Arc::new(Semaphore::new(MAX_LOOKUPS_OF_A_NAME)));
-        let Ok(places) = self.places.get_or_insert_with(name.as_str(), fresh);
+        let (lookup, places) = (self.lookup, Arc::clone(&self.places));
         Box::pin(async move {
-            let place = places.acquire_owned().await?;
+            let place = places.acquire(&name.as_str().to_owned(), 1).await;
             let resolving = tokio::task::spawn_blocking(move || {
                 let _held = place;
                 lookup(name.as_str())

@@ -1,25 +1,31 @@
 //! Calls a capability's endpoint. This is the only layer that retries such a call, and each attempt
 //! is signed anew.
 
+mod attempt;
+mod guard;
+mod room;
+
 use std::time::{Duration, Instant};
 
 use forgium_domain::capability::{
-    ALLOW_LIST_SETTING, AuthType, Capability, Definition, Destinations, Failure, FailureReason,
-    MAX_REPLY_BYTES, Method, Reach, Reading, Request, StatusMeaning,
+    AuthType, Capability, Definition, Destinations, Failure, FailureReason, Method, Reach, Request,
 };
 use forgium_domain::context::{Caller, Claims};
 use forgium_store::{Snapshot, Store, fresh_id};
+use reqwest::Client;
 use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-use reqwest::{Client, Response};
 use secrecy::ExposeSecret;
 use tracing::Instrument;
 use tracing::field::Empty;
 
+use attempt::{Attempt, Received};
+use room::Room;
+
+use crate::http::{JSON, back_off};
 use crate::meter::Meter;
-use crate::{guard, in_proportion, telemetry};
+use crate::telemetry;
 
 const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
-pub(crate) const JSON: HeaderValue = HeaderValue::from_static("application/json");
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 
 pub(crate) struct Executor {
@@ -28,6 +34,7 @@ pub(crate) struct Executor {
     destinations: Destinations,
     public: Client,
     allow_listed: Client,
+    room: Room,
 }
 
 impl Executor {
@@ -38,6 +45,7 @@ impl Executor {
             destinations,
             public: guard::public_client()?,
             allow_listed: guard::allow_listed_client()?,
+            room: Room::new(),
         })
     }
 
@@ -52,7 +60,7 @@ impl Executor {
         capability: &Capability,
         request: &Request,
         meter: &mut Meter,
-    ) -> Result<Reading, Failure> {
+    ) -> Result<Received, Failure> {
         let started = Instant::now();
         let reading = self
             .call_with_retries(snapshot, caller, capability, request, meter)
@@ -75,33 +83,23 @@ impl Executor {
         capability: &Capability,
         request: &Request,
         meter: &mut Meter,
-    ) -> Result<Reading, Failure> {
-        let client = match self.destinations.judge(&request.url) {
-            Ok(Reach::Public) => &self.public,
-            Ok(Reach::AllowListed) => &self.allow_listed,
-            Err(objection) => {
-                return Err(Failure::new(
-                    FailureReason::DestinationBlocked,
-                    format!("The URL {objection}."),
-                ));
-            }
-        };
+    ) -> Result<Received, Failure> {
+        let client = self.client_for(request)?;
         let definition = &capability.definition;
         let mut retries = 0;
         loop {
             let span = attempt_span(capability, retries);
             let outgoing =
                 span.in_scope(|| self.outgoing(snapshot, caller, capability, request))?;
-            let attempt = attempt(client, outgoing, capability, request).instrument(span.clone());
-            let outcome = tokio::time::timeout(definition.timeout(), attempt)
-                .await
-                .unwrap_or_else(|_| {
-                    let detail = format!(
-                        "The endpoint did not answer within {} ms.",
-                        definition.timeout_ms
-                    );
-                    Err(Failure::new(FailureReason::Timeout, detail))
-                });
+            let attempt = Attempt {
+                account_id: caller.account_id,
+                capability,
+                request,
+                client,
+                room: &self.room,
+                time_left: definition.timeout(),
+            };
+            let outcome = attempt.make(outgoing).instrument(span.clone()).await;
             let Err(failure) = &outcome else {
                 meter.endpoint_called = true;
                 return outcome;
@@ -114,6 +112,17 @@ impl Executor {
             drop(span);
             tokio::time::sleep(back_off(FIRST_BACK_OFF, retries)).await;
             retries += 1;
+        }
+    }
+
+    fn client_for(&self, request: &Request) -> Result<&Client, Failure> {
+        match self.destinations.judge(&request.url) {
+            Ok(Reach::Public) => Ok(&self.public),
+            Ok(Reach::AllowListed) => Ok(&self.allow_listed),
+            Err(objection) => {
+                let detail = format!("The URL {objection}.");
+                Err(Failure::new(FailureReason::DestinationBlocked, detail))
+            }
         }
     }
 
@@ -174,67 +183,6 @@ fn headers(snapshot: &Snapshot, definition: &Definition, context: String) -> Opt
     headers.insert(name, sensitive(value)?);
     headers.insert(CONTEXT_HEADER, sensitive(context)?);
     Some(headers)
-}
-
-async fn attempt(
-    client: &Client,
-    outgoing: reqwest::Request,
-    capability: &Capability,
-    request: &Request,
-) -> Result<Reading, Failure> {
-    let response = client
-        .execute(outgoing)
-        .await
-        .map_err(|error| connection_failure(&error))?;
-    let status = response.status().as_u16();
-    tracing::Span::current().record("http.response.status_code", status);
-    if capability.read_status(request, status)? == StatusMeaning::Empty {
-        return Ok(Reading::Empty);
-    }
-    match read_capped(response, MAX_REPLY_BYTES).await {
-        Ok(Some(body)) => in_proportion(body.len(), || {
-            capability.read_body(&body, forgium_log::now())
-        }),
-        Ok(None) => Err(Failure::new(
-            FailureReason::ResponseTooLarge,
-            "The reply is larger than 1 MiB.",
-        )),
-        Err(error) => Err(connection_failure(&error)),
-    }
-}
-
-/// `None` as soon as the body, decompressed, passes `limit`.
-pub(crate) async fn read_capped(
-    mut response: Response,
-    limit: usize,
-) -> reqwest::Result<Option<Vec<u8>>> {
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if body.len() + chunk.len() > limit {
-            return Ok(None);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(Some(body))
-}
-
-fn connection_failure(error: &reqwest::Error) -> Failure {
-    if guard::was_blocked(error) {
-        let detail = format!(
-            "The host resolves to no public address. The operator can add its origin to {ALLOW_LIST_SETTING}."
-        );
-        return Failure::new(FailureReason::DestinationBlocked, detail);
-    }
-    let detail = format!(
-        "The endpoint could not be reached: {}.",
-        guard::root_cause(error)
-    );
-    Failure::new(FailureReason::ConnectionFailed, detail)
-}
-
-/// Doubles each time, with jitter so that turns that failed together do not retry together.
-pub(crate) fn back_off(first: Duration, retries: u32) -> Duration {
-    (first * 2u32.pow(retries)).mul_f64(rand::random_range(0.5..1.5))
 }
 
 /// It has no URL, which can hold the user's values.

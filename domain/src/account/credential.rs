@@ -1,0 +1,47 @@
+//! What may be stored as an endpoint's credential.
+
+use secrecy::SecretString;
+
+use crate::capability::AuthType;
+use crate::document::Node;
+use crate::manifest::{LABEL_RULE, is_label};
+use crate::redaction::holds_token;
+
+const MAX_SECRET_CHARACTERS: usize = 8_192;
+
+pub struct NewCredential {
+    pub auth_type: AuthType,
+    pub secret: SecretString,
+}
+
+impl NewCredential {
+    pub fn read(root: Node<'_>) -> Option<Self> {
+        let fields = root.closed_object(&["auth_type", "secret"])?;
+        let auth_type = fields.required("auth_type").and_then(|node| node.choice());
+        let secret = fields.required("secret").and_then(read_secret);
+        Some(Self {
+            auth_type: auth_type?,
+            secret: secret?,
+        })
+    }
+}
+
+/// A ref goes into a permanent event, so a token pasted in its place could never be removed.
+pub fn check_credential_ref(text: &str) -> Result<(), String> {
+    if is_label(text) && !holds_token(text) {
+        return Ok(());
+    }
+    Err(format!(
+        "A credential ref is a name and not the secret. It {LABEL_RULE}."
+    ))
+}
+
+/// A secret read from a file often ends in a newline, which no header could carry anyway.
+fn read_secret(node: Node<'_>) -> Option<SecretString> {
+    let secret = node.text(MAX_SECRET_CHARACTERS)?.trim();
+    let fits_a_header = secret.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    node.or_fault(
+        fits_a_header.then(|| secret.into()),
+        "must be printable ASCII on one line",
+    )
+}
