@@ -163,7 +163,7 @@ impl Jwks {
 }
 
 /// Checks a signature made by [`PrivateKey::sign`].
-pub fn is_signed_by(key: &VerifyingKey, message: &[u8], signature: &str) -> bool {
+pub(crate) fn is_signed_by(key: &VerifyingKey, message: &[u8], signature: &str) -> bool {
     let bytes = BASE64.decode(signature).unwrap_or_default();
     ed25519_dalek::Signature::from_slice(&bytes)
         .is_ok_and(|signature| key.verify_strict(message, &signature).is_ok())

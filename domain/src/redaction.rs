@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::text::pattern;
+
 const REDACTED: &str = "[REDACTED]";
 const MAX_EXCERPT_CHARACTERS: usize = 1_000;
 
@@ -31,16 +33,16 @@ static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         format!(r"\b(?:{})", prefixed.join("|")),
         r"(?<keep>://[^\s/:@]*:)[^\s/@]+@|(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*".to_owned(),
     ]
-    .map(|pattern| Regex::new(&pattern).expect("the token patterns are valid"))
+    .map(|source| pattern(&source))
 });
 
 static NAMES: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = format!(r"(?i)(?:{SECRET_NAME}|^key|^sig|signature|^(?:x-)?auth|session)$");
-    Regex::new(&pattern).expect("the name pattern is valid")
+    let source = format!(r"(?i)(?:{SECRET_NAME}|^key|^sig|signature|^(?:x-)?auth|session)$");
+    pattern(&source)
 });
 
 /// Whether a header, parameter or field of this name usually holds a credential.
-pub fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     NAMES.is_match(name)
 }
 

@@ -23,7 +23,7 @@ pub struct Timestamp(DateTime<Utc>);
 pub struct MalformedTime;
 
 impl Timestamp {
-    pub fn unix_seconds(self) -> i64 {
+    pub(crate) fn unix_seconds(self) -> i64 {
         self.0.timestamp()
     }
 

@@ -66,18 +66,13 @@ impl Account {
                 });
             }
             Event::CapabilityDisabled(disabled) => {
-                self.update(
-                    disabled.capability_id,
-                    disabled.revision,
-                    at,
-                    |capability| {
-                        capability.lifecycle = Lifecycle::Disabled;
-                    },
-                );
+                self.update(disabled.capability_id, disabled.revision, at, |it| {
+                    it.lifecycle = Lifecycle::Disabled;
+                });
             }
             Event::CapabilityEnabled(enabled) => {
-                self.update(enabled.capability_id, enabled.revision, at, |capability| {
-                    capability.lifecycle = Lifecycle::Active;
+                self.update(enabled.capability_id, enabled.revision, at, |it| {
+                    it.lifecycle = Lifecycle::Active;
                 });
             }
             Event::CapabilityDeleted(deleted) => {

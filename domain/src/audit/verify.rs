@@ -77,10 +77,8 @@ impl<'a> Verifier<'a> {
                 self.broken("ends the file without a checkpoint: lines were removed".into())
             );
         };
-        if self
-            .earlier
-            .is_some_and(|earlier| earlier.sequence > checkpoint.sequence)
-        {
+        let is_further = |earlier: &Seal| earlier.sequence > checkpoint.sequence;
+        if self.earlier.is_some_and(is_further) {
             let problem = "ends before the earlier export does: the history was rolled back";
             return Err(self.broken(problem.into()));
         }
@@ -121,10 +119,8 @@ impl<'a> Verifier<'a> {
                 seal.sequence.0
             ));
         }
-        if self
-            .earlier
-            .is_some_and(|earlier| earlier.sequence == seal.sequence && earlier.chain() != *chain)
-        {
+        let earlier_here = self.earlier.filter(|it| it.sequence == seal.sequence);
+        if earlier_here.is_some_and(|earlier| earlier.chain() != *chain) {
             return Err("differs from the earlier export: the history was rewritten".into());
         }
         let undecodable = |error: &dyn std::fmt::Display| format!("cannot be replayed: {error}");

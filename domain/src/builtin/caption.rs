@@ -36,10 +36,8 @@ pub fn typed_arguments(turn: &Turn, capability: &Capability) -> Map<String, Valu
 
 /// "El proveedor es Acme" gives a value, but "la factura de Acme" gives no invoice number.
 fn is_given_as(field: &Field, mention: &Mention) -> bool {
-    if !mention
-        .lead()
-        .is_some_and(|word| field.label.contains(word))
-    {
+    let names_field = |word| field.label.contains(word);
+    if !mention.lead().is_some_and(names_field) {
         return false;
     }
     let before = mention.sentence.tokens[..mention.range.start].last();

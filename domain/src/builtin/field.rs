@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::mention::{Mention, Shape};
 use super::sentence::{Kind, Sentence};
 use super::small_words::yes_or_no;
+use crate::document::plain;
 use crate::schema;
 use crate::text::humanise;
 use crate::time::Timestamp;
@@ -207,11 +208,4 @@ impl Takes {
             _ => Self::Text,
         })
     }
-}
-
-/// A scalar as a person would write it.
-pub fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::field::plain;
 use super::sentence::{Kind, Sentence, Token};
+use crate::document::plain;
 use crate::text::{fold, humanise, numberless};
 
 /// How far back the word that leads to a value may be.

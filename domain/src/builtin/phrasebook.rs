@@ -5,11 +5,12 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::field::{Field, Takes, fields, plain};
+use super::field::{Field, Takes, fields};
 use super::mention::Mention;
 use super::sentence::{Kind, Sentence, Token, is_filler};
 use super::small_words::{is_greeting, is_name_link};
 use crate::capability::{Capability, Example};
+use crate::document::plain;
 use crate::ranking::purpose;
 use crate::text::fold;
 

@@ -8,14 +8,14 @@ use regex::Regex;
 use super::small_words::is_courtesy;
 use crate::ranking::stem;
 use crate::text::dates::{WrittenDate, find_dates};
-use crate::text::{fold, is_stop_word, numberless, numbers};
+use crate::text::{fold, is_stop_word, numberless, numbers, pattern};
 
 /// A branch that may fail looks only so far ahead, or a long "a-a-a-…" would take quadratic time.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let quoted = r#""[^"\n]{1,200}"|“[^”\n]{1,200}”|«[^»\n]{1,200}»|\B'[^'\n]{1,200}'\B"#;
     let address = r"https?://\S*[\w/]|[[:word:].+-]{1,64}@[\w.-]*\w";
     let code = r"(?:[[:word:]]+[-./:]){0,8}\w*[0-9_]\w*(?:[-./:]\w+|,[0-9]+)*";
-    Regex::new(&format!(r"{quoted}|{address}|{code}|\w+")).expect("the token pattern is valid")
+    pattern(&format!(r"{quoted}|{address}|{code}|\w+"))
 });
 
 #[derive(Clone, Debug, PartialEq)]

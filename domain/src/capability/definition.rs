@@ -62,7 +62,7 @@ impl Definition {
         Duration::from_millis(self.timeout_ms)
     }
 
-    pub fn allows_channel(&self, channel: &str) -> bool {
+    pub(crate) fn allows_channel(&self, channel: &str) -> bool {
         let allows = |allowed: &String| allowed == "*" || allowed == channel;
         self.allowed_channels
             .as_ref()

@@ -125,11 +125,8 @@ impl FromStr for Destinations {
 
     fn from_str(list: &str) -> Result<Self, String> {
         let mut allowed = Self::default();
-        for entry in list
-            .split(',')
-            .map(str::trim)
-            .filter(|entry| !entry.is_empty())
-        {
+        let entries = list.split(',').map(str::trim);
+        for entry in entries.filter(|entry| !entry.is_empty()) {
             match Url::parse(entry) {
                 _ if entry == "loopback" => allowed.loopback = true,
                 Ok(url) if is_http(&url) && url.path() == "/" => allowed.origins.push(url.origin()),

@@ -7,21 +7,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Definition;
-use crate::text::content_words;
+use crate::text::{content_words, pattern};
 
 /// A full stop ends the sentence only before a space, so "v2.0" stays whole.
 static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
     let opening = r"\b(?:do\s+not\s+use\s+for|no\s+usar\s+para)\b:?";
-    Regex::new(&format!(
+    pattern(&format!(
         r"(?is){opening}(.*?)(?:[.!?](?:\s|$)|[;)]|\n\s*\n|$)"
     ))
-    .expect("the clause pattern is valid")
 });
 
-static SEPARATOR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)[,(]|\s(?:or|and|nor|o|u|y|e|ni)\s|\n\s*[-*•]")
-        .expect("the separator pattern is valid")
-});
+static SEPARATOR: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)[,(]|\s(?:or|and|nor|o|u|y|e|ni)\s|\n\s*[-*•]"));
 
 #[derive(Debug, Default)]
 pub struct Exclusions(Vec<Term>);

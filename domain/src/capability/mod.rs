@@ -21,7 +21,8 @@ pub use definition::{
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
 pub use reply::{Failure, FailureReason, MAX_REPLY_BYTES, Reading, StatusMeaning};
-pub use request::{Request, path_parameter};
+pub use request::Request;
+pub(crate) use request::path_parameter;
 pub use template::Template;
 
 use crate::document::Fault;
@@ -92,6 +93,7 @@ pub struct Capability {
 /// every value: the manifest check makes that unreachable, and this makes it safe.
 #[derive(Debug, Default)]
 struct Compiled {
+    /// Also `None` for a schema with patterns.
     input: OnceLock<Option<Validator>>,
     output: OnceLock<Option<Validator>>,
     exclusions: OnceLock<Exclusions>,
@@ -149,8 +151,8 @@ impl Capability {
     /// The request for `arguments`. There is no other way to make one, so nothing unchecked is sent.
     pub fn request(&self, arguments: &Value) -> Result<Request, Vec<Fault>> {
         let compile = || Validator::for_input(&self.definition.input_schema).ok();
-        // A few bytes of pattern can compile to megabytes, and an account has 1,000 capabilities. So
-        // a schema that has any is compiled for each call, and not kept.
+        // A few bytes of pattern can compile to megabytes, and an account has 1,000 capabilities.
+        // So a schema that has any is compiled for each call, and not kept.
         let has_patterns = || count_patterns(&self.definition.input_schema.to_string()) > 0;
         let keep = || if has_patterns() { None } else { compile() };
         match self.compiled.input.get_or_init(keep) {

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use url::Url;
 
 use super::{Definition, Method};
-use crate::document::{Fault, member_pointer};
+use crate::document::{Fault, member_pointer, scalar_text};
 
 /// Everything but RFC 3986's unreserved characters.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -118,14 +118,6 @@ fn query_pairs(name: &str, value: &Value) -> impl Iterator<Item = String> {
         .map_or(std::slice::from_ref(value), Vec::as_slice);
     let pair = move |text: String| format!("{}={}", escape(name), escape(&text));
     values.iter().filter_map(scalar_text).map(pair)
-}
-
-fn scalar_text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
 }
 
 fn escape(text: &str) -> String {

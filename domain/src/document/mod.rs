@@ -53,6 +53,26 @@ pub fn member_pointer(parent: &str, name: &str) -> String {
     format!("{parent}/{}", name.replace('~', "~0").replace('/', "~1"))
 }
 
+/// The member names and indexes that a pointer goes through.
+pub(crate) fn pointer_steps(pointer: &str) -> impl Iterator<Item = String> {
+    let unescape = |step: &str| step.replace("~1", "/").replace("~0", "~");
+    pointer.split('/').skip(1).map(unescape)
+}
+
+/// A string without its quotes, and anything else as JSON.
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        other => other.to_string(),
+    }
+}
+
+/// [`plain`], for a string, a number or a boolean only.
+pub(crate) fn scalar_text(value: &Value) -> Option<String> {
+    let is_scalar = value.is_string() || value.is_number() || value.is_boolean();
+    is_scalar.then(|| plain(value))
+}
+
 /// Whether any string, number or boolean in `value`, at any depth, passes `test`.
 pub fn any_scalar(value: &Value, test: &mut impl FnMut(&Value) -> bool) -> bool {
     match value {
@@ -79,7 +99,7 @@ pub(crate) fn is_same_value(a: &Value, b: &Value) -> bool {
 }
 
 /// Numbers are compared exactly, so `1e999999999` would take minutes and gigabytes to check.
-pub fn is_unwieldy_number(value: &Value) -> bool {
+pub(crate) fn is_unwieldy_number(value: &Value) -> bool {
     const MAX_CHARACTERS: usize = 100;
     const MAX_EXPONENT: u32 = 400;
 

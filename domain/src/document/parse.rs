@@ -18,7 +18,7 @@ const RESERVED_KEY: &str = "$serde_json::private::RawValue";
 pub struct SyntaxError(#[from] serde_json::Error);
 
 impl SyntaxError {
-    pub fn line_and_column(&self) -> (usize, usize) {
+    pub(crate) fn line_and_column(&self) -> (usize, usize) {
         (self.0.line(), self.0.column())
     }
 }

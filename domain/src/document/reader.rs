@@ -73,7 +73,7 @@ impl<'a> Node<'a> {
     }
 
     /// Records a fault at `pointer`, taken from this node down.
-    pub fn fault_below(&self, pointer: &str, message: impl Into<String>) {
+    pub(crate) fn fault_below(&self, pointer: &str, message: impl Into<String>) {
         let mut report = self.report.borrow_mut();
         report.found += 1;
         if report.bytes < MAX_REPORT_BYTES {
@@ -97,7 +97,7 @@ impl<'a> Node<'a> {
     }
 
     /// Runs `check`, and says whether it recorded nothing.
-    pub fn passes(&self, check: impl FnOnce(&Self)) -> bool {
+    pub(crate) fn passes(&self, check: impl FnOnce(&Self)) -> bool {
         let count = || self.report.borrow().found;
         let before = count();
         check(self);
@@ -205,7 +205,7 @@ impl<'a> Node<'a> {
     }
 
     /// The items of an array, or the members of an object.
-    pub fn children(&self) -> Vec<Node<'a>> {
+    pub(crate) fn children(&self) -> Vec<Node<'a>> {
         match self.value {
             Value::Array(_) => self.list(0..=usize::MAX).unwrap_or_default(),
             Value::Object(members) => members

@@ -60,8 +60,8 @@ pub fn are_unmixed(evidence: &Evidence, sentence: &str) -> bool {
 
 /// Whether `second` may follow `first` in one name.
 pub fn go_together(evidence: &Evidence, first: &str, second: &str) -> bool {
-    if !is_plain(first) || !is_plain(second) || evidence.has_phrase(&[first, " ", second].concat())
-    {
+    let are_names = is_plain(first) && is_plain(second);
+    if !are_names || evidence.has_phrase(&[first, " ", second].concat()) {
         return true;
     }
     let pair = (fold(first), fold(second));

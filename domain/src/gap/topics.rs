@@ -96,9 +96,8 @@ fn commonest<T: Ord>(values: impl Iterator<Item = T>) -> T {
 impl Report<'_> {
     fn features(&self) -> BTreeSet<String> {
         // Gaps that one setting would close are one topic, whatever their words.
-        if let Some(name) = self
-            .nearest_capability
-            .filter(|_| self.cause.is_withholding())
+        if let Some(name) = self.nearest_capability
+            && self.cause.is_withholding()
         {
             return [format!("{} {name}", <&str>::from(self.cause))].into();
         }

@@ -8,10 +8,10 @@ use super::currency;
 use super::figures::{self, Cents, Figure, Style};
 use super::page::{Line, Page};
 use super::terms::Terms;
+use crate::text::pattern;
 
 /// In "Items: 3 Total 12.00" the label begins at "Total".
-static COUNT_THEN_TOTAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("[0-9][ \t]+(T(?i:otal))").expect("the pattern is valid"));
+static COUNT_THEN_TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9][ \t]+(T(?i:otal))"));
 
 /// Bounds the search for sums. A document's totals are at its end, so the last ones are kept.
 const MAX_AMOUNTS: usize = 150;

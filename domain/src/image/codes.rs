@@ -10,6 +10,7 @@ use super::label;
 use super::page::{Excerpt, Line, Page};
 use super::party::{Paper, Party};
 use crate::text::dates::find_dates;
+use crate::text::pattern;
 
 /// Met by two readings that agree, or by one whose check digits hold.
 const FLOOR: f32 = 1.1;
@@ -18,10 +19,6 @@ const CHECK_DIGITS_HOLD: f32 = 1.0;
 /// Nothing else can show that a document's number was misread.
 const CLEAR: f32 = 0.7;
 const HEADER_LINES: usize = 12;
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
 
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9]+(?:(?: ?- ?|[ .])[0-9]+)*"));
 static CODE: LazyLock<Regex> = LazyLock::new(|| {

@@ -34,11 +34,8 @@ pub struct Document {
 impl Document {
     pub fn new(mut pages: Vec<Page>) -> Self {
         // Of two spellings that agree the first is kept, and in Spanish it should have its accents.
-        if pages
-            .iter()
-            .flat_map(|page| &page.lines)
-            .any(|line| line.terms.has(SPANISH))
-        {
+        let is_spanish = |page: &Page| page.lines.iter().any(|line| line.terms.has(SPANISH));
+        if pages.iter().any(is_spanish) {
             pages.sort_by_cached_key(|page| Reverse(page.text().matches(ACCENTED).count()));
         }
         let amounts: Vec<_> = pages.iter().map(amounts::on).collect();

@@ -7,23 +7,21 @@ use regex::Regex;
 
 use super::currency;
 use super::page::Line;
-use crate::text::numbers;
+use crate::text::{ends_with_digit, numbers, pattern, starts_with_digit};
 
 pub type Cents = i64;
 
 /// OCR often puts a space beside the decimal mark.
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"[0-9]+(?:[.,][0-9]+)*(?:(?: [.,]|[.,] )[0-9]{2}(?-u:\b))?";
-    Regex::new(pattern).expect("the pattern is valid")
+    let source = r"[0-9]+(?:[.,][0-9]+)*(?:(?: [.,]|[.,] )[0-9]{2}(?-u:\b))?";
+    pattern(source)
 });
 
-static LETTER_AS_UNITS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new("[Oo] ?[.,] ?[0-9]{2}").expect("the pattern is valid"));
+static LETTER_AS_UNITS: LazyLock<Regex> = LazyLock::new(|| pattern("[Oo] ?[.,] ?[0-9]{2}"));
 
 /// Three digits or more at the end of a line, with at most a gap where the decimal mark would be.
-static UNPOINTED: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new("(?:^|[^0-9.,])([0-9]{1,7} ?[0-9]{2})[^0-9]*$").expect("the pattern is valid")
-});
+static UNPOINTED: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?:^|[^0-9.,])([0-9]{1,7} ?[0-9]{2})[^0-9]*$"));
 
 /// Keeps sums of amounts far from overflow.
 const MAX_FIGURE_BYTES: usize = 16;
@@ -86,14 +84,9 @@ fn with_zeros(text: &str) -> String {
 
 fn is_code_or_rate(before: &str, after: &str) -> bool {
     const JOINTS: [char; 3] = ['-', '/', ':'];
-    let is_digit = |character: char| character.is_ascii_digit();
     after.trim_start().starts_with('%')
-        || before
-            .strip_suffix(JOINTS)
-            .is_some_and(|rest| rest.ends_with(is_digit))
-        || after
-            .strip_prefix(JOINTS)
-            .is_some_and(|rest| rest.starts_with(is_digit))
+        || before.strip_suffix(JOINTS).is_some_and(ends_with_digit)
+        || after.strip_prefix(JOINTS).is_some_and(starts_with_digit)
 }
 
 /// How a page writes money. Where it uses cents, `5142` has lost its point and `57.005` has gained

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::terms::Terms;
+use crate::text::has_digit;
 
 /// Parts a line's columns.
 const COLUMN_BREAK: char = '\t';
@@ -155,7 +156,7 @@ impl Page {
                 columns.find(|column| column.is_in_line_with(&value))
             });
         above
-            .filter(|column| !column.text().contains(|it: char| it.is_ascii_digit()))
+            .filter(|column| !has_digit(column.text()))
             .map_or(beside, |column| column.terms())
     }
 }

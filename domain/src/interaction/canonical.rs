@@ -101,11 +101,8 @@ fn compare_properties(properties: &Node<'_>, canonical: &Value) -> Option<()> {
             }
         }
     }
-    for name in canonical
-        .as_object()?
-        .keys()
-        .filter(|name| given.optional(name).is_none())
-    {
+    let expected = canonical.as_object()?.keys();
+    for name in expected.filter(|name| given.optional(name).is_none()) {
         given.missing(
             name,
             "is required: copy the canonical host-interaction schema",

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-pub use canonical::{canonical_output_schema, check_output_schema};
+pub use canonical::canonical_output_schema;
+pub(crate) use canonical::check_output_schema;
 pub use lifecycle::{NotReportable, Report, State, TerminalStatus};
 pub use parse::parse;
 
@@ -38,7 +39,7 @@ pub struct Interaction {
 }
 
 /// `^[a-z][a-z0-9_]{1,63}$`
-pub fn is_machine_name(name: &str) -> bool {
+pub(crate) fn is_machine_name(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_';
     let starts_well = name.starts_with(|first: char| first.is_ascii_lowercase());
     starts_well && (2..=64).contains(&name.len()) && name.bytes().all(is_allowed)

@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 use url::Url;
 
-use super::{read_label, required};
+use super::json_schema::required;
+use super::read_label;
 use crate::capability::{AuthType, Destinations, Method, path_parameter};
 use crate::document::{Fields, Node, member_pointer};
 use crate::redaction::{holds_token, is_secret_name};
@@ -55,10 +56,8 @@ pub fn check(
         check_fits_a_query(capability, input);
     }
     let auth_header = required(capability, "auth").and_then(|auth| check_auth(&auth));
-    if let Some(headers) = capability
-        .optional("safe_headers")
-        .and_then(|node| node.object())
-    {
+    let headers = capability.optional("safe_headers");
+    if let Some(headers) = headers.and_then(|node| node.object()) {
         check_headers(&headers, auth_header);
     }
     required(capability, "timeout_ms").and_then(|node| node.integer(TIMEOUT_MS));
@@ -70,10 +69,8 @@ fn check_url(node: &Node<'_>, input: Option<&Value>, destinations: &Destinations
         return;
     };
     let is_exact = !written.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\\');
-    let Some(url) = Url::parse(written)
-        .ok()
-        .filter(|_| is_exact && written.contains("://"))
-    else {
+    let parsed = Url::parse(written).ok();
+    let Some(url) = parsed.filter(|_| is_exact && written.contains("://")) else {
         return node
             .fault("must be an absolute URL without spaces, such as https://api.acme.com/v1");
     };
@@ -126,12 +123,11 @@ fn is_required_scalar(input: &Value, field: &str) -> bool {
 
 fn check_fits_a_query(capability: &Fields<'_>, input: &Value) {
     for (name, property) in schema::properties(input) {
-        let is_list = schema::type_of(property) == Some("array");
-        if !schema::is_scalar(if is_list {
-            &property["items"]
-        } else {
-            property
-        }) {
+        let sent = match schema::type_of(property) {
+            Some("array") => &property["items"],
+            _ => property,
+        };
+        if !schema::is_scalar(sent) {
             capability.node.fault_below(
                 &member_pointer("/input_schema/properties", name),
                 "cannot travel in a query string; use scalars or arrays of them, or POST",
@@ -168,10 +164,7 @@ fn check_auth<'a>(node: &Node<'a>) -> Option<&'a str> {
             let header = auth.required("header")?;
             let name = header.string()?;
             check_header_name(&header, name);
-            if ["accept", "content-type"]
-                .iter()
-                .any(|ours| name.eq_ignore_ascii_case(ours))
-            {
+            if ["accept", "content-type"].contains(&name.to_ascii_lowercase().as_str()) {
                 header.fault("describes the body; use a header such as X-API-Key");
             }
             Some(name)
@@ -192,10 +185,7 @@ fn check_headers(headers: &Fields<'_>, auth_header: Option<&str>) {
         let carries_the_key = auth_header.is_some_and(|header| header.eq_ignore_ascii_case(name));
         if carries_the_key || is_secret_name(name) || holds_token(value) {
             node.fault(format!("must not carry a credential; {USE_THE_VAULT}"));
-        } else if !value
-            .bytes()
-            .all(|byte| byte == b' ' || byte.is_ascii_graphic())
-        {
+        } else if !value.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
             node.fault("must be printable ASCII on one line");
         } else if !seen.insert(name.to_ascii_lowercase()) {
             node.fault("is set twice; header names ignore case");
@@ -205,14 +195,12 @@ fn check_headers(headers: &Fields<'_>, auth_header: Option<&str>) {
 
 fn check_header_name(node: &Node<'_>, name: &str) {
     let lower = name.to_ascii_lowercase();
+    let mut prefixes = RESERVED_HEADER_PREFIXES.iter();
+    let has_reserved_prefix = prefixes.any(|prefix| lower.starts_with(prefix));
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     if name.is_empty() || name.len() > MAX_HEADER_CHARACTERS || !name.bytes().all(is_allowed) {
         node.fault("is not a header name; use letters, digits and \"-\"");
-    } else if RESERVED_HEADERS.contains(&lower.as_str())
-        || RESERVED_HEADER_PREFIXES
-            .iter()
-            .any(|prefix| lower.starts_with(prefix))
-    {
+    } else if RESERVED_HEADERS.contains(&lower.as_str()) || has_reserved_prefix {
         node.fault("is a header that a capability may not set; remove it");
     }
 }

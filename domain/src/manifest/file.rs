@@ -72,8 +72,7 @@ fn offset_of_error(text: &str, error: &SyntaxError) -> usize {
 /// Where the member or item starts. One that is missing is placed at the nearest that is there.
 fn offset_of(root: &ast::Value<'_>, pointer: &str) -> usize {
     let (mut value, mut offset) = (root, root.start());
-    for token in pointer.split('/').skip(1) {
-        let name = token.replace("~1", "/").replace("~0", "~");
+    for name in document::pointer_steps(pointer) {
         let inner = match value {
             ast::Value::Object(object) => object.get(&name).map(|it| (&it.value, it.start())),
             ast::Value::Array(array) => {

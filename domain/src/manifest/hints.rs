@@ -3,7 +3,8 @@
 
 use serde_json::Value;
 
-use super::{MAX_DESCRIPTION_CHARACTERS, MAX_LABEL_CHARACTERS, check_name};
+use super::MAX_LABEL_CHARACTERS;
+use super::capability::{MAX_DESCRIPTION_CHARACTERS, check_name};
 use crate::capability::DocumentKind;
 use crate::document::{Fields, Node, member_pointer};
 use crate::schema::{self, Dialect, Validator};
@@ -41,11 +42,8 @@ fn check_examples(list: &Node<'_>, input: Option<&Value>) {
             .and_then(|message| message.text(MAX_DESCRIPTION_CHARACTERS));
         let arguments = fields.members().find(|(name, _)| *name == "arguments");
         if let (Some((_, arguments)), Some(validator)) = (arguments, &validator) {
-            for fault in validator
-                .validate(arguments.value)
-                .err()
-                .unwrap_or_default()
-            {
+            let faults = validator.validate(arguments.value).err();
+            for fault in faults.unwrap_or_default() {
                 arguments.fault_below(&fault.pointer, format!("{} (input_schema)", fault.message));
             }
         }

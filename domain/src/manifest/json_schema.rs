@@ -58,7 +58,8 @@ mod tests {
     use crate::capability::Destinations;
     use crate::fixtures::{capability, document, object};
     use crate::interaction::canonical_output_schema;
-    use crate::manifest::{CAPABILITY_FIELDS, Manifest};
+    use crate::manifest::Manifest;
+    use crate::manifest::capability::CAPABILITY_FIELDS;
 
     fn names(definition: &str) -> Vec<&'static str> {
         let properties = schema::properties(&PARSED["definitions"][definition]);

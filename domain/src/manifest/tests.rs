@@ -1,8 +1,10 @@
 use serde_json::json;
 
+use super::capability::MAX_CAPABILITY_BYTES;
 use super::*;
 use crate::document::Fault;
 use crate::fixtures::{document, object};
+use crate::interaction;
 
 fn faults(changes: Value) -> Vec<Fault> {
     let body = json!({"domain": "people", "capability": document(changes)});

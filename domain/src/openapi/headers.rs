@@ -7,6 +7,7 @@ use super::note::Notes;
 use super::operation::{PLAIN_JSON, Parameter};
 use super::shape::Shape;
 use super::source::Document;
+use crate::document::scalar_text;
 
 /// Every call has these already, or OpenAPI says to ignore them.
 const ALWAYS_SENT: [&str; 6] = [
@@ -64,9 +65,5 @@ fn fixed_value(document: &Document, parameter: &Parameter<'_>) -> Option<String>
     let shape = Shape::of(document, &[parameter.source()]);
     let mut choices = shape.choices();
     let only = choices.next().filter(|_| choices.next().is_none());
-    match shape.rule("default").or(only)? {
-        Value::String(text) => Some(text.clone()).filter(|text| !text.is_empty()),
-        scalar @ (Value::Number(_) | Value::Bool(_)) => Some(scalar.to_string()),
-        _ => None,
-    }
+    scalar_text(shape.rule("default").or(only)?).filter(|text| !text.is_empty())
 }

@@ -56,12 +56,8 @@ pub fn is_secret_input(name: &str) -> bool {
 /// Such as `signing_key`, or a secret in a named form: `token_hash`, `private_key_pem`.
 fn is_key_material(name: &str) -> bool {
     let words = words(name);
-    match words
-        .iter()
-        .map(String::as_str)
-        .collect::<Vec<_>>()
-        .as_slice()
-    {
+    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    match words.as_slice() {
         [.., "signing" | "encryption" | "master", "key"] => true,
         ["key", _] => false,
         [secret @ .., "hash" | "pem" | "value"] => is_secret_name(&secret.join("_")),

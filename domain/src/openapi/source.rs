@@ -9,7 +9,7 @@ use crate::document;
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 const MAX_REFERENCE_HOPS: usize = 32;
 
-pub const EXTERNAL_REFERENCE: &str =
+const EXTERNAL_REFERENCE: &str =
     "refers to another file, which is never fetched; bundle the document first";
 const BROKEN_REFERENCE: &str = "has a $ref that leads nowhere";
 

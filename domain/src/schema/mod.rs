@@ -1,14 +1,17 @@
 //! The bounded subset of JSON Schema that capabilities use.
 
 mod bounds;
+mod keywords;
 mod sanitise;
+#[cfg(test)]
+mod tests;
 mod validator;
 
 use serde_json::{Map, Value};
 
+pub(crate) use bounds::{Dialect, MAX_DEPTH, check};
 #[cfg(test)]
-pub(crate) use bounds::KEYWORDS;
-pub use bounds::{Dialect, MAX_DEPTH, check};
+pub(crate) use keywords::KEYWORDS;
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
 pub(crate) use validator::count_patterns;
@@ -19,7 +22,7 @@ pub fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
     declared.map(|(name, property)| (name.as_str(), property))
 }
 
-pub fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+pub(crate) fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     schema["properties"].get(name)
 }
 
@@ -28,7 +31,7 @@ pub fn required(schema: &Value) -> impl Iterator<Item = &str> {
     names.filter_map(Value::as_str)
 }
 
-pub fn is_required(schema: &Value, name: &str) -> bool {
+pub(crate) fn is_required(schema: &Value, name: &str) -> bool {
     required(schema).any(|required| required == name)
 }
 
@@ -43,14 +46,14 @@ pub fn type_of(schema: &Value) -> Option<&str> {
     }
 }
 
-pub fn allows_null(schema: &Value) -> bool {
+pub(crate) fn allows_null(schema: &Value) -> bool {
     match &schema["type"] {
         Value::Array(names) => names.iter().any(|name| name == "null"),
         name => name == "null",
     }
 }
 
-pub fn is_scalar(schema: &Value) -> bool {
+pub(crate) fn is_scalar(schema: &Value) -> bool {
     match type_of(schema) {
         Some(name) => matches!(name, "string" | "number" | "integer" | "boolean"),
         None => alternatives(schema).all(|branch| is_scalar(branch) || branch["type"] == "null"),
@@ -66,7 +69,7 @@ pub fn alternatives(schema: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// `schema` without the rules that demand a property, for arguments that may be incomplete.
-pub fn relaxed(schema: &Value) -> Value {
+pub(crate) fn relaxed(schema: &Value) -> Value {
     let mut kept = Map::new();
     for (keyword, rule) in schema.as_object().into_iter().flatten() {
         let (keyword, rule) = match keyword.as_str() {

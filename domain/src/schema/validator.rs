@@ -36,7 +36,7 @@ impl Validator {
     }
 
     /// Whether `pattern` compiles within its share of memory, as one of `among` in a schema.
-    pub fn runs_pattern(pattern: &Value, among: usize) -> bool {
+    pub(crate) fn runs_pattern(pattern: &Value, among: usize) -> bool {
         let share = MAX_COMPILED_PATTERN_BYTES / among.max(1);
         Self::compile(&json!({"pattern": pattern}), true, share).is_ok()
     }

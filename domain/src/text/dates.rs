@@ -9,6 +9,9 @@ use std::sync::LazyLock;
 use chrono::NaiveDate;
 use regex::{Captures, Regex};
 
+use super::pattern;
+use super::starts_with_digit;
+
 /// The names of each month, in full and abbreviated.
 const MONTHS: [&str; 12] = [
     "enero|january|ene|jan",
@@ -48,7 +51,7 @@ static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         format!("{day}/{month}"),
     ]
     .iter()
-    .map(|form| Regex::new(&format!("(?i){form}")).expect("the form is a valid pattern"))
+    .map(|form| pattern(&format!("(?i){form}")))
     .collect()
 });
 
@@ -118,7 +121,7 @@ fn full_year(written: u32) -> Option<i32> {
     i32::try_from(century + written).ok()
 }
 
-pub fn month_named(name: &str) -> Option<u32> {
+pub(crate) fn month_named(name: &str) -> Option<u32> {
     let is_it = |known: &str| known.eq_ignore_ascii_case(name);
     let (number, _) = (1..)
         .zip(MONTHS)
@@ -129,9 +132,7 @@ pub fn month_named(name: &str) -> Option<u32> {
 /// Whether the span is more than a piece of a longer word or code, such as `10.1.12.20`.
 fn stands_alone(text: &str, span: &Range<usize>) -> bool {
     let after = &text[span.end..];
-    let time_follows = after
-        .strip_prefix('T')
-        .is_some_and(|time| time.starts_with(|first: char| first.is_ascii_digit()));
+    let time_follows = after.strip_prefix('T').is_some_and(starts_with_digit);
     let joined_by = |joint| text[span.clone()].contains(joint);
     let continues = |next: Option<char>, beyond: Option<char>| match next {
         Some(joint @ ('-' | '/' | '.')) => joined_by(joint) && beyond.is_some_and(char::is_numeric),

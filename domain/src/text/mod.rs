@@ -12,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use utoipa::ToSchema;
 
-pub use stop_words::is_stop_word;
+pub(crate) use stop_words::is_stop_word;
 
 /// The languages of Forgium's own fixed texts.
 #[derive(
@@ -88,7 +88,7 @@ pub(crate) fn pattern(source: &str) -> Regex {
 
 /// One form for the singular and the plural of a folded word. It is for comparing, not for showing:
 /// "invoice" and "invoices" both give "invoic", and "luz" and "luces" both give "luc".
-pub fn numberless(word: &str) -> String {
+pub(crate) fn numberless(word: &str) -> String {
     const MIN_STEM: usize = 3;
 
     let mut stem = word;
@@ -117,7 +117,7 @@ pub fn content_words(text: &str) -> Vec<String> {
 }
 
 /// `invoice_number` or `invoiceNumber` as "invoice number".
-pub fn humanise(identifier: &str) -> String {
+pub(crate) fn humanise(identifier: &str) -> String {
     let mut phrase = String::with_capacity(identifier.len());
     let mut after_lower_case = false;
     for character in identifier.chars() {

@@ -43,7 +43,7 @@ pub fn find(text: &str) -> Vec<Number> {
 }
 
 /// The numbers that are written with digits, in order.
-pub fn in_digits(text: &str) -> Vec<Number> {
+pub(crate) fn in_digits(text: &str) -> Vec<Number> {
     let mut numbers = Vec::new();
     let mut at = 0;
     while let Some(offset) = text[at..].bytes().position(|byte| byte.is_ascii_digit()) {
@@ -72,7 +72,7 @@ pub fn canonical(number: &str) -> String {
 }
 
 /// The reading of an unsigned `decimal` times ten to the `exponent`.
-pub fn shifted(decimal: &str, exponent: i32) -> String {
+pub(crate) fn shifted(decimal: &str, exponent: i32) -> String {
     let (whole, fraction) = decimal.split_once('.').unwrap_or((decimal, ""));
     if exponent == 0 {
         return reading(whole, fraction);

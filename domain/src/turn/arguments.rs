@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use crate::document::pointer_steps;
 use crate::schema;
 use crate::text::numbers;
 
@@ -9,7 +10,7 @@ use crate::text::numbers;
 pub type Path = Vec<String>;
 
 /// Models fill fields that they have no value for with `null` or `""`. Those are left out; `false`
-/// and `0` are values. An integer written `5.0` becomes `5`, since few hosts would read `/units/5.0`.
+/// and `0` are values. An integer `5.0` becomes `5`, since few hosts would read `/units/5.0`.
 pub fn tidied(schema: &Value, mut members: Map<String, Value>) -> Map<String, Value> {
     tidy_members(schema, &mut members);
     members
@@ -86,8 +87,7 @@ fn missing_whole(property: &Value) -> Vec<Vec<Path>> {
 /// The field that a JSON pointer into the arguments falls under. It stops at a list.
 pub fn path_of(mut schema: &Value, pointer: &str) -> Path {
     let mut path = Path::new();
-    for escaped in pointer.split('/').skip(1) {
-        let name = escaped.replace("~1", "/").replace("~0", "~");
+    for name in pointer_steps(pointer) {
         schema = &schema["properties"][&name];
         path.push(name);
         if schema.get("properties").is_none() {

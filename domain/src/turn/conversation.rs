@@ -86,7 +86,7 @@ impl Conversation {
     }
 
     /// Newest first.
-    pub fn capabilities_used(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn capabilities_used(&self) -> impl Iterator<Item = &str> {
         self.0
             .iter()
             .rev()

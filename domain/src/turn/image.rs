@@ -24,30 +24,24 @@ impl Turn<'_> {
     /// comes first, then the best match for the message, then the one for the likelier kind.
     pub fn image_candidates(&self, kinds: &[DocumentKind]) -> Vec<Arc<Capability>> {
         let scores = self.catalog.index().scores(self.message);
-        let mut fitting: Vec<_> = (self.catalog.eligible().iter().zip(scores))
-            .filter_map(|(capability, score)| {
-                let taken = &capability
-                    .definition
-                    .image_interpretation
-                    .as_ref()?
-                    .document_kinds;
-                let rank = kinds.iter().position(|kind| taken.contains(kind))?;
-                Some((capability, score, rank))
-            })
-            .collect();
+        let mut fitting = Vec::new();
+        for (capability, score) in self.catalog.eligible().iter().zip(scores) {
+            let Some(image) = &capability.definition.image_interpretation else {
+                continue;
+            };
+            let is_taken = |kind| image.document_kinds.contains(kind);
+            let score = self.gathered(capability).map_or(score, |_| f32::INFINITY);
+            fitting.extend(
+                kinds
+                    .iter()
+                    .position(is_taken)
+                    .map(|rank| (capability, score, rank)),
+            );
+        }
         fitting.sort_by_key(|&(_, _, rank)| rank);
-        let score = |&(capability, score, _): &(&Arc<Capability>, f32, usize)| match self
-            .gathered(capability)
-        {
-            Some(_) => f32::INFINITY,
-            None => score,
-        };
-        let order = best_first(&fitting.iter().map(score).collect::<Vec<_>>());
-        order
-            .into_iter()
-            .take(MAX_CANDIDATES)
-            .map(|at| Arc::clone(fitting[at].0))
-            .collect()
+        let scores: Vec<_> = fitting.iter().map(|&(_, score, _)| score).collect();
+        let best = best_first(&scores).into_iter().take(MAX_CANDIDATES);
+        best.map(|at| Arc::clone(fitting[at].0)).collect()
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::{Plan, Reference, Selection, Turn, arguments};
 use crate::capability::{Capability, ResultHandling};
+use crate::document::plain;
 use crate::evidence::{Lexicon, names_in};
 use crate::schema;
 use crate::text::{content_words, fold, humanise, is_stop_word, numberless, words};
@@ -102,14 +103,8 @@ impl<'a> Turn<'a> {
         for (index, exchange) in self.conversation.0.iter().enumerate() {
             let producer = exchange.memory.capability.as_deref().unwrap_or_default();
             let fits = |reference: &&Reference| wanted.accepts(producer, reference);
-            fitting.extend(
-                exchange
-                    .memory
-                    .references
-                    .iter()
-                    .filter(fits)
-                    .map(|it| (index, it)),
-            );
+            let references = exchange.memory.references.iter();
+            fitting.extend(references.filter(fits).map(|it| (index, it)));
         }
         let &(exchange, latest) = fitting.last()?;
         let is_unique = fitting
@@ -166,11 +161,8 @@ enum Wanted<'a> {
 impl<'a> Wanted<'a> {
     fn of(capability: &'a Capability, field: &'a str) -> Option<Self> {
         let definition = &capability.definition;
-        if definition
-            .context_bindings
-            .iter()
-            .any(|it| it.input_property == field)
-        {
+        let mut bindings = definition.context_bindings.iter();
+        if bindings.any(|it| it.input_property == field) {
             return Some(Self::Bound(capability, field));
         }
         let property = schema::property(&definition.input_schema, field)?;
@@ -185,15 +177,12 @@ impl<'a> Wanted<'a> {
     fn accepts(&self, producer: &str, reference: &Reference) -> bool {
         match self {
             Self::Bound(capability, field) => {
-                capability
-                    .definition
-                    .context_bindings
-                    .iter()
-                    .any(|binding| {
-                        binding.input_property == *field
-                            && binding.reference_fields.contains(&reference.field)
-                            && binding.source_capabilities.iter().any(|it| it == producer)
-                    })
+                let mut bindings = capability.definition.context_bindings.iter();
+                bindings.any(|binding| {
+                    binding.input_property == *field
+                        && binding.reference_fields.contains(&reference.field)
+                        && binding.source_capabilities.iter().any(|it| it == producer)
+                })
             }
             Self::NameOf(wanted) => {
                 is_name_like(reference)
@@ -257,10 +246,4 @@ fn vocabulary(capability: &Capability) -> BTreeSet<String> {
     }
     vocabulary.append(&mut described);
     vocabulary
-}
-
-fn plain(value: &Value) -> String {
-    value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned)
 }

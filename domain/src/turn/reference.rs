@@ -54,8 +54,8 @@ pub fn references_in(result: &Value) -> Vec<Reference> {
             kept.iter()
                 .all(|&it| (leaves[it].value, leaves[it].place) != (value, place))
         };
-        if kept.len() < MAX_REFERENCES && value.len() <= MAX_VALUE_BYTES && size <= room && is_new()
-        {
+        let fits = kept.len() < MAX_REFERENCES && value.len() <= MAX_VALUE_BYTES && size <= room;
+        if fits && is_new() {
             kept.push(index);
             room -= size;
         }

@@ -265,6 +265,15 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
+    fn no_spelling_hides_an_invented_figure(
+        around in "(Nº|Nro\\.|ARS|las |de | a | hs|h|09|14\\.30|Gómez|Ana|ñ|, |[ .:*-]){0,10}",
+        mark in "Nº|ARS|las |",
+    ) {
+        let text = format!("{around} {mark}740 {around}");
+        prop_assert!(!is_kept(&text));
+    }
+
+    #[test]
     fn releases_are_a_prefix_of_the_reply_however_the_text_arrives(
         fragments in prop::collection::vec("Ana|ñu|740|1|Dr|\\. |[ .,:/\n\r\\x00\u{a0}!*-]", 0..16),
     ) {
