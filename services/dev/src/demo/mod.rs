@@ -1,13 +1,15 @@
 //! A small application that stands where an integrator's would: it owns people, buildings and
 //! expenses, and knows Forgium only through the public API. Its data lives in memory.
 
+mod decisions;
 mod directory;
+mod endpoints;
 mod expenses;
 mod expiring;
 mod forgium;
 mod operations;
 mod publish;
-mod routes;
+mod refusals;
 mod verify;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -15,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use anyhow::Result;
 use axum::Router;
+use axum::extract::State;
 use tokio::net::TcpListener;
 
 pub use self::forgium::Forgium;
@@ -26,6 +29,8 @@ use crate::{DataDir, free_port, random_secret};
 /// account's Spanish, because a greeting quotes its first sentence; the English is for routing.
 pub const MANIFEST: &str = include_str!("manifest.json");
 const MANIFEST_ORIGIN: &str = "http://127.0.0.1:8081";
+
+type Host = State<Arc<Demo>>;
 
 pub struct Demo {
     origin: String,
@@ -47,7 +52,7 @@ impl Demo {
             origin,
             forgium,
         });
-        let routes = routes::for_forgium(&demo).nest("/demo", demo.user_routes());
+        let routes = endpoints::router(&demo).nest("/demo", demo.user_routes());
         tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(demo)
     }
@@ -59,7 +64,7 @@ impl Demo {
     /// What the application's own interface calls once the user has decided, guarded by the API
     /// key: `POST /select`, `/confirm` and `/cancel`, and `GET /expenses?user_id=`.
     pub fn user_routes(self: &Arc<Self>) -> Router {
-        routes::for_users(self)
+        decisions::router(self)
     }
 
     fn operations(&self) -> MutexGuard<'_, Operations> {
