@@ -8,7 +8,7 @@ import { World } from "./support/world.js";
 const world = new World();
 
 test("dev's link signs in, and the key reaches no URL, cookie or log", async (t) => {
-  const key = world.forgium.link.split("#key=")[1];
+  const { key } = world.forgium.demo;
   const tab = await world.open(t, world.forgium.link);
   await tab.follow("Capabilities");
   await tab.page.reload();
@@ -30,7 +30,7 @@ test("dev's link signs in, and the key reaches no URL, cookie or log", async (t)
 test("outside dev, a link with a key signs nobody in", async (t) => {
   const tab = await world.open(t, `${world.forgium.url}/console`);
   await tab.sees("API key");
-  await tab.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));
+  await tab.hideDemoHost();
   const asked = tab.page.waitForResponse("**/console/host.json");
   await tab.page.goto(world.forgium.link);
   await (await asked).finished();
@@ -140,6 +140,8 @@ test("every page fits a phone, and the theme can be switched", async (t) => {
     await tab.follow(link);
     assert.equal(await tab.page.evaluate(() => document.documentElement.scrollWidth), 360, link);
   }
+  const sections = tab.field("Sections");
+  assert.ok(await sections.evaluate((links) => links.scrollWidth <= links.clientWidth), "a section is out of sight");
   const background = () => tab.page.evaluate(() => getComputedStyle(document.body).backgroundColor);
   assert.notEqual(await background(), "rgb(255, 255, 255)");
   await tab.press("Switch between light and dark");

@@ -3,16 +3,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { MARKUP } from "./support/browser.js";
-import { Account } from "./support/forgium.js";
 import { json } from "./support/stage.js";
 import { World } from "./support/world.js";
 
 const world = new World();
-const demo = () => new Account(world.forgium, "", world.forgium.link.split("#key=")[1]);
+const demo = () => world.forgium.demo;
 
 /**
  * @param {import("node:test").TestContext} t
- * @param {Account} account
+ * @param {import("./support/forgium.js").Account} account
  * @param {string[]} [refusals]
  */
 async function openPlayground(t, account, refusals) {
@@ -112,8 +111,7 @@ test("a host's card stays text, and without the demo host it can only be cancell
     json({ status: "confirmation_required", confirmation: { ...offer, operation_ref: "o", preview } }),
   );
   const tab = await world.open(t, account.link);
-  // What `serve` answers here.
-  await tab.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));
+  await tab.hideDemoHost();
   await tab.follow("Playground");
   await tab.field("User ID").fill(MARKUP);
 

@@ -53,9 +53,6 @@ export function startRouter(sections, main) {
 function markCurrent(section) {
   for (const link of document.querySelectorAll(".sections a")) {
     link.ariaCurrent = link.getAttribute("href") === `#/${section?.name}` ? "page" : null;
-    if (link.ariaCurrent && link.parentElement && link instanceof HTMLElement) {
-      link.parentElement.scrollLeft = link.offsetLeft - link.offsetWidth;
-    }
   }
 }
 

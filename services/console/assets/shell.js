@@ -18,30 +18,21 @@ export const brand = () => h("div", { class: "brand" }, h("img", { src: "/consol
  */
 export function shell(identity, sections, main) {
   const links = sections.map(({ name, title }) => h("a", { href: `#/${name}` }, icon(name), title));
+  const who = h(
+    "div",
+    { class: "who" },
+    h("strong", { class: "clipped", title: identity.name }, identity.name),
+    h("span", { class: "clipped" }, SCOPES[identity.scope]),
+  );
   const account = h(
     "div",
     { class: "account" },
-    h(
-      "div",
-      { class: "who" },
-      h("strong", { title: identity.name }, identity.name),
-      h("span", {}, SCOPES[identity.scope]),
-    ),
+    who,
     iconButton("theme", "Switch between light and dark", toggleTheme),
     iconButton("signOut", "Sign out", signOut),
   );
-  return h(
-    "div",
-    { class: "shell" },
-    h("button", { class: "button skip", onclick: () => main.focus() }, "Skip to content"),
-    h(
-      "header",
-      { class: "sidebar" },
-      brand(),
-      h("nav", { class: "sections", "aria-label": "Sections" }, links),
-      account,
-    ),
-    main,
-    toasts,
-  );
+  const skip = h("button", { class: "button skip", onclick: () => main.focus() }, "Skip to content");
+  const navigation = h("nav", { class: "sections", "aria-label": "Sections" }, links);
+  const sidebar = h("header", { class: "sidebar" }, brand(), navigation, account);
+  return h("div", { class: "shell" }, skip, sidebar, main, toasts);
 }

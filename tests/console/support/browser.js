@@ -86,6 +86,11 @@ export class Tab {
     await this.page.locator(".turn:last-child[aria-busy=false]").waitFor();
   }
 
+  /** Answers the console as `serve` would, and not as `dev`. */
+  hideDemoHost() {
+    return this.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));
+  }
+
   /** @param {string} label */
   field(label) {
     return this.page.getByLabel(label, { exact: true });

@@ -22,6 +22,11 @@ export class Forgium {
     return new URL(this.link).origin;
   }
 
+  /** The account that `dev` made, whose ID it does not print. */
+  get demo() {
+    return new Account(this, "", this.link.split("#key=")[1]);
+  }
+
   /** @param {Record<string, string>} [settings] */
   async start(settings) {
     const env = { PATH: process.env.PATH, FORGIUM_EMBEDDING_MODEL: "none", RUST_LOG: "debug", ...settings };

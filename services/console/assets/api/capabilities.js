@@ -1,7 +1,7 @@
 // Reading capabilities and their past.
 
 import { member, parse } from "../json/tree.js";
-import { get, getText, Problem, url } from "./client.js";
+import { get, Problem, request, url } from "./client.js";
 
 /** @typedef {import("./shapes.js").View} View */
 /** @typedef {import("./shapes.js").Change} Change */
@@ -24,7 +24,7 @@ export async function listCapabilities(moment) {
  * @returns {Promise<Revision>}
  */
 async function loadView(path) {
-  const text = await getText(path);
+  const text = await (await request("GET", path)).text();
   const exact = parse(text);
   return { ...JSON.parse(text), exact, definition: member(exact, "capability") };
 }

@@ -58,9 +58,6 @@ export const send = async (method, path, options) => (await request(method, path
 /** @param {string} path */
 export const get = (path) => send("GET", path);
 
-/** @param {string} path */
-export const getText = async (path) => (await request("GET", path)).text();
-
 /**
  * A template tag that keeps each value inside its own path segment or query value.
  * @param {TemplateStringsArray} literals

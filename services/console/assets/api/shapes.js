@@ -18,7 +18,6 @@
 /**
  * Read for its text only: parsing has rounded its numbers.
  * @typedef {object} Definition
- * @property {string} name
  * @property {string} description
  * @property {string} method
  * @property {string} url

@@ -5,8 +5,9 @@ import { get, request, url } from "../api/client.js";
 import { may } from "../api/identity.js";
 import { refresh } from "../router.js";
 import { button, field, input, select } from "../ui/controls.js";
+import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { ask, toast } from "../ui/feedback.js";
+import { toast } from "../ui/feedback.js";
 import { counted, relativeTime } from "../ui/format.js";
 import { icon } from "../ui/icons.js";
 import { code, emptyState, page } from "../ui/layout.js";
@@ -48,12 +49,8 @@ export async function credentialsPage() {
 /** @param {Credential} credential */
 function rowActions(credential) {
   const replace = button("Replace", () => askForSecret(credential), "small");
-  return h(
-    "div",
-    { class: "row end unbroken" },
-    replace,
-    button("Delete", () => askToDelete(credential), "small"),
-  );
+  const remove = button("Delete", () => askToDelete(credential), "small");
+  return h("div", { class: "row end unbroken" }, replace, remove);
 }
 
 /** @param {Credential} [known] The one whose secret is being replaced. */

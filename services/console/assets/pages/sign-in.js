@@ -33,14 +33,7 @@ export function signInPage(onSignedIn, earlierError) {
     outlet,
     h("button", { class: "button primary" }, "Sign in"),
   );
-  const help = h(
-    "p",
-    { class: "muted" },
-    "No key yet? Run ",
-    code("forgium dev"),
-    " or ",
-    code("forgium key create"),
-    ".",
-  );
+  const advice = ["No key yet? Run ", code("forgium dev"), " or ", code("forgium key create"), "."];
+  const help = h("p", { class: "muted" }, advice);
   return h("main", { class: "sign-in stack" }, brand(), panel, help);
 }

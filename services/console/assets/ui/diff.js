@@ -44,7 +44,8 @@ function runsOf(rows) {
  */
 function unchanged(run, isFirst, isLast) {
   const draw = (/** @type {Row[]} */ rows) => rows.map((row) => line(row));
-  const [from, to] = [isFirst ? 0 : CONTEXT, run.length - (isLast ? 0 : CONTEXT)];
+  const from = isFirst ? 0 : CONTEXT;
+  const to = run.length - (isLast ? 0 : CONTEXT);
   if (to - from < 2) return draw(run);
   const summary = h("summary", {}, counted(to - from, "unchanged line"));
   return [...draw(run.slice(0, from)), h("details", {}, summary, draw(run.slice(from, to))), ...draw(run.slice(to))];
@@ -59,9 +60,9 @@ function line({ kind, text }, counterpart = text) {
   const words = wordsOf(text);
   const { head, tail } = sharedEnds(words, wordsOf(counterpart));
   const end = words.length - tail;
-  const [start, changed, rest] = [words.slice(0, head), words.slice(head, end), words.slice(end)].map((part) =>
-    part.join(""),
-  );
+  const start = words.slice(0, head).join("");
+  const changed = words.slice(head, end).join("");
+  const rest = words.slice(end).join("");
   const tag = /** @type {const} */ ({ same: "div", removed: "del", added: "ins" })[kind];
   return h(tag, { class: "line" }, start, changed && h("mark", {}, changed), rest);
 }

@@ -2,7 +2,7 @@
 
 import { Problem } from "../api/client.js";
 import { signOut } from "../api/key.js";
-import { button, form } from "./controls.js";
+import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { icon } from "./icons.js";
@@ -78,26 +78,4 @@ export async function attempt(outlet, work) {
   } catch (error) {
     fill(outlet, problemNotice(error));
   }
-}
-
-/**
- * Asks before doing something. The dialog stays open if the work fails, and says why.
- * @param {{ title: string, action: string, isDangerous?: boolean }} question
- * @param {Child} content
- * @param {() => Promise<unknown>} work
- */
-export function ask({ title, action, isDangerous }, content, work) {
-  const outlet = h("div");
-  const dialog = h("dialog", { "aria-label": title });
-  dialog.addEventListener("close", () => dialog.remove());
-  const submit = () => attempt(outlet, () => work().then(() => dialog.close()));
-  const buttons = h(
-    "div",
-    { class: "row end" },
-    button("Cancel", () => dialog.close()),
-    h("button", { class: `button ${isDangerous ? "danger" : "primary"}` }, action),
-  );
-  dialog.append(form({ class: "stack" }, submit, h("h2", {}, title), content, outlet, buttons));
-  document.body.append(dialog);
-  dialog.showModal();
 }

@@ -74,6 +74,16 @@ export function emptyState(picture, title, advice, action) {
   return h("div", { class: "empty" }, icon(picture), h("h2", {}, title), h("p", { class: "muted" }, advice), action);
 }
 
+/** @type {typeof emptyState} */
+export const emptyCard = (...state) => h("div", { class: "card" }, emptyState(...state));
+
+/**
+ * A legend's entry.
+ * @param {string} ink Picks the colour.
+ * @param {string} label
+ */
+export const swatch = (ink, label) => h("span", { class: "series" }, h("i", { class: `ink-${ink}` }), label);
+
 /**
  * Links of which one is current, drawn as tabs or as a segmented control.
  * @param {"tabs" | "segments"} look

@@ -34,17 +34,8 @@ export async function backtest(manifest, outlet) {
   const bar = h("progress", { "aria-label": "Messages replayed" });
   const progress = (/** @type {{ done: number, total: number }} */ { done, total }) =>
     Object.assign(bar, { max: total, value: done });
-  fill(
-    outlet,
-    notice(
-      "info",
-      "Replaying recent messages",
-      row(
-        bar,
-        button("Stop", () => stopper.abort(), "small"),
-      ),
-    ),
-  );
+  const stop = button("Stop", () => stopper.abort(), "small");
+  fill(outlet, notice("info", "Replaying recent messages", row(bar, stop)));
   try {
     const options = { body: `{"manifest":${manifest}}`, signal: stopper.signal };
     fill(outlet, report(await postStreamed("/v1/backtests", options, { progress })));
@@ -57,28 +48,18 @@ export async function backtest(manifest, outlet) {
 /** @param {import("../../api/shapes.js").Backtest} backtest */
 function report({ model, summary, turns }) {
   if (summary.replayed === 0) {
-    return notice(
-      "info",
-      "Nothing to replay",
-      h("p", {}, "A backtest needs stored conversations. Send a few messages first."),
-    );
+    const advice = h("p", {}, "A backtest needs stored conversations. Send a few messages first.");
+    return notice("info", "Nothing to replay", advice);
   }
   const unknown = summary.inconclusive > 0 ? ` The model failed on ${count(summary.inconclusive)}.` : "";
   const replayed = `${counted(summary.replayed, "opening message")} replayed through ${model}. No endpoint was called.`;
   const lead = `${replayed}${unknown} A new name is tried beside the old one, and a disabled capability stays disabled.`;
-  return card(
-    { title: "Backtest", lead },
-    stats([
-      ["Closed", count(summary.closed), "gaps that would be served"],
-      ["Moved", count(summary.moved), "to another capability"],
-      ["Broken", count(summary.broken), "would lose their answer"],
-      ["Unchanged", count(summary.unchanged), `${counted(summary.gaps_left, "gap")} among them`],
-    ]),
-    turns.length > 0 &&
-      h(
-        "div",
-        { class: "card bounded" },
-        paged(turns, (shown) => table(COLUMNS, shown)),
-      ),
-  );
+  const figures = stats([
+    ["Closed", count(summary.closed), "gaps that would be served"],
+    ["Moved", count(summary.moved), "to another capability"],
+    ["Broken", count(summary.broken), "would lose their answer"],
+    ["Unchanged", count(summary.unchanged), `${counted(summary.gaps_left, "gap")} among them`],
+  ]);
+  const changed = paged(turns, (shown) => table(COLUMNS, shown));
+  return card({ title: "Backtest", lead }, figures, turns.length > 0 && h("div", { class: "card bounded" }, changed));
 }

@@ -3,8 +3,9 @@
 import { request, url } from "../../api/client.js";
 import { go, refresh } from "../../router.js";
 import { button } from "../../ui/controls.js";
+import { ask } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
-import { ask, attempt, toast } from "../../ui/feedback.js";
+import { attempt, toast } from "../../ui/feedback.js";
 import { code } from "../../ui/layout.js";
 import { unlessStale } from "./stale.js";
 

@@ -2,7 +2,6 @@
 
 import { send, url } from "../../api/client.js";
 import { print } from "../../json/print.js";
-import { refresh } from "../../router.js";
 import { button } from "../../ui/controls.js";
 import { Editor } from "../../ui/editor.js";
 import { toast } from "../../ui/feedback.js";
@@ -20,7 +19,8 @@ export function definitionTab(view, canChange) {
   const content = { domain: view.domain, text: print(view.definition) };
   if (!canChange) return stack(facts([["Domain", view.domain]]), new Editor("Definition", content.text, true).element);
   // Resumed work still names the revision that it began from, so it cannot undo a later one unseen.
-  return (resume(view.id) ?? new Workbench(view.id, content, (workbench) => finishingButtons(view, workbench))).element;
+  const workbench = resume(view.id) ?? new Workbench(view.id, content, (fresh) => finishingButtons(view, fresh));
+  return workbench.element;
 }
 
 /**
@@ -28,10 +28,7 @@ export function definitionTab(view, canChange) {
  * @param {Workbench} workbench
  */
 function finishingButtons(view, workbench) {
-  function startOver() {
-    workbench.forget();
-    return refresh();
-  }
+  const startOver = () => workbench.discard();
   /** @param {number} revision */
   async function revise(revision) {
     const saved = await send("PATCH", url`/v1/capabilities/${view.id}`, { revision, body: workbench.body() });

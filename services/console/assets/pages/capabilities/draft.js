@@ -3,7 +3,7 @@
 import { send, url } from "../../api/client.js";
 import { print } from "../../json/print.js";
 import { parse } from "../../json/tree.js";
-import { go, refresh } from "../../router.js";
+import { go } from "../../router.js";
 import { button } from "../../ui/controls.js";
 import { toast } from "../../ui/feedback.js";
 import { page } from "../../ui/layout.js";
@@ -56,9 +56,5 @@ function finishingButtons(workbench) {
     toast(`Published ${view.name}`);
     go(url`#/capabilities/${view.id}`);
   }
-  function discard() {
-    workbench.forget();
-    return refresh();
-  }
-  return [button("Discard", discard), button("Publish", () => workbench.submit(publish), "primary")];
+  return [button("Discard", () => workbench.discard()), button("Publish", () => workbench.submit(publish), "primary")];
 }

@@ -7,7 +7,7 @@ import { loadUsage, trafficByCapability } from "../../api/usage.js";
 import { h } from "../../ui/dom.js";
 import { count, percent } from "../../ui/format.js";
 import { icon } from "../../ui/icons.js";
-import { badge, code, emptyState, muted, page } from "../../ui/layout.js";
+import { badge, code, emptyCard, muted, page } from "../../ui/layout.js";
 import { catalogue } from "./catalogue.js";
 import { capabilityPage } from "./detail.js";
 import { draftPage } from "./draft.js";
@@ -35,10 +35,7 @@ async function listPage(search) {
   };
   if (views.length === 0) {
     const advice = ["Write one here, or generate them from your API with ", code("forgium import-openapi"), "."];
-    return page(
-      heading,
-      h("div", { class: "card" }, emptyState("capabilities", "No capabilities yet", advice, create())),
-    );
+    return page(heading, emptyCard("capabilities", "No capabilities yet", advice, create()));
   }
   /** @type {import("../../ui/lists.js").Column<View>[]} */
   const columns = [

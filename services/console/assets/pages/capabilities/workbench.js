@@ -1,6 +1,7 @@
 // Editing one capability: the text, the service's verdict on it, and its backtest.
 
 import { Problem, send } from "../../api/client.js";
+import { refresh } from "../../router.js";
 import { button, field, input } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { Editor } from "../../ui/editor.js";
@@ -59,6 +60,12 @@ export class Workbench {
   /** The body of a create or a revise. The text goes in as typed, so that its numbers keep their digits. */
   body() {
     return `{"domain":${JSON.stringify(this.domain.value)},"capability":${this.editor.text}}`;
+  }
+
+  /** Gives up the text, and shows the page as it is without it. */
+  discard() {
+    this.forget();
+    return refresh();
   }
 
   forget() {

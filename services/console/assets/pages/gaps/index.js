@@ -4,9 +4,10 @@ import { get, send } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { refresh } from "../../router.js";
 import { button } from "../../ui/controls.js";
+import { ask } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
-import { ask, toast } from "../../ui/feedback.js";
-import { badge, emptyState, muted, page, row, switcher } from "../../ui/layout.js";
+import { toast } from "../../ui/feedback.js";
+import { badge, emptyCard, muted, page, row, switcher } from "../../ui/layout.js";
 import { gapLog } from "./single.js";
 import { topicList } from "./topics.js";
 
@@ -23,7 +24,7 @@ export async function gapsPage({ parts: [tab] }) {
   const heading = { title: "Gaps", lead: "What users asked for and did not get." };
   if (mode === "disabled") {
     const advice = "An admin key can change the privacy mode to see them, past ones included.";
-    return page(heading, privacy(mode), h("div", { class: "card" }, emptyState("gaps", "Gap reports are off", advice)));
+    return page(heading, privacy(mode), emptyCard("gaps", "Gap reports are off", advice));
   }
   const isLog = tab === "all";
   const tabs = switcher("tabs", "Gaps", [
@@ -31,7 +32,7 @@ export async function gapsPage({ parts: [tab] }) {
     ["#/gaps/all", "Every gap", isLog],
   ]);
   const advice = "A message that no capability can serve will appear here, grouped with others like it.";
-  const none = h("div", { class: "card" }, emptyState("good", "No gaps", advice));
+  const none = emptyCard("good", "No gaps", advice);
   return page(heading, privacy(mode), tabs, (await (isLog ? gapLog() : topicList())) ?? none);
 }
 

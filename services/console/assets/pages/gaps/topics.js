@@ -83,8 +83,10 @@ function particulars({ id, cause, gaps, nearest_capability: nearest }) {
  */
 export async function topicBriefing(id) {
   const topic = (await loadTopics(SAMPLES)).topics.find((each) => each.id === id);
-  if (!topic)
-    return notice("info", "That topic is gone", h("p", {}, "Its messages have expired, or were erased or regrouped."));
+  if (!topic) {
+    const reason = h("p", {}, "Its messages have expired, or were erased or regrouped.");
+    return notice("info", "That topic is gone", reason);
+  }
   const messages = new Set(topic.gaps.flatMap((gap) => gap.message ?? []));
   const quotes = [...messages].map((message) => h("li", {}, h("q", {}, message)));
   const caution =

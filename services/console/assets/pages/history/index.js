@@ -6,7 +6,7 @@ import { go } from "../../router.js";
 import { field, form, input } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
 import { counted, moment } from "../../ui/format.js";
-import { emptyState, muted, page, row, stack, switcher } from "../../ui/layout.js";
+import { emptyCard, muted, page, row, stack, switcher } from "../../ui/layout.js";
 import { catalogue } from "../capabilities/catalogue.js";
 import { timeline } from "./timeline.js";
 
@@ -46,7 +46,7 @@ async function pastCatalogue(at) {
   const content =
     views.length > 0
       ? catalogue(views, { address: (view) => url`#/capabilities/${view.id}/revisions?from=0&to=${view.revision}` })
-      : h("div", { class: "card" }, emptyState("history", "The catalogue was empty then", advice));
+      : emptyCard("history", "The catalogue was empty then", advice);
   return stack(chooser, content);
 }
 

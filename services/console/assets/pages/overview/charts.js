@@ -2,6 +2,7 @@
 
 import { h, sized, svg } from "../../ui/dom.js";
 import { dayName } from "../../ui/format.js";
+import { swatch } from "../../ui/layout.js";
 
 /** @typedef {{ name: string, label: string, values: (number | undefined)[] }} Series `name` picks the colour. */
 /** @typedef {{ days: string[], series: Series[], format: (value: number) => string }} Data */
@@ -23,20 +24,30 @@ export function stackedBars(data) {
 /** @param {Data} data */
 export function lines(data) {
   const top = roundTop(Math.max(...data.series.flatMap(({ values }) => values.map((value) => value ?? 0))));
-  const paths = data.series.map(({ name, values }) => {
-    // A day without turns breaks the line.
-    const steps = values.map((value, day) =>
-      value === undefined ? "" : `${values[day - 1] === undefined ? "M" : "L"}${day + 0.5} ${1 - value / top}h0`,
-    );
-    return svg("path", { class: `ink-${name}`, d: steps.join("") });
-  });
+  const paths = data.series.map(({ name, values }) => svg("path", { class: `ink-${name}`, d: route(values, top) }));
   const box = { viewBox: `0 0 ${data.days.length} 1`, preserveAspectRatio: "none", "aria-hidden": "true" };
-  const points = (/** @type {number} */ day) =>
-    data.series.map(
-      ({ name, values: { [day]: value } }) =>
-        value !== undefined && sized(h("i", { class: `point ink-${name}` }), value / top),
-    );
+  /** @param {number} day */
+  function points(day) {
+    return data.series.map(({ name, values }) => {
+      const value = values[day];
+      return value !== undefined && sized(h("i", { class: `point ink-${name}` }), value / top);
+    });
+  }
   return frame(data, top, points, svg("svg", box, paths));
+}
+
+/**
+ * An SVG path through the middle of each day. A day without turns breaks it.
+ * @param {Series["values"]} values
+ * @param {number} top
+ */
+function route(values, top) {
+  const steps = values.map((value, day) => {
+    if (value === undefined) return "";
+    const command = values[day - 1] === undefined ? "M" : "L";
+    return `${command}${day + 0.5} ${1 - value / top}`;
+  });
+  return steps.join("");
 }
 
 /**
@@ -71,7 +82,7 @@ function frame(data, top, drawDay, backdrop) {
 }
 
 /** @param {Series} series */
-const key = ({ name, label }) => h("span", { class: "series" }, h("i", { class: `ink-${name}` }), label);
+const key = ({ name, label }) => swatch(name, label);
 
 /**
  * @param {Data} data

@@ -4,7 +4,7 @@ import { may } from "../../api/identity.js";
 import { lastDays } from "../../api/usage.js";
 import { h, sized } from "../../ui/dom.js";
 import { count, counted, duration, percent, sentence } from "../../ui/format.js";
-import { card, emptyState, muted, stack, stats } from "../../ui/layout.js";
+import { card, emptyCard, muted, stack, stats } from "../../ui/layout.js";
 import { OUTCOMES } from "../../ui/outcomes.js";
 import { lines, stackedBars } from "./charts.js";
 
@@ -19,7 +19,7 @@ export function usageCharts(report, period, beside) {
   if (report.total.calls === 0) {
     const action = may("converse") && h("a", { class: "button primary", href: "#/playground" }, "Open the playground");
     const advice = "Charts appear here after the first message, from your application or from the playground.";
-    return h("div", { class: "card" }, emptyState("overview", `No turns in the last ${period} days`, advice, action));
+    return emptyCard("overview", `No turns in the last ${period} days`, advice, action);
   }
   const days = lastDays(period);
   const totals = days.map((day) => report.days.find((each) => each.day === day));

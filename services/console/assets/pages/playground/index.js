@@ -5,7 +5,7 @@ import { get } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { button, field, input, select } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { emptyState, page } from "../../ui/layout.js";
+import { emptyState, page, row } from "../../ui/layout.js";
 import { composer } from "./composer.js";
 import { runTurn } from "./turn.js";
 
@@ -59,13 +59,10 @@ class Playground {
 
   /** @param {string[]} messages */
   offer(messages) {
-    const starters = h(
-      "div",
-      { class: "row" },
-      messages.map((text) => button(text, () => this.#say(text), "chip")),
-    );
-    const advice = `Write what one of your users would${messages.length > 0 ? ", or try an example from your capabilities" : ""}.`;
-    fill(this.#welcome, emptyState("playground", "Start a conversation", advice, starters));
+    const starters = messages.map((text) => button(text, () => this.#say(text), "chip"));
+    const alternative = starters.length > 0 ? ", or try an example from your capabilities" : "";
+    const advice = `Write what one of your users would${alternative}.`;
+    fill(this.#welcome, emptyState("playground", "Start a conversation", advice, row(starters)));
   }
 
   /** An element that is put back on the page has lost its scroll position. */

@@ -39,12 +39,8 @@ export class InteractionCard {
 
   /** @param {Confirmation} confirmation */
   #showConfirmation({ operation, operation_ref, expires_at, preview }) {
-    this.#show(
-      "Confirmation",
-      preview.title,
-      operation,
-      facts(preview.fields.map(({ label, value }) => [label, value])),
-    );
+    const fields = facts(preview.fields.map(({ label, value }) => [label, value]));
+    this.#show("Confirmation", preview.title, operation, fields);
     const confirm = this.#hostButton("Confirm", () => this.#decide("confirm", { operation_ref }), "primary");
     this.#offer(expires_at, [confirm, this.#cancelButton({ operation_ref })]);
   }

@@ -2,7 +2,7 @@
 
 import { fill, h, sized } from "../../ui/dom.js";
 import { duration, sentence } from "../../ui/format.js";
-import { code, muted } from "../../ui/layout.js";
+import { code, muted, swatch } from "../../ui/layout.js";
 import { outcomeBadge } from "../../ui/outcomes.js";
 
 /** @type {Record<string, string | undefined>} */
@@ -44,9 +44,7 @@ export class Trace {
       forgium: Math.max(0, timing.total_ms - timing.model_ms - timing.endpoint_ms),
     });
     const bar = parts.map(([name, ms]) => sized(h("i", { class: `ink-${name}` }), ms / (timing.total_ms || 1)));
-    const legend = parts.map(([name, ms]) =>
-      h("span", { class: "series" }, h("i", { class: `ink-${name}` }), `${sentence(name)} ${duration(ms)}`),
-    );
+    const legend = parts.map(([name, ms]) => swatch(name, `${sentence(name)} ${duration(ms)}`));
     this.element.append(
       h("div", { class: "timing" }, bar),
       h("div", { class: "legend" }, legend),

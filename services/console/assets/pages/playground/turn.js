@@ -30,10 +30,14 @@ export async function runTurn(turns, message, { demoPath, say }) {
     const reply = await sendMessage(message, { onStep: (step) => trace.add(step), onText });
     fill(answer, reply.text);
     trace.finish(reply);
-    if (reply.suggestions)
-      exchange.append(row(reply.suggestions.map(({ text }) => button(text, () => say(text), "chip"))));
-    if (reply.interaction)
-      exchange.append(new InteractionCard(reply.interaction, { ...message, demoPath }, trace, follow).element);
+    if (reply.suggestions) {
+      const chips = reply.suggestions.map(({ text }) => button(text, () => say(text), "chip"));
+      exchange.append(row(chips));
+    }
+    if (reply.interaction) {
+      const card = new InteractionCard(reply.interaction, { ...message, demoPath }, trace, follow);
+      exchange.append(card.element);
+    }
   } catch (error) {
     const retry = button("Send again", () => runTurn(turns, message, { demoPath, say }));
     answer.replaceWith(problemNotice(error, retry));
