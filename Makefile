@@ -59,7 +59,7 @@ dist: release
 	deploy/dist.sh target/release/forgium target/dist
 
 # Every feature, small and ten times larger. ARGS go to tests/bench/features.py.
-bench: release test-packages
+bench: release tests/node_modules/.package-lock.json test-packages
 	python3 tests/bench/features.py target/release/forgium $(ARGS)
 
 # Forgium beside other agent frameworks. ARGS go to tests/bench/run.
