@@ -29,7 +29,8 @@ pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sql
     let query = match &fact.event {
         Event::CredentialStored(stored) => {
             let sql = "INSERT INTO credentials VALUES ($1, $2, $3, $4)
-                       ON CONFLICT (account_id, credential_ref) DO UPDATE SET auth_type = $3, updated_at = $4";
+                       ON CONFLICT (account_id, credential_ref)
+                       DO UPDATE SET auth_type = $3, updated_at = $4";
             let query = sqlx::query(sql)
                 .bind(account_id)
                 .bind(&stored.credential_ref);

@@ -38,8 +38,8 @@ pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> 
         }
     }
     if !opened.is_empty() {
-        let sql = "INSERT INTO pending_interactions
-                   SELECT * FROM unnest($1::bigint[], $2::timestamptz[], $3::timestamptz[], $4::uuid[], $5::uuid[])";
+        let sql = "INSERT INTO pending_interactions SELECT * FROM unnest(
+                       $1::bigint[], $2::timestamptz[], $3::timestamptz[], $4::uuid[], $5::uuid[])";
         sqlx::query(sql)
             .bind(column(&opened, |(fact, _)| fact.position.0))
             .bind(column(&opened, |(fact, _)| fact.envelope.at.utc()))

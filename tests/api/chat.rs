@@ -12,10 +12,20 @@ async fn a_message_becomes_a_signed_call_and_a_grounded_answer() {
         json!({"name": "Juan Pérez", "email": "juan@acme.com", "salary": 9}),
     )]);
 
-    let body = json!({"data": {"user_id": "u1", "text": "el email de Juan Pérez"}, "account_id": "acc_other"});
+    let body = json!({
+        "data": {"user_id": "u1", "text": "el email de Juan Pérez"},
+        "account_id": "acc_other",
+    });
     let reply = world.api.post(MESSAGES, &body).await.answered();
 
-    let step = |ordinal, status| json!({"ordinal": ordinal, "status": status, "capability": "lookup_person", "revision": 1});
+    let step = |ordinal, status| {
+        json!({
+            "ordinal": ordinal,
+            "status": status,
+            "capability": "lookup_person",
+            "revision": 1,
+        })
+    };
     let expected = json!({
         "text": "Es juan@acme.com.",
         "model": "scripted",

@@ -111,7 +111,10 @@ async fn a_ciphertext_copied_from_another_account_does_not_open() {
     world.other_account().await;
     let theirs =
         "SELECT ciphertext FROM vault.secrets WHERE name = ours.name AND owner <> ours.owner";
-    world.db.execute(&format!("UPDATE vault.secrets AS ours SET ciphertext = ({theirs}) WHERE name LIKE 'credential:%'")).await;
+    let swap = format!(
+        "UPDATE vault.secrets AS ours SET ciphertext = ({theirs}) WHERE name LIKE 'credential:%'"
+    );
+    world.db.execute(&swap).await;
 
     let fresh = world.env.serve("command").await;
     world

@@ -49,7 +49,13 @@ async fn a_get_with_a_path_parameter_and_an_api_key() {
         .expect(200);
     assert_eq!(
         passed,
-        json!({"id": view["id"], "revision": 1, "passed": true, "empty": false, "duration_ms": passed["duration_ms"]})
+        json!({
+            "id": view["id"],
+            "revision": 1,
+            "passed": true,
+            "empty": false,
+            "duration_ms": passed["duration_ms"],
+        })
     );
     let call = world.host.last();
     assert_eq!(

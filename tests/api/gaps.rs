@@ -35,7 +35,12 @@ async fn the_privacy_mode_applies_when_a_report_is_read() {
     );
 
     set_mode(&world, "text").await;
-    let text = json!({"conversation_id": "c1", "message": "listar los propietarios", "redacted": false, "truncated": false});
+    let text = json!({
+        "conversation_id": "c1",
+        "message": "listar los propietarios",
+        "redacted": false,
+        "truncated": false,
+    });
     assert_eq!(
         world.api.get(GAPS).await.expect(200)["events"],
         json!([with(gap, text)])
@@ -106,7 +111,9 @@ async fn five_gaps_in_one_millisecond_each_appear_once() {
     for _ in 0..5 {
         world.api.say("algo").await.expect(200);
     }
-    world.db.execute("UPDATE events SET at = date_trunc('second', now()) WHERE type = 'forgium.run.completed'").await;
+    let at_once = "UPDATE events SET at = date_trunc('second', now())
+                   WHERE type = 'forgium.run.completed'";
+    world.db.execute(at_once).await;
     world.env.json(&["projections", "rebuild"]).await;
 
     let (mut seen, mut cursor) = (Vec::<Value>::new(), String::new());

@@ -14,7 +14,9 @@ fn shell_blocks(page: &str) -> String {
 fn operation(id: &str, tag: &str, parameters: Value) -> Value {
     let schema = object(json!({"status": text(40)}), &[]);
     let reply = json!({"description": "OK", "content": {"application/json": {"schema": schema}}});
-    json!({"get": {"operationId": id, "tags": [tag], "parameters": parameters, "responses": {"200": reply}}})
+    json!({
+        "get": {"operationId": id, "tags": [tag], "parameters": parameters, "responses": {"200": reply}},
+    })
 }
 
 fn shop(seen: &Seen) -> Line {

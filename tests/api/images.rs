@@ -141,7 +141,10 @@ async fn each_document_goes_to_the_capability_for_its_kind() {
 
     let lines: Vec<_> = INVOICE.chunks(57).map(|line| BASE64.encode(line)).collect();
     let url = format!("data:image/jpeg;base64,{}", lines.join("\r\n"));
-    let mislabelled = json!({"image": {"media_type": "image/jpeg", "base64": url}, "text": "Registrá esta factura"});
+    let mislabelled = json!({
+        "image": {"media_type": "image/jpeg", "base64": url},
+        "text": "Registrá esta factura",
+    });
     send(&world.api, mislabelled)
         .await
         .turn("interaction", RETURNED);
@@ -274,7 +277,11 @@ async fn a_missing_field_is_asked_for_and_the_image_leaves_no_trace() {
         .say("1.250,75")
         .await
         .turn("interaction", RETURNED);
-    let expected = json!({"supplier": "Imprenta Del Sauce S.A.", "invoice_number": "0001-00000358", "total": 1250.75});
+    let expected = json!({
+        "supplier": "Imprenta Del Sauce S.A.",
+        "invoice_number": "0001-00000358",
+        "total": 1250.75,
+    });
     assert_eq!(world.host.last().json(), expected);
 
     let elsewhere = format!(

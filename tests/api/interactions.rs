@@ -49,7 +49,11 @@ pub async fn prepare(world: &World, prepared: &Value) -> Value {
 }
 
 pub async fn report(api: &Api, conversation: &str, user: &str, interaction: &Value) -> Reply {
-    let body = json!({"interaction_id": interaction["interaction_id"], "user_id": user, "status": "completed"});
+    let body = json!({
+        "interaction_id": interaction["interaction_id"],
+        "user_id": user,
+        "status": "completed",
+    });
     api.post(
         &format!("/v1/conversations/{conversation}/operation-results"),
         &body,

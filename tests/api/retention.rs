@@ -150,7 +150,8 @@ async fn one_damaged_account_does_not_keep_the_others_from_being_swept() {
 async fn the_sweep_runs_by_itself() {
     let world = World::with(&[("FORGIUM_AUDIT_RETENTION", "1s")]).await;
     world.api.say("MARKER").await.expect(200);
-    let remains = "(SELECT FROM events WHERE seal IS NULL UNION ALL SELECT FROM messages UNION ALL SELECT FROM gaps) AS all_three";
+    let remains = "(SELECT FROM events WHERE seal IS NULL UNION ALL SELECT FROM messages
+                    UNION ALL SELECT FROM gaps) AS all_three";
     eventually("the sweep", async || {
         (world.db.count(remains).await == 0).then_some(())
     })

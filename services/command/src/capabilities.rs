@@ -22,7 +22,9 @@ use crate::{Commands, bodies};
     patch, path = "/v1/capabilities/{id}", operation_id = "revise_capability",
     params(Matching), request_body = bodies::RevisedCapability,
     responses((status = 200, body = CapabilityView)),
-    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+    extensions(("x-codes" = json!([
+        Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,
+    ]))),
 )]
 pub async fn revise(
     State(commands): State<Commands>,
@@ -116,7 +118,9 @@ pub async fn delete(
     post, path = "/v1/capabilities/{id}/test", operation_id = "test_capability",
     params(Matching), request_body = bodies::ContractTest,
     responses((status = 200, body = Passed)),
-    extensions(("x-codes" = json!([Code::CapabilityDisabled, Code::ArgumentsInvalid, Code::ContractTestFailed]))),
+    extensions(("x-codes" = json!([
+        Code::CapabilityDisabled, Code::ArgumentsInvalid, Code::ContractTestFailed,
+    ]))),
 )]
 pub async fn test(
     State(commands): State<Commands>,

@@ -26,7 +26,9 @@ pub type ManifestBody = RawDocument<MAX_MANIFEST_BYTES>;
     post, path = "/v1/capabilities", operation_id = "create_capability",
     params(IdempotencyKey), request_body = bodies::NewCapability,
     responses((status = 201, body = CapabilityView)),
-    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+    extensions(("x-codes" = json!([
+        Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,
+    ]))),
 )]
 pub async fn create(
     State(commands): State<Commands>,
@@ -46,7 +48,9 @@ pub async fn create(
     post, path = "/v1/capabilities/import", operation_id = "import_manifest",
     params(IdempotencyKey), request_body = ref("#/components/schemas/Manifest"),
     responses((status = 201, body = CapabilityList)),
-    extensions(("x-codes" = json!([Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing]))),
+    extensions(("x-codes" = json!([
+        Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,
+    ]))),
 )]
 pub async fn import(
     State(commands): State<Commands>,

@@ -79,6 +79,23 @@ pub fn table<const N: usize>(
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
+/// The first `most` rows and a blank line, or nothing if there are none.
+pub fn short_table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+    most: usize,
+) -> String {
+    let mut rows = rows.into_iter().peekable();
+    if rows.peek().is_none() {
+        return String::new();
+    }
+    let listed = table(headings, rows.by_ref().take(most));
+    match rows.count() {
+        0 => format!("{listed}\n\n"),
+        more => format!("{listed}\nand {more} more, which --json lists\n\n"),
+    }
+}
+
 /// It is drawn only on a terminal. With no `total`, it counts.
 pub fn progress(label: impl Into<String>, total: Option<u64>) -> ProgressBar {
     let template = match total {

@@ -72,7 +72,8 @@ impl Store {
     }
 
     pub async fn delete_bookkeeping(&self) -> Result<()> {
-        let sql = "WITH keys AS (DELETE FROM idempotency_keys WHERE at < $1) DELETE FROM erasures WHERE at < $1";
+        let sql = "WITH keys AS (DELETE FROM idempotency_keys WHERE at < $1)
+                   DELETE FROM erasures WHERE at < $1";
         let before = forgium_log::now() - BOOKKEEPING_LIFETIME;
         sqlx::query(sql)
             .bind(before.utc())

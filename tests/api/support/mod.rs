@@ -53,7 +53,12 @@ pub fn python() -> PathBuf {
 
 /// A closed object schema.
 pub fn object(properties: Value, required: &[&str]) -> Value {
-    json!({"type": "object", "additionalProperties": false, "required": required, "properties": properties})
+    json!({
+        "type": "object",
+        "additionalProperties": false,
+        "required": required,
+        "properties": properties,
+    })
 }
 
 pub fn text(max_length: u32) -> Value {

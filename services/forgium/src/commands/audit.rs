@@ -87,7 +87,12 @@ fn verify(path: &Path, jwks: &Jwks, extends: Option<&Path>, output: Output) -> R
         match verify_file(path, jwks, earlier)? {
             Ok(this) => verified = Some(this),
             Err(broken) => {
-                let data = json!({"valid": false, "file": path, "line": broken.line, "problem": broken.problem});
+                let data = json!({
+                    "valid": false,
+                    "file": path,
+                    "line": broken.line,
+                    "problem": broken.problem,
+                });
                 output.report(data, format!("Not valid. {}: {broken}.", path.display()))?;
                 return Ok(ExitCode::FAILURE);
             }

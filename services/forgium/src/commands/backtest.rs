@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::validate::report_faults;
 use crate::client::ClientSettings;
-use crate::output::{Output, count, excerpt, table};
+use crate::output::{Output, count, excerpt, short_table};
 use crate::source_file::SourceFile;
 
 /// A longer list is whole only with `--json`.
@@ -29,7 +29,11 @@ pub struct Backtest {
     file: SourceFile,
 
     /// How many of the newest opening messages to replay. Each costs two model calls.
-    #[arg(long, default_value_t = DEFAULT_REPLAYS, value_parser = clap::value_parser!(u64).range(1..=MAX_REPLAYS))]
+    #[arg(
+        long,
+        default_value_t = DEFAULT_REPLAYS,
+        value_parser = clap::value_parser!(u64).range(1..=MAX_REPLAYS)
+    )]
     limit: u64,
 
     /// How many broken or inconclusive turns to put up with, since models vary from run to run.
@@ -81,16 +85,8 @@ fn listing(turns: &[ChangedTurn]) -> String {
             message.or_else(run).unwrap_or_default(),
         ]
     };
-    let rows = turns.iter().take(MAX_LISTED).map(row);
-    let listed = table(["CHANGE", "LIVE", "DRAFT", "TURN"], rows);
-    match turns.len() {
-        0 => String::new(),
-        1..=MAX_LISTED => format!("{listed}\n\n"),
-        all => format!(
-            "{listed}\nand {} more, which --json lists\n\n",
-            all - MAX_LISTED
-        ),
-    }
+    let headings = ["CHANGE", "LIVE", "DRAFT", "TURN"];
+    short_table(headings, turns.iter().map(row), MAX_LISTED)
 }
 
 fn totals(summary: &Changes) -> String {

@@ -14,11 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::node::{Node, Role, stop_signal};
-use crate::output::{Output, describe};
-use crate::settings::{NodeSettings, given, master_key, secret};
+use crate::output::{Output, describe, inform};
+use crate::settings::{MASTER_KEY, NodeSettings, given, master_key, secret};
 use crate::telemetry::{LogFormat, Telemetry};
 
-const MASTER_KEY: &str = "FORGIUM_MASTER_KEY";
 const DEMO_PATH: &str = "/demo";
 
 #[derive(clap::Args)]
@@ -60,7 +59,7 @@ impl Dev {
 
         // The user's own capabilities work without the demo's.
         if let Err(error) = demo.publish(&dir, &login.account_id.to_string()).await {
-            eprintln!("warning: {}", describe(&error));
+            inform(format!("warning: {}", describe(&error)));
         }
         let ready = json!({"base_url": base_url, "api_key": login.api_key});
         output.report(ready, welcome(&base_url, &login.api_key, &path, &settings))?;

@@ -8,7 +8,7 @@ use forgium_domain::rehearsal::{Case, Evaluation, MAX_SUITE_BYTES, Ratio, Routin
 use serde_json::{Value, json};
 
 use crate::client::ClientSettings;
-use crate::output::{Output, count, excerpt, table};
+use crate::output::{Output, count, excerpt, short_table, table};
 use crate::source_file::SourceFile;
 
 /// A longer list of failed cases or bad lines is cut. `--json` has every case.
@@ -166,11 +166,8 @@ fn measures(summary: &Summary) -> String {
 
 fn failures(lines: &[Line], evaluation: &Evaluation) -> String {
     let scored = lines.iter().zip(&evaluation.cases);
-    let failed: Vec<_> = scored.filter(|(_, scored)| !scored.passed).collect();
-    if failed.is_empty() {
-        return String::new();
-    }
-    let rows = failed.iter().take(MAX_LISTED).map(|(line, scored)| {
+    let failed = scored.filter(|(_, scored)| !scored.passed);
+    let rows = failed.map(|(line, scored)| {
         let Case {
             message, expect, ..
         } = &line.case;
@@ -179,11 +176,7 @@ fn failures(lines: &[Line], evaluation: &Evaluation) -> String {
         let actual = describe(&scored.actual);
         [line.number.to_string(), excerpt(message), expected, actual]
     });
-    let listed = table(["LINE", "MESSAGE", "EXPECTED", "ACTUAL"], rows);
-    match failed.len().saturating_sub(MAX_LISTED) {
-        0 => format!("{listed}\n\n"),
-        more => format!("{listed}\nand {more} more, which --json lists\n\n"),
-    }
+    short_table(["LINE", "MESSAGE", "EXPECTED", "ACTUAL"], rows, MAX_LISTED)
 }
 
 fn describe(actual: &Routing) -> String {

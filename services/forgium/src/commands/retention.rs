@@ -1,6 +1,7 @@
 //! `forgium retention`
 
 use anyhow::Result;
+use forgium_command::{Swept, sweep};
 
 use crate::output::{Output, progress};
 use crate::settings::StorageSettings;
@@ -25,10 +26,8 @@ impl Retention {
         let Action::Sweep = self.action;
         let store = self.storage.store().await?;
         let bar = progress("rows deleted:", None);
-        let swept = forgium_command::sweep(&store, |swept| {
-            bar.set_position(swept.events + swept.messages)
-        })
-        .await?;
+        let on_progress = |swept: Swept| bar.set_position(swept.events + swept.messages);
+        let swept = sweep(&store, on_progress).await?;
         drop(bar);
         let (events, accounts, messages) = (swept.events, swept.accounts, swept.messages);
         output.report(

@@ -43,18 +43,12 @@ impl SigningKey {
         };
         // Postgres keeps nothing finer than microseconds.
         let notice = Duration::from_secs(after.as_secs());
-        let key = self
-            .storage
-            .store()
-            .await?
-            .rotate_signing_key(purpose, notice)
-            .await?;
+        let store = self.storage.store().await?;
+        let key = store.rotate_signing_key(purpose, notice).await?;
+        let (kid, from) = (&key.kid, key.signs_from);
         output.report(
             &key,
-            format!(
-                "Key {} is published, and signs from {}.",
-                key.kid, key.signs_from
-            ),
+            format!("Key {kid} is published, and signs from {from}."),
         )
     }
 }
@@ -79,11 +73,8 @@ impl MasterKey {
     pub async fn run(self, output: Output) -> Result<()> {
         let MasterAction::Rotate = self.action;
         let new_key = master_key("FORGIUM_NEW_MASTER_KEY")?;
-        self.storage
-            .store()
-            .await?
-            .rotate_master_key(&new_key)
-            .await?;
+        let store = self.storage.store().await?;
+        store.rotate_master_key(&new_key).await?;
         output.report(
             json!({"rotated": true}),
             "Rotated. Set FORGIUM_MASTER_KEY to the new key everywhere.",

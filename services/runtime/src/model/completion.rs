@@ -261,7 +261,12 @@ mod tests {
             ),
             (json!(r#"<tool_call>{"name": "f", "argu"#), "say "),
         ] {
-            let message = json!({"content": content, "reasoning": "740", "reasoning_content": "740", "tool_calls": null});
+            let message = json!({
+                "content": content,
+                "reasoning": "740",
+                "reasoning_content": "740",
+                "tool_calls": null,
+            });
             assert_eq!(understood(message, "stop"), expected);
         }
     }

@@ -3,6 +3,7 @@
 //! It sends only what all of them accept, and reads whatever any of them sends. What a provider
 //! needs beyond that, such as a token limit under its own name, is the operator's [`ExtraBody`].
 
+mod cause;
 mod completion;
 pub(crate) mod prompt;
 mod refusal;
@@ -23,6 +24,7 @@ use tracing::Instrument;
 use tracing::field::Empty;
 use url::Url;
 
+use cause::Cause;
 pub(crate) use completion::Completion;
 use refusal::Refusal;
 pub use request::ExtraBody;
@@ -128,7 +130,7 @@ impl Model {
             let pause = refusal
                 .retry_after
                 .unwrap_or_else(|| back_off(FIRST_BACK_OFF, retries));
-            if !refusal.is_transient || retries == MAX_RETRIES || pause > LONGEST_PAUSE {
+            if !refusal.is_transient() || retries == MAX_RETRIES || pause > LONGEST_PAUSE {
                 return Err(refusal);
             }
             tokio::time::sleep(pause).await;
@@ -159,7 +161,9 @@ impl Model {
     ) -> Option<Completion> {
         let (span, started) = (self.span(), Instant::now());
         let call = tokio::time::timeout(self.settings.timeout, call.instrument(span.clone()));
-        let outcome = call.await.unwrap_or_else(|_| Err(Refusal::timed_out()));
+        let outcome = call
+            .await
+            .unwrap_or_else(|_| Err(Refusal::new(Cause::Timeout)));
         meter.in_model += started.elapsed();
         meter.usage.model_calls += 1;
 
@@ -171,7 +175,7 @@ impl Model {
             .record(started.elapsed().as_secs_f64(), &attributes);
         let completion = outcome
             .inspect_err(|refusal| {
-                telemetry::mark_failed(&span, refusal.cause.code);
+                telemetry::mark_failed(&span, refusal.cause.code());
                 refusal.log(self.name());
             })
             .ok()?;
@@ -189,7 +193,7 @@ impl Model {
             );
         }
         if completion.is_cut_off {
-            Refusal::cut_off().log(self.name());
+            Refusal::new(Cause::CutOff).log(self.name());
         }
         Some(completion)
     }

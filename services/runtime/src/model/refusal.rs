@@ -1,4 +1,4 @@
-//! Why a provider gave no completion, in words that an operator can act on.
+//! A model call that gave no completion, and whether to try it again.
 //!
 //! A provider's own message can quote the prompt, so it is classified and never logged.
 
@@ -8,88 +8,16 @@ use reqwest::Response;
 use reqwest::header::RETRY_AFTER;
 use serde_json::Value;
 
+use super::Cause;
 use crate::http::{Download, root_cause};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
-
-#[derive(Clone, Copy)]
-pub(super) struct Cause {
-    pub code: &'static str,
-    advice: &'static str,
-}
-
-const fn cause(code: &'static str, advice: &'static str) -> Cause {
-    Cause { code, advice }
-}
-
-const QUOTA: Cause = cause(
-    "quota_exhausted",
-    "the provider account is out of credit or allowance",
-);
-
-/// By a word of the error, in order. Each setting also has a `FORGIUM_FALLBACK_` form.
-const BY_WORD: [(&str, Cause); 10] = [
-    ("insufficient_quota", QUOTA),
-    ("daily free allocation", QUOTA),
-    (
-        "context",
-        cause(
-            "context_too_small",
-            "the prompt does not fit; give the model a larger context",
-        ),
-    ),
-    (
-        "reasoning_effort",
-        cause(
-            "reasoning_effort",
-            r#"set FORGIUM_MODEL_EXTRA_BODY to {"reasoning_effort":"none"}"#,
-        ),
-    ),
-    (
-        "max_tokens",
-        cause(
-            "token_limit_field",
-            "use max_completion_tokens in FORGIUM_MODEL_EXTRA_BODY",
-        ),
-    ),
-    (
-        "temperature",
-        cause(
-            "temperature",
-            "remove temperature from FORGIUM_MODEL_EXTRA_BODY",
-        ),
-    ),
-    (
-        "enable-auto-tool-choice",
-        cause(
-            "tools_off",
-            "start vLLM with --enable-auto-tool-choice and a parser",
-        ),
-    ),
-    (
-        "support tools",
-        cause("tools_unsupported", "choose a model that can call tools"),
-    ),
-    (
-        "unknown name",
-        cause(
-            "unknown_field",
-            "remove the field from FORGIUM_MODEL_EXTRA_BODY",
-        ),
-    ),
-    (
-        "image",
-        cause(
-            "images_unsupported",
-            "FORGIUM_VISION_MODEL must be a model that reads images",
-        ),
-    ),
-];
+const WORKERS_AI_QUOTA_CODE: u32 = 3036;
 
 pub(super) struct Refusal {
     pub cause: Cause,
-    pub is_transient: bool,
+
     pub retry_after: Option<Duration>,
     status: Option<u16>,
     /// The provider's machine codes, or the network's own words.
@@ -97,45 +25,20 @@ pub(super) struct Refusal {
 }
 
 impl Refusal {
-    fn new(cause: Cause) -> Self {
+    pub fn new(cause: Cause) -> Self {
         Self {
             cause,
-            is_transient: false,
+
             retry_after: None,
             status: None,
             detail: String::new(),
         }
     }
 
-    pub fn timed_out() -> Self {
-        Self::new(cause(
-            "timeout",
-            "no complete reply within FORGIUM_MODEL_TIMEOUT",
-        ))
-    }
-
-    pub fn interrupted() -> Self {
-        Self::new(cause(
-            "interrupted",
-            "the stream ended before the reply did",
-        ))
-    }
-
-    pub fn cut_off() -> Self {
-        Self::new(cause(
-            "cut_off",
-            "a token limit or a filter ended the reply; see FORGIUM_MODEL_EXTRA_BODY",
-        ))
-    }
-
     pub fn unreachable(error: &reqwest::Error) -> Self {
         Self {
-            is_transient: true,
             detail: root_cause(error),
-            ..Self::new(cause(
-                "unreachable",
-                "check FORGIUM_MODEL_URL, and that the server is running",
-            ))
+            ..Self::new(Cause::Unreachable)
         }
     }
 
@@ -158,41 +61,21 @@ impl Refusal {
             .iter()
             .find_map(|at| document.pointer(at));
         let error = error.unwrap_or(&document);
-        let words = if status == 200 && document.get("error").is_none() {
-            String::new()
-        } else {
-            error.to_string().to_lowercase()
-        };
-
-        let named = BY_WORD
-            .iter()
-            .find(|(word, _)| words.contains(word))
-            .map(|(_, cause)| *cause);
-        let is_out_of_quota =
-            error["code"] == 3036 || named.is_some_and(|named| named.code == QUOTA.code);
-        let is_transient = !is_out_of_quota && matches!(status, 408 | 429 | 502..=504 | 529);
+        let is_error = status != 200 || document.get("error").is_some();
+        let named = Cause::named_in(&error.to_string()).filter(|_| is_error);
         let cause = match (status, named) {
-            _ if is_out_of_quota => QUOTA,
-            _ if is_transient => cause("overloaded", "the provider is rate-limiting or overloaded"),
-            (401 | 403, _) => cause("unauthorized", "check FORGIUM_MODEL_API_KEY"),
+            _ if error["code"] == WORKERS_AI_QUOTA_CODE => Cause::QuotaExhausted,
+            (_, Some(Cause::QuotaExhausted)) => Cause::QuotaExhausted,
+            (408 | 429 | 502..=504 | 529, _) => Cause::Overloaded,
+            (401 | 403, _) => Cause::Unauthorized,
             (_, Some(named)) => named,
-            (300..=399 | 404 | 405, _) => cause(
-                "not_found",
-                "check FORGIUM_MODEL, and that FORGIUM_MODEL_URL ends like /v1",
-            ),
-            (200, _) => cause(
-                "not_a_completion",
-                "the reply is not an OpenAI chat completion",
-            ),
-            _ => cause(
-                "refused",
-                "the provider refused the request; its own log says more",
-            ),
+            (300..=399 | 404 | 405, _) => Cause::NotFound,
+            (200, _) => Cause::NotACompletion,
+            _ => Cause::Refused,
         };
         let details = error["details"].as_array().into_iter().flatten();
         Self {
             cause,
-            is_transient,
             retry_after: details
                 .filter_map(|detail| detail["retryDelay"].as_str())
                 .find_map(seconds),
@@ -201,14 +84,17 @@ impl Refusal {
         }
     }
 
+    pub fn is_transient(&self) -> bool {
+        matches!(self.cause, Cause::Overloaded | Cause::Unreachable)
+    }
+
     pub fn log(&self, model: &str) {
-        let Cause { code, advice } = self.cause;
         tracing::warn!(
             model,
-            cause = code,
+            cause = self.cause.code(),
             status = self.status,
             detail = self.detail,
-            advice,
+            advice = self.cause.advice(),
             "a model call failed"
         );
     }
@@ -243,93 +129,73 @@ fn machine_codes(error: &Value) -> String {
 mod tests {
     use super::*;
 
+    #[track_caller]
+    fn check(status: u16, body: &str, code: &str) {
+        let refusal = Refusal::of_body(status, body.as_bytes());
+        assert_eq!(refusal.cause.code(), code);
+        assert_eq!(refusal.is_transient(), code == "overloaded");
+    }
+
     #[test]
     fn each_known_refusal_is_named_and_retried_only_if_that_can_help() {
-        for (status, body, code, is_transient) in [
-            (
-                429,
-                r#"{"error":{"type":"insufficient_quota"}}"#,
-                "quota_exhausted",
-                false,
-            ),
-            (
-                429,
-                r#"{"errors":[{"code":3036}]}"#,
-                "quota_exhausted",
-                false,
-            ),
-            (429, r#"{"errors":[{"code":3040}]}"#, "overloaded", true),
-            (503, "server busy", "overloaded", true),
-            (
-                500,
-                r#"{"error":{"code":500,"message":"parse error"}}"#,
-                "refused",
-                false,
-            ),
-            (
-                500,
-                r#"{"error":{"message":"image input is not supported"}}"#,
-                "images_unsupported",
-                false,
-            ),
-            (
-                400,
-                r#"{"error":{"code":400,"type":"exceed_context_size_error"}}"#,
-                "context_too_small",
-                false,
-            ),
-            (
-                400,
-                r#"{"error":{"param":"reasoning_effort"}}"#,
-                "reasoning_effort",
-                false,
-            ),
-            (
-                400,
-                r#"{"error":{"param":"max_tokens"}}"#,
-                "token_limit_field",
-                false,
-            ),
-            (
-                400,
-                r#"{"error":{"param":"temperature"}}"#,
-                "temperature",
-                false,
-            ),
-            (
-                400,
-                r#"[{"error":{"message":"Unknown name \"seed\""}}]"#,
-                "unknown_field",
-                false,
-            ),
-            (
-                400,
-                r#"{"message":"requires --enable-auto-tool-choice"}"#,
-                "tools_off",
-                false,
-            ),
-            (
-                400,
-                r#"{"error":{"message":"gemma does not support tools"}}"#,
-                "tools_unsupported",
-                false,
-            ),
-            (401, r#"{"error":{"code":401}}"#, "unauthorized", false),
-            (404, "", "not_found", false),
-            (200, "<html>", "not_a_completion", false),
-        ] {
-            let refusal = Refusal::of_body(status, body.as_bytes());
-            assert_eq!(
-                (refusal.cause.code, refusal.is_transient),
-                (code, is_transient),
-                "{body}"
-            );
-        }
+        check(
+            429,
+            r#"{"error":{"type":"insufficient_quota"}}"#,
+            "quota_exhausted",
+        );
+        check(429, r#"{"errors":[{"code":3036}]}"#, "quota_exhausted");
+        check(429, r#"{"errors":[{"code":3040}]}"#, "overloaded");
+        check(503, "server busy", "overloaded");
+        check(
+            500,
+            r#"{"error":{"code":500,"message":"parse error"}}"#,
+            "refused",
+        );
+        check(
+            500,
+            r#"{"error":{"message":"image input is not supported"}}"#,
+            "images_unsupported",
+        );
+        check(
+            400,
+            r#"{"error":{"code":400,"type":"exceed_context_size_error"}}"#,
+            "context_too_small",
+        );
+        check(
+            400,
+            r#"{"error":{"param":"reasoning_effort"}}"#,
+            "reasoning_effort",
+        );
+        check(
+            400,
+            r#"{"error":{"param":"max_tokens"}}"#,
+            "token_limit_field",
+        );
+        check(400, r#"{"error":{"param":"temperature"}}"#, "temperature");
+        check(
+            400,
+            r#"[{"error":{"message":"Unknown name \"seed\""}}]"#,
+            "unknown_field",
+        );
+        check(
+            400,
+            r#"{"message":"requires --enable-auto-tool-choice"}"#,
+            "tools_off",
+        );
+        check(
+            400,
+            r#"{"error":{"message":"gemma does not support tools"}}"#,
+            "tools_unsupported",
+        );
+        check(401, r#"{"error":{"code":401}}"#, "unauthorized");
+        check(404, "", "not_found");
+        check(200, "<html>", "not_a_completion");
     }
 
     #[test]
     fn a_delay_in_the_body_is_honoured_and_the_message_is_not_kept() {
-        let body = r#"[{"error":{"status":"RESOURCE_EXHAUSTED","message":"MARKER","details":[{},{"retryDelay":"1.5s"}]}}]"#;
+        let body = r#"[{"error":{"status":"RESOURCE_EXHAUSTED","message":"MARKER",
+            "details":[{},{"retryDelay":"1.5s"}]}}]"#;
         let refusal = Refusal::of_body(429, body.as_bytes());
         assert_eq!(refusal.retry_after, Some(Duration::from_millis(1_500)));
         assert_eq!(refusal.detail, "status=RESOURCE_EXHAUSTED");

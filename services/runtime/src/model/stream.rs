@@ -5,7 +5,7 @@ use futures_util::StreamExt;
 use reqwest::Response;
 
 use super::completion::{THINKING_ENDS, THINKING_STARTS, Wire, holds_tool_markup};
-use super::{Completion, MAX_REPLY_BYTES, Refusal};
+use super::{Cause, Completion, MAX_REPLY_BYTES, Refusal};
 
 /// How far back to look for a tag that was split between chunks.
 const LONGEST_TAG: usize = 16;
@@ -44,7 +44,7 @@ pub(super) async fn read(
     if is_finished {
         Ok(completion)
     } else {
-        Err(Refusal::interrupted())
+        Err(Refusal::new(Cause::Interrupted))
     }
 }
 

@@ -1,0 +1,111 @@
+//! Settings. Each is an environment variable and, unless it is a secret, a flag.
+
+mod models;
+mod storage;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Args;
+use forgium_domain::capability::Destinations;
+use forgium_store::MasterKey;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
+
+use models::Models;
+pub use storage::StorageSettings;
+
+pub const MASTER_KEY: &str = "FORGIUM_MASTER_KEY";
+
+/// Set to nothing counts as not set, which is how Compose and Kubernetes pass an absent value.
+pub fn secret(variable: &str) -> Option<SecretString> {
+    let value = std::env::var(variable).ok()?;
+    Some(value.trim())
+        .filter(|value| !value.is_empty())
+        .map(Into::into)
+}
+
+pub fn master_key(variable: &str) -> Result<MasterKey> {
+    let encoded = secret(variable)
+        .with_context(|| format!("set {variable}; `openssl rand -base64 32` makes one"))?;
+    encoded
+        .expose_secret()
+        .parse()
+        .map_err(|rule| anyhow!("{variable} {rule}"))
+}
+
+#[derive(Args)]
+pub struct AllowList {
+    /// Comma-separated origins that need not be public HTTPS, such as http://api:8000. The word
+    /// "loopback" allows every port of this machine.
+    #[arg(
+        long,
+        env = "FORGIUM_ALLOW_ENDPOINTS",
+        default_value = "",
+        hide_default_value = true,
+        value_name = "ORIGINS"
+    )]
+    pub allow_endpoints: Destinations,
+}
+
+/// What `serve` and `dev` have in common.
+#[derive(Args)]
+pub struct NodeSettings {
+    /// The address to serve HTTP on.
+    #[arg(
+        long,
+        env = "FORGIUM_LISTEN",
+        default_value = "127.0.0.1:8080",
+        value_parser = address,
+        value_name = "ADDR"
+    )]
+    pub listen: SocketAddr,
+
+    /// The URL that hosts know this service by: the "iss" of Forgium-Context [default: http://ADDR].
+    #[arg(long, env = "FORGIUM_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+
+    #[command(flatten)]
+    pub allow_list: AllowList,
+
+    /// Comma-separated NATS servers for the relay. Without it, nothing is relayed.
+    #[arg(
+        long,
+        env = "FORGIUM_NATS_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    pub nats_url: Option<String>,
+
+    #[command(flatten)]
+    pub storage: StorageSettings,
+
+    #[command(flatten)]
+    pub models: Models,
+}
+
+pub fn given(setting: Option<&String>) -> Option<&str> {
+    setting
+        .map(|value| value.trim())
+        .filter(|value| !value.is_empty())
+}
+
+pub fn http_url(setting: &str, text: &str) -> Result<Url> {
+    let url = Url::parse(text)
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.with_context(|| format!("{setting} must be a URL that starts with http:// or https://"))
+}
+
+fn duration(text: &str) -> Result<Duration> {
+    let duration = humantime::parse_duration(text)?;
+    ensure!(!duration.is_zero(), "must be longer than zero");
+    Ok(duration)
+}
+
+fn address(text: &str) -> Result<SocketAddr> {
+    let mut addresses =
+        std::net::ToSocketAddrs::to_socket_addrs(text).context("expected HOST:PORT")?;
+    addresses.next().context("the host has no address")
+}

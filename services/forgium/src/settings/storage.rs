@@ -1,0 +1,76 @@
+//! The database, and how long it keeps what expires.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use forgium_log::{Database, Retention};
+use forgium_projections::Group;
+use forgium_store::{MasterKey, Store};
+
+use super::{MASTER_KEY, duration, master_key};
+
+#[derive(Args)]
+#[command(next_help_heading = "Storage")]
+pub struct StorageSettings {
+    /// Postgres 15 or later, as postgres://user:password@host/database.
+    #[arg(
+        long,
+        env = "FORGIUM_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        global = true
+    )]
+    pub database_url: Option<String>,
+
+    /// How long runs, gaps and interactions are kept.
+    #[arg(
+        long,
+        env = "FORGIUM_AUDIT_RETENTION",
+        default_value = "90d",
+        value_parser = duration,
+        value_name = "DURATION",
+        global = true
+    )]
+    audit_retention: Duration,
+
+    /// How long message text is kept, at most as long as its run.
+    #[arg(
+        long,
+        env = "FORGIUM_MESSAGE_RETENTION",
+        default_value = "30d",
+        value_parser = duration,
+        value_name = "DURATION",
+        global = true
+    )]
+    message_retention: Duration,
+}
+
+impl StorageSettings {
+    pub fn database(&self) -> Result<Database> {
+        let url = self.database_url.as_deref().filter(|url| !url.is_empty());
+        let url = url.context("set FORGIUM_DATABASE_URL, or try Forgium with `forgium dev`")?;
+        Database::new(url).context("FORGIUM_DATABASE_URL is not a Postgres URL")
+    }
+
+    pub fn retention(&self) -> Retention {
+        Retention {
+            events: self.audit_retention,
+            messages: self.message_retention.min(self.audit_retention),
+        }
+    }
+
+    /// For operator commands, with `FORGIUM_MASTER_KEY`.
+    pub async fn store(&self) -> Result<Store> {
+        self.open(self.database()?, &master_key(MASTER_KEY)?).await
+    }
+
+    /// Brings the database's schema up to date on the way.
+    pub async fn open(&self, db: Database, master_key: &MasterKey) -> Result<Store> {
+        let store = Store::open(db, master_key, self.retention()).await?;
+        for group in Group::ALL {
+            forgium_followers::install_views(store.database(), group).await?;
+        }
+        Ok(store)
+    }
+}
