@@ -14,6 +14,7 @@ from pathlib import Path
 
 import history
 import machine
+import overload
 from machine import Postgres
 from subject import MESSAGES, Json, Rows, Subject, inherited, once, repeated, started
 
@@ -167,6 +168,7 @@ def main() -> None:
         "images": on_a_node(images, FORGIUM_MODEL="builtin"),
         "audit": on_a_node(audit),
         "dev": on_a_node(dev),
+        "overload": overload.floods,
         "console": on_a_node(console, FORGIUM_MODEL="builtin"),
     }
     parser = argparse.ArgumentParser(description=__doc__)
