@@ -27,7 +27,7 @@ pub use template::Template;
 
 use crate::document::Fault;
 use crate::id::CapabilityId;
-use crate::schema::{Validator, count_patterns};
+use crate::schema::Validator;
 use crate::time::Timestamp;
 
 #[derive(
@@ -93,7 +93,7 @@ pub struct Capability {
 /// every value: the manifest check makes that unreachable, and this makes it safe.
 #[derive(Debug, Default)]
 struct Compiled {
-    /// Also `None` for a schema with patterns.
+    /// Also `None` for a schema with large patterns.
     input: OnceLock<Option<Validator>>,
     output: OnceLock<Option<Validator>>,
     exclusions: OnceLock<Exclusions>,
@@ -150,14 +150,11 @@ impl Capability {
 
     /// The request for `arguments`. There is no other way to make one, so nothing unchecked is sent.
     pub fn request(&self, arguments: &Value) -> Result<Request, Vec<Fault>> {
-        let compile = || Validator::for_input(&self.definition.input_schema).ok();
-        // A few bytes of pattern can compile to megabytes, and an account has 1,000 capabilities.
-        // So a schema that has any is compiled for each call, and not kept.
-        let has_patterns = || count_patterns(&self.definition.input_schema.to_string()) > 0;
-        let keep = || if has_patterns() { None } else { compile() };
+        let schema = &self.definition.input_schema;
+        let keep = || Validator::for_input_to_keep(schema).ok();
         match self.compiled.input.get_or_init(keep) {
             Some(kept) => kept.validate(arguments)?,
-            None => validate(compile().as_ref(), arguments)?,
+            None => validate(Validator::for_input(schema).ok().as_ref(), arguments)?,
         }
         Request::build(&self.definition, arguments)
     }
@@ -180,7 +177,7 @@ mod tests {
     use crate::fixtures::{capability, object};
 
     #[test]
-    fn patterns_are_enforced_and_never_kept() {
+    fn patterns_are_enforced_and_only_small_ones_kept() {
         let is_kept = |mut name: serde_json::Value| {
             name["maxLength"] = 3.into();
             let capability =
@@ -190,6 +187,7 @@ mod tests {
             capability.compiled.input.get().unwrap().is_some()
         };
         assert!(is_kept(json!({"enum": ["Ana"]})));
-        assert!(!is_kept(json!({"pattern": r"A\p{L}+"})));
+        assert!(is_kept(json!({"pattern": r"^A\p{L}+$"})));
+        assert!(!is_kept(json!({"pattern": r"^A\p{L}{2,40}$"})));
     }
 }

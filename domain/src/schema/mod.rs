@@ -14,7 +14,7 @@ pub(crate) use bounds::{Dialect, MAX_DEPTH, check};
 pub(crate) use keywords::KEYWORDS;
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
-pub(crate) use validator::count_patterns;
+use validator::count_patterns;
 
 /// The declared properties of an object schema, in their order.
 pub fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {

@@ -9,6 +9,8 @@ use crate::document::{Fault, any_scalar, is_unwieldy_number, member_pointer};
 const MAX_REPORTED_FAULTS: usize = 50;
 /// For all the patterns of one schema.
 const MAX_COMPILED_PATTERN_BYTES: usize = 4 << 20;
+/// The same, for a schema that is kept compiled. An account has 1,000.
+const MAX_KEPT_PATTERN_BYTES: usize = 128 << 10;
 /// The library gathers every fault before it gives one, and each may copy part of the schema. So
 /// all are asked for only while the number of values times the schema's bytes stays under this.
 const MAX_LISTING_COST: usize = 1 << 20;
@@ -30,6 +32,11 @@ impl Validator {
         Self::compile(schema, true, MAX_COMPILED_PATTERN_BYTES)
     }
 
+    /// Fails too if its patterns compile to too much to keep.
+    pub(crate) fn for_input_to_keep(schema: &Value) -> Result<Self, Uncompilable> {
+        Self::compile(schema, true, MAX_KEPT_PATTERN_BYTES)
+    }
+
     /// `format` only describes: a host's time without an offset is still worth showing.
     pub fn for_output(schema: &Value) -> Result<Self, Uncompilable> {
         Self::compile(schema, false, MAX_COMPILED_PATTERN_BYTES)
@@ -49,11 +56,11 @@ impl Validator {
         let mut schema = schema.clone();
         drop_dialects(&mut schema);
         let written = schema.to_string();
+        let share = pattern_bytes / count_patterns(&written).max(1);
         // Matching fills a cache for each pattern, of up to 2 MiB by default.
-        let cache_bytes = MAX_COMPILED_PATTERN_BYTES / count_patterns(&written).max(1);
         let patterns = PatternOptions::regex()
-            .size_limit(pattern_bytes)
-            .dfa_size_limit(cache_bytes);
+            .size_limit(share)
+            .dfa_size_limit(share);
         let compiled = jsonschema::options()
             .offline()
             .with_draft(Draft::Draft202012)

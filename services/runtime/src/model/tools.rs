@@ -18,7 +18,7 @@ const CACHED_TOOLS: usize = 20_000;
 /// OpenAI has refused longer descriptions. The rest goes into the parameters' description.
 const MAX_DESCRIPTION_CHARACTERS: usize = 1_024;
 /// A longer `maxLength` is a safety bound, and tells the model nothing.
-const LONGEST_TELLING_LENGTH: u64 = 16;
+const LONGEST_TELLING_LENGTH: f64 = 16.0;
 
 static REPORT_GAP_TOOL: LazyLock<String> = LazyLock::new(|| {
     let description = include_str!("../../prompts/report_gap.txt").trim();
@@ -169,7 +169,7 @@ fn rules_in_words(schema: &Value) -> Vec<String> {
         "maximum" => Some(format!("At most {rule}.")),
         "exclusiveMinimum" => Some(format!("More than {rule}.")),
         "exclusiveMaximum" => Some(format!("Less than {rule}.")),
-        "maxLength" if rule.as_u64()? <= LONGEST_TELLING_LENGTH => {
+        "maxLength" if rule.as_f64()? <= LONGEST_TELLING_LENGTH => {
             Some(format!("At most {rule} characters."))
         }
         "minProperties" => Some(format!("Give at least {rule} of its fields.")),
