@@ -40,7 +40,8 @@ static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
     let codes = currency::CODES.join("|");
     let opening = r#"(?<opening>^|[\s(\[*"“«|])"#;
     let number_sign = r"(?i:n\.?[º°]|nro\.?|n[úu]m\.?|no\.)";
-    let before = format!(r"(?<label>{number_sign}|U\$S|{codes})(?<number>[0-9][[:word:].@+-]*)");
+    let before =
+        format!(r"(?<label>{number_sign}|U\$S|{codes})(?<number>[0-9](?:[[:word:].@+-]|,[0-9])*)");
     let after = format!(r"(?<amount>[0-9][0-9.,]*)(?<code>{codes})(?-u:\b)");
     pattern(&format!("{opening}(?:{before}|{after})"))
 });
@@ -111,7 +112,12 @@ impl Figures {
 pub fn set_apart(text: &str) -> Cow<'_, str> {
     TOUCHING.replace_all(text, |parts: &Captures| {
         let is_address = tokens(&parts[0]).any(|token| token.is_address);
-        let form = match is_address {
+        // `COP28` is as likely a name as an amount. Only a separator settles it.
+        let is_code = parts
+            .name("label")
+            .is_some_and(|it| currency::CODES.contains(&it.as_str()))
+            && !parts["number"].trim_end_matches('.').contains(['.', ',']);
+        let form = match is_address || is_code {
             true => "$0",
             false => "${opening}${label}${amount} ${number}${code}",
         };

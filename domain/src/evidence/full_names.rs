@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::Evidence;
 use super::names::is_name_word;
+use super::sentences::is_abbreviation;
 use super::tokens::{Token, tokens};
-use crate::text::fold;
+use crate::text::{fold, words};
 
 /// Longer runs of capitals are titles or shouting.
 const MAX_NAME_WORDS: usize = 6;
@@ -24,8 +25,8 @@ pub struct FullNames {
 impl FullNames {
     pub fn of(text: &str) -> Self {
         let mut names = Self::default();
-        let words: Vec<_> = tokens(text).filter(|it| is_name_word(it.text)).collect();
-        for run in runs(text, &words).flat_map(|run| run.chunks(MAX_NAME_WORDS)) {
+        let name_words: Vec<_> = tokens(text).filter(|it| is_name_word(it.text)).collect();
+        for run in runs(text, &name_words).flat_map(|run| run.chunks(MAX_NAME_WORDS)) {
             let run: Vec<_> = run.iter().map(|word| fold(word.text)).collect();
             for (at, word) in run.iter().enumerate() {
                 for earlier in &run[..at] {
@@ -43,8 +44,8 @@ impl FullNames {
 
 /// False for "Ana Gómez", "Gómez Ana" or "Gómez, Ana" where the only Gómez is Juan.
 pub fn are_unmixed(evidence: &Evidence, sentence: &str) -> bool {
-    let words: Vec<_> = tokens(sentence).filter(|it| is_plain(it.text)).collect();
-    let runs: Vec<_> = runs(sentence, &words).collect();
+    let name_words: Vec<_> = tokens(sentence).filter(|it| is_plain(it.text)).collect();
+    let runs: Vec<_> = runs(sentence, &name_words).collect();
     let is_sound = |run: &&[Token]| {
         let (first, rest) = run.split_at(1);
         let mut neighbours = run.iter().zip(rest);
@@ -53,7 +54,13 @@ pub fn are_unmixed(evidence: &Evidence, sentence: &str) -> bool {
     };
     let mixes_across_comma = |(left, right): (&&[Token], &&[Token])| {
         let gap = &sentence[left[left.len() - 1].end()..right[0].start];
-        gap.trim_matches(['*', '_', ' ']) == "," && mixes_surname_first(evidence, left, right)
+        // "Dr. Gómez, Ana" is a doctor, and then someone else.
+        let has_title = words(&sentence[..left[0].start])
+            .next_back()
+            .is_some_and(is_abbreviation);
+        gap.trim_matches(['*', '_', ' ']) == ","
+            && !has_title
+            && mixes_surname_first(evidence, left, right)
     };
     runs.iter().all(is_sound) && !runs.iter().zip(runs.iter().skip(1)).any(mixes_across_comma)
 }

@@ -25,7 +25,10 @@ impl Moments {
             moments.months.insert(date.month);
             moments.parts.insert(date.day);
         }
-        for time in find_times(text) {
+        for time in find_times(text)
+            .into_iter()
+            .filter(|it| it.is_certain(text))
+        {
             if !time.is_loose {
                 moments.parts.extend(time.readings.iter().map(|it| it.0));
             }

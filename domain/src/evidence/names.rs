@@ -12,17 +12,16 @@ static COMMON: Lexicon = Lexicon::new(include_str!("common_words.txt"));
 const COMMON_ENDINGS: [&str; 9] = [
     "mente", "cion", "tion", "ing", "ment", "ity", "ance", "ally", "tly",
 ];
-/// Besides the common words, what opens a sentence before a comma and a name: "Entendido, Ana".
+/// Words that open a sentence as a surname could: "Meanwhile, Ana is away".
 static OPENERS: Lexicon = Lexicon::new(
-    "adios ah anotado asimismo bienvenida bienvenido bueno chau che correcto cuidado dale disculpe \
-     encantada encantado enhorabuena entendido entiendo exacto excelente felicidades felicitaciones \
-     fijate genial hecho mientras mira mire obvio oh ojo oye perdon perdona perdone primero pues \
-     recuerda saludo segundo tercero tranquila tranquilo vale \
-     absolutely afternoon again alright anyway apologies besides bye cheers congratulations correct \
-     definitely evening excellent furthermore goodbye hence hey indeed instead later likewise look \
-     luckily meanwhile moreover morning nevertheless noted oops otherwise overall perfect previously \
-     remember right sadly second separately similarly therefore third thus understood well yeah yep",
+    "aparte asimismo bueno che correcto entendido exacto mientras mira mire obvio ojo perdon primero \
+     pues recuerda segundo tercero vale \
+     again anyway besides correct earlier furthermore hence indeed instead later likewise look \
+     meanwhile moreover nevertheless otherwise overall remember right second therefore third thus \
+     well yeah yep",
 );
+/// Endings of adverbs, gerunds, superlatives and imperatives of the voseo ("Recordá").
+const OPENER_ENDINGS: [&str; 4] = ["ly", "ndo", "ísimo", "á"];
 /// A word that opens a sentence is its subject if one of these follows.
 const AFTER_A_SUBJECT: [&str; 19] = [
     " es ",
@@ -132,15 +131,28 @@ fn stands_out(before: &str, word: &str, after: &str) -> bool {
     let folded = fold(word);
     let is_ordinary = COMMON_ENDINGS.iter().any(|ending| folded.ends_with(ending));
     let is_subject = AFTER_A_SUBJECT.iter().any(|verb| next.starts_with(verb));
-    let fills_item = is_list_mark(before.trim_end_matches(['*', '_', '`']))
-        && (next.trim_matches([' ', '.']).is_empty() || next.starts_with(" ("));
-    has_inner_capital || fills_item || (!is_ordinary && (is_subject || is_surname(word, next)))
+    let is_item = is_list_mark(before.trim_end_matches(['*', '_', '`']));
+    let fills_item =
+        is_item && (next.trim_matches([' ', '.']).is_empty() || next.starts_with(" ("));
+    let is_name = is_subject || is_surname(word, next, is_item);
+    has_inner_capital || fills_item || (is_name && !is_ordinary)
 }
 
-/// Whether `word` stands as the surname does in "Gómez, Ana".
-fn is_surname(word: &str, after: &str) -> bool {
-    let next = after.strip_prefix(", ").and_then(|rest| words(rest).next());
-    // Such as "Recordá": an imperative of the voseo.
-    let is_verb = word.ends_with('á');
-    next.is_some_and(is_name_word) && !is_verb && !OPENERS.has(word)
+/// Whether `word` stands as the surname does in "Gómez, Ana debe…". In "Awesome, Ana!" it could be
+/// anything, so it must also head a list item, a label or a subject, or end as patronymics do.
+fn is_surname(word: &str, after: &str, is_item: bool) -> bool {
+    let Some(rest) = after.strip_prefix(", ") else {
+        return false;
+    };
+    let Some(first_name) = words(rest).next().filter(|it| is_name_word(it)) else {
+        return false;
+    };
+    let beyond = rest.strip_prefix(first_name).unwrap_or_default();
+    let beyond = beyond.trim_start_matches(['*', '_', '`']);
+    let goes_on_as_a_name = [":", " ("]
+        .iter()
+        .chain(&AFTER_A_SUBJECT)
+        .any(|it| beyond.starts_with(it));
+    let is_opener = OPENERS.has(word) || OPENER_ENDINGS.iter().any(|it| word.ends_with(it));
+    !is_opener && (is_item || goes_on_as_a_name || word.ends_with("ez"))
 }

@@ -221,6 +221,10 @@ fn settle_dates(evidence: &Evidence, sentence: &mut String) -> bool {
 
 fn settle_times(evidence: &Evidence, sentence: &mut String) -> bool {
     find_times(sentence).into_iter().all(|time| {
+        let (before, after) = (&sentence[..time.span.start], &sentence[time.span.end..]);
+        if time.is_loose && figures::is_amount(before, after) {
+            return true;
+        }
         if evidence.any(|source| source.moments().have_time(&time)) {
             mask(sentence, time.span);
             return true;

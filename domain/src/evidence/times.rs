@@ -40,11 +40,27 @@ static AFTER_A_TIME: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static SURELY_BEFORE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?i)(?-u:\b)las (?:[0-9.]+ {RANGE_WORD} )?$")));
+static SURELY_FROM: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(&format!(
+        r"(?i)^[0-9.]+(?: ?{RANGE_WORD} ?[0-9.]+)? ?{UNIT}(?:[0-9]|(?-u:\b))"
+    ))
+});
+
 pub struct WrittenTime {
     pub span: Range<usize>,
     /// Hours and minutes: two where the time may be before or after noon.
     pub readings: Vec<(u32, u32)>,
     pub is_loose: bool,
+}
+
+impl WrittenTime {
+    /// Whether `text` may vouch for it. "12.50 to 14.30" could as well be prices.
+    pub fn is_certain(&self, text: &str) -> bool {
+        let (before, from) = text.split_at(self.span.start);
+        !self.is_loose || SURELY_BEFORE.is_match(before) || SURELY_FROM.is_match(from)
+    }
 }
 
 /// The times beyond doubt, and then the loose ones.

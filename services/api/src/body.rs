@@ -9,7 +9,6 @@ use forgium_domain::account::key_digest;
 use forgium_domain::document::{self, Fault, Node};
 use futures_util::StreamExt;
 use serde_json::Value;
-use tokio::sync::Semaphore;
 
 use crate::budget::Share;
 use crate::{Code, Problem, Result, bearer_token};
@@ -17,10 +16,8 @@ use crate::{Code, Problem, Result, bearer_token};
 /// Up to this size, a body needs no share of the budget.
 pub const SMALL_BODY_BYTES: usize = 64 << 10;
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
+const SEAT_TIMEOUT: Duration = Duration::from_secs(10);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// A body of tiny values takes up to forty times its size once it is parsed.
-static LARGE_PARSES: Semaphore = Semaphore::const_new(2);
 
 /// A body of at most `LIMIT` bytes that claims to be JSON.
 pub struct RawDocument<const LIMIT: usize> {
@@ -74,15 +71,22 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
         self,
         read: impl FnOnce(Value) -> Result<T> + Send + 'static,
     ) -> Result<(T, Share)> {
-        let seat = match self.is_large() {
-            true => LARGE_PARSES.acquire().await.ok(),
-            false => None,
-        };
-        let work = move || {
-            let _held = seat;
-            Ok((read(self.parse()?)?, self.share))
-        };
+        let work = move || Ok((read(self.parse()?)?, self.share));
         tokio::task::spawn_blocking(work).await?
+    }
+
+    /// Like [`Self::read_aside`], for a body that may hold millions of values. Few are read at once.
+    pub async fn read_in_turn<T: Send + 'static>(
+        self,
+        read: impl FnOnce(Value) -> Result<T> + Send + 'static,
+    ) -> Result<(T, Share)> {
+        let seat = tokio::time::timeout(SEAT_TIMEOUT, self.share.wait_for_seat());
+        let seat = seat.await.map_err(|_| busy())?;
+        let seated = move |document| {
+            let _held = seat;
+            read(document)
+        };
+        self.read_aside(seated).await
     }
 
     async fn fill(
@@ -114,8 +118,7 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
                     .share
                     .grow(key_digest(bearer_token(headers)?), chunk.len())
             {
-                let detail = "Too many large requests are under way.";
-                return Err(Problem::new(Code::Unavailable, detail));
+                return Err(busy());
             }
         }
         Ok(())
@@ -129,6 +132,10 @@ impl<State: Sync, const LIMIT: usize> FromRequest<State> for RawDocument<LIMIT> 
         let (parts, body) = request.into_parts();
         Self::receive(&parts.headers, body).await
     }
+}
+
+fn busy() -> Problem {
+    Problem::new(Code::Unavailable, "Too many large requests are under way.")
 }
 
 fn check_media_type(headers: &HeaderMap) -> Result<()> {

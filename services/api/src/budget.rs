@@ -1,7 +1,9 @@
 //! The memory that large request bodies may hold at once. Small ones never depend on it.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 const MAX_BYTES: usize = 256 << 20;
 /// Well under half, so that no one key can have the others refused.
@@ -9,34 +11,66 @@ const MAX_BYTES_OF_A_KEY: usize = 96 << 20;
 
 type KeyDigest = [u8; 32];
 
-static HELD: Mutex<BTreeMap<KeyDigest, usize>> = Mutex::new(BTreeMap::new());
+static HELD: Mutex<BTreeMap<KeyDigest, Holding>> = Mutex::new(BTreeMap::new());
+/// A body of tiny values takes up to forty times its size once it is parsed.
+static PARSES: Semaphore = Semaphore::const_new(2);
+
+struct Holding {
+    bytes: usize,
+    /// One permit, so that no one key takes every seat.
+    parses: Arc<Semaphore>,
+}
 
 /// Empty at first, and given back when it is dropped.
 #[derive(Default)]
 pub struct Share(Option<(KeyDigest, usize)>);
 
+/// The right to parse a large body.
+pub(crate) struct Seat {
+    _of_key: OwnedSemaphorePermit,
+    _of_node: SemaphorePermit<'static>,
+}
+
 impl Share {
     /// Whether there was room. `key` is the same each time.
     pub(crate) fn grow(&mut self, key: KeyDigest, bytes: usize) -> bool {
-        let mut held = HELD.lock().expect("no holder can panic");
-        let total: usize = held.values().sum();
-        let of_key = held.get(&key).copied().unwrap_or_default() + bytes;
-        let fits = total + bytes <= MAX_BYTES && of_key <= MAX_BYTES_OF_A_KEY;
+        let mut held = held();
+        let total: usize = held.values().map(|holding| holding.bytes).sum();
+        let of_key = held.get(&key).map_or(0, |holding| holding.bytes);
+        let fits = total + bytes <= MAX_BYTES && of_key + bytes <= MAX_BYTES_OF_A_KEY;
         if fits {
-            held.insert(key, of_key);
+            let fresh = || Holding {
+                bytes: 0,
+                parses: Arc::new(Semaphore::new(1)),
+            };
+            held.entry(key).or_insert_with(fresh).bytes += bytes;
             let (_, ours) = self.0.get_or_insert((key, 0));
             *ours += bytes;
         }
         fits
+    }
+
+    /// An empty share needs none.
+    pub(crate) async fn wait_for_seat(&self) -> Option<Seat> {
+        let (key, _) = self.0?;
+        let parses = Arc::clone(&held().get(&key)?.parses);
+        Some(Seat {
+            _of_key: parses.acquire_owned().await.ok()?,
+            _of_node: PARSES.acquire().await.ok()?,
+        })
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
         if let Some((key, ours)) = self.0 {
-            let mut held = HELD.lock().expect("no holder can panic");
-            held.entry(key).and_modify(|bytes| *bytes -= ours);
-            held.retain(|_, bytes| *bytes > 0);
+            let mut held = held();
+            held.entry(key).and_modify(|holding| holding.bytes -= ours);
+            held.retain(|_, holding| holding.bytes > 0);
         }
     }
+}
+
+fn held() -> MutexGuard<'static, BTreeMap<KeyDigest, Holding>> {
+    HELD.lock().expect("no holder can panic")
 }

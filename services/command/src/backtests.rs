@@ -56,7 +56,7 @@ pub async fn backtest(
         let draft = snapshot.account.catalog_with(&manifest, fresh_id, now)?;
         Ok((draft, limit))
     };
-    let ((draft, limit), share) = body.read_aside(prepare).await?;
+    let ((draft, limit), share) = body.read_in_turn(prepare).await?;
     let replay = Replay {
         openings: commands.store.openings(live.id, limit).await?,
         commands,

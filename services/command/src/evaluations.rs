@@ -29,7 +29,7 @@ pub async fn evaluate(
     headers: HeaderMap,
     body: SuiteBody,
 ) -> Result<Response> {
-    let (cases, share) = body.read_aside(read_cases).await?;
+    let (cases, share) = body.read_in_turn(read_cases).await?;
     let account = commands.store.account(grant.account_id).await?;
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {

@@ -133,7 +133,7 @@ impl Commands {
             document.sort_all_objects();
             Ok((content, Sha256::digest(document.to_string()).into()))
         };
-        let ((content, digest), share) = body.read_aside(check).await?;
+        let ((content, digest), share) = body.read_in_turn(check).await?;
         Ok(Checked {
             content,
             digest,

@@ -48,7 +48,7 @@ impl Runtime {
 
         let mut gap = None;
         if let Some(category) = conclusion.gap {
-            let similarity = self.similarity_for_gap(account, &turn, selected.embedding);
+            let similarity = self.similarity_for_gap(account, turn.message, selected.embedding);
             let similarity = Box::pin(similarity).await;
             let (offered, selection) = (&selected.offered, selection.as_ref());
             gap = Some(Box::new(turn.gap(

@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
+use forgium_domain::account::{NewCredential, SettingsChange};
 use forgium_domain::audit::{Chain, Verifier, checkpoint_line, entry_line};
 use forgium_domain::capability::{Definition, Destinations};
 use forgium_domain::context::{Jwk, Jwks, PrivateKey};
 use forgium_domain::manifest::{Manifest, read_file};
 use forgium_domain::openapi::{self, Options};
+use forgium_domain::rehearsal::Case;
+use forgium_domain::turn::Message;
 use forgium_domain::{document, interaction};
 use serde_json::json;
 
@@ -36,6 +39,24 @@ pub fn manifest(input: &[u8]) {
             assert!(faults.iter().all(|fault| (1..=lines).contains(&fault.line)));
         }
     }
+}
+
+/// A chat message, a suite's case, a credential or settings. Each is read, or has a fault to show.
+pub fn body(input: &[u8]) {
+    let Ok(body) = document::parse(input) else {
+        return;
+    };
+    if let Ok(message) = Message::read(&body) {
+        assert!(!message.text.contains('\0') && !message.user_id.contains('\0'));
+        assert!(message.image.is_some() || !message.text.trim().is_empty());
+    }
+    let refusals = [
+        Message::read(&body).err().map(|refusal| refusal.invalid),
+        document::read(&body, Case::read).err(),
+        document::read(&body, NewCredential::read).err(),
+        document::read(&body, SettingsChange::read).err(),
+    ];
+    assert!(refusals.iter().flatten().all(|it| !it.faults.is_empty()));
 }
 
 /// Whatever is converted is a valid manifest.

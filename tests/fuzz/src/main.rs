@@ -21,6 +21,7 @@ static CHECK: LazyLock<Check> =
     LazyLock::new(
         || match std::env::var("PARSER").unwrap_or_default().as_str() {
             "audit" => documents::audit,
+            "body" => documents::body,
             "builtin" => |input| as_text(input, prose::builtin),
             "exclusions" => |input| as_text(input, capabilities::exclusions),
             "extractor" => |input| as_text(input, images::extractor),

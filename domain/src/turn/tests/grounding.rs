@@ -138,12 +138,19 @@ fn a_time_may_be_written_without_a_colon() {
             "Cuesta de $9.00 a $14.30.",
             "Son la UF-09 y 18 más.",
             "El legajo es 09.",
+            "It sells at 14.30 dollars.",
+            "Cuesta entre 9.00 y 14.30 pesos.",
         ],
     );
     check(
         &json!({"visit": "a las 14.30 hs"}),
         &["Es a las 14:30."],
         &["Es a las 14:00."],
+    );
+    check(
+        &json!({"open": "de 9.30 a 13.15 hs", "price": "12.50 to 14.30"}),
+        &["Abre de 9:30 a 13:15."],
+        &["It closes at 14:30."],
     );
 }
 
@@ -173,7 +180,7 @@ fn a_number_may_touch_its_sign_or_its_currency() {
     check(
         &json!({"total": "USD1.200,50", "coupon": "EUR10"}),
         &["Debe USD1.200,50, o sea 1200.5.", "Usá EUR10."],
-        &["Debe USD1.200.", "Usá EUR11."],
+        &["Debe USD1.200.", "Usá EUR11.", "Debe $10."],
     );
 }
 
@@ -193,6 +200,9 @@ fn a_name_is_checked_with_its_surname_first() {
             "Sí, Juan trabaja ahí.",
             "Entendido, Ana. Mirá, Juan debe 45.000. Lamentablemente, Eva también.",
             "Yes, Ana owes it. Meanwhile, Juan does not.",
+            "Certainly, Ana. Awesome, Ana! Earlier, Ana paid. Alternatively, Ana is free to wait.",
+            "Buenísimo, Ana. Aparte, Ana debe 45.000. Resumiendo, Ana debe eso.",
+            "Tu turno es con el Dr. Gómez, Ana.",
         ],
         &[
             "Gómez, Ana",
@@ -203,6 +213,10 @@ fn a_name_is_checked_with_its_surname_first() {
             "Rodríguez, Ana debe 45.000.",
             "Los dueños:\n- Paz, Ana\n- Rodríguez, Eva",
             "El dueño es Gómez, Pedro.",
+            "Rodríguez, Ana",
+            "Sosa, Ana debe 45.000.",
+            "Sosa, Ana: 45.000.",
+            "Los dueños:\n- Sosa, Eva",
         ],
     );
 }

@@ -14,6 +14,9 @@ use super::room::{Room, Share};
 use crate::http::{Download, root_cause};
 use crate::{LARGE_BYTES, in_proportion};
 
+const NO_ROOM: &str =
+    "The endpoint answered, but this node held too many large replies to read it.";
+
 /// Keep it for as long as the result is in memory.
 pub(crate) struct Received {
     pub reading: Reading,
@@ -56,10 +59,15 @@ impl Attempt<'_> {
     }
 
     async fn finish_large(&mut self, body: &mut Download) -> Result<Share, Failure> {
-        let mut share = self.room.reserve(self.account_id).await.ok_or_else(|| {
-            let detail = "This node was holding too many large replies to read another.";
-            Failure::new(FailureReason::ResponseTooLarge, detail)
-        })?;
+        let no_room = || Failure {
+            is_transient: false,
+            ..Failure::new(FailureReason::Timeout, NO_ROOM)
+        };
+        let mut share = self
+            .room
+            .reserve(self.account_id)
+            .await
+            .ok_or_else(no_room)?;
         if !self.in_time(body.ends_within(MAX_REPLY_BYTES)).await? {
             let detail = "The reply is larger than 1 MiB.";
             return Err(Failure::new(FailureReason::ResponseTooLarge, detail));

@@ -12,7 +12,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use crate::lanes::Lanes;
 
 const MAX_BYTES: usize = 32 << 20;
-const MAX_BYTES_OF_AN_ACCOUNT: usize = MAX_BYTES / 2;
+/// Well under half, so that it takes several accounts to keep the others waiting.
+const MAX_BYTES_OF_AN_ACCOUNT: usize = 12 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 pub(super) struct Room {
@@ -41,7 +42,9 @@ impl Room {
             let of_node = Arc::clone(&self.node).acquire_many_owned(BYTES).await;
             Some(Share([of_account, of_node.ok()?]))
         };
-        tokio::time::timeout(LONGEST_WAIT, both).await.ok()?
+        let reserved = tokio::time::timeout(LONGEST_WAIT, both).await;
+        let report = |_: &_| tracing::warn!(%account_id, "a large reply found no room in time");
+        reserved.inspect_err(report).ok()?
     }
 }
 

@@ -76,6 +76,9 @@ impl Visible {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
 
     fn shown(content: &str) -> Vec<String> {
@@ -97,5 +100,28 @@ mod tests {
         assert_eq!(shown("Añatuya 🚚"), ["Añatuya 🚚"]);
         assert_eq!(shown("<think>Son 740.</think>Hola"), ["<think", "Hola"]);
         assert_eq!(shown("Pienso.</think>Hola"), ["Pienso.</think", "Hola"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2_000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn whatever_a_model_writes_the_stream_ends_by_showing_its_answer(
+            fragments in prop::collection::vec(r#"</?think>|</?tool_call>|[</>]|think|ñ🚚|Hola|\{"name":"f","arguments":|\{?\}"#, 0..12),
+        ) {
+            let (mut filter, mut content, mut shown) = (Visible::default(), String::new(), String::new());
+            for fragment in &fragments {
+                content.push_str(fragment);
+                filter.advance(&content, &mut |fragment| match fragment {
+                    Fragment::Text(text) => shown.push_str(text),
+                    Fragment::Restart => shown.clear(),
+                });
+            }
+            let completion = || Completion { content: content.clone(), ..Completion::default() };
+            completion().into_choice();
+            prop_assert!(!shown.contains(THINKING_STARTS) && !shown.contains(THINKING_ENDS));
+            prop_assert!(!holds_tool_markup(&shown));
+            prop_assert!(shown.starts_with(&completion().into_answer()));
+        }
     }
 }
