@@ -16,7 +16,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt fuzz dist release test-faults bench bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt fuzz dist release test-install test-faults bench bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -57,6 +57,11 @@ release: run-packages
 # A tarball and, where dpkg is installed, a Debian package, in target/dist.
 dist: release
 	deploy/dist.sh target/release/forgium target/dist
+
+# The tarball, the Debian package and `cargo install` each answer a chat, and the crates package.
+test-install: dist test-packages
+	tests/install.sh
+	$(CARGO) package --workspace --locked
 
 # Every feature, small and ten times larger. ARGS go to tests/bench/features.py.
 bench: release tests/node_modules/.package-lock.json test-packages

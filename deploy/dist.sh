@@ -14,7 +14,9 @@ trap 'rm -rf "$stage"' EXIT
 
 mkdir "$stage/$name"
 install -s "$binary" "$stage/$name/forgium"
-cp -R README.md CHANGELOG.md LICENSE docs "$stage/$name"
+# The manual, and the samples that it uses.
+tar -cf - --exclude __pycache__ README.md CHANGELOG.md LICENSE docs \
+    tests/hosts tests/images/invoice.png services/dev/src/demo/manifest.json | tar -C "$stage/$name" -xf -
 tar -C "$stage" -czf "$out/$name.tar.gz" "$name"
 echo "$out/$name.tar.gz"
 
