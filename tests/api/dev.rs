@@ -155,6 +155,8 @@ async fn an_expense_is_cancelled_once_and_only_by_the_host() {
             .await;
         decisions.push(decision(&reply, &reply["interaction"]));
     }
+    let in_chat = dev.say("second", "Sí, confirmo").await;
+    check(&in_chat, "reply", "en la aplicación");
     for (route, decision, status, reported) in [
         ("/demo/cancel", &decisions[2], "cancelled", true),
         ("/demo/confirm", &decisions[2], "cancelled", false),

@@ -1,5 +1,7 @@
 //! The manual's commands and configuration, run as they are written.
 
+use std::fs;
+
 use forgium_dev::{Server, free_port};
 use tokio::process::Command;
 
@@ -42,8 +44,40 @@ async fn the_audit_commands_verify_an_export() {
 }
 
 #[test]
+fn every_link_leads_to_a_file_and_its_heading() {
+    let anchor = |heading: &str| {
+        let kept = |it: char| it.is_alphanumeric() || " -_".contains(it);
+        let title = heading.trim_start_matches('#').trim().to_lowercase();
+        title.replace(|it| !kept(it), "").replace(' ', "-")
+    };
+    let docs = fs::read_dir(project_file("docs")).unwrap();
+    let pages = docs.map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|page| page.extension().is_some_and(|it| it == "md"));
+    for page in pages.chain([project_file("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("http")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            assert!(target.exists(), "{page:?}: {link}");
+            if !heading.is_empty() {
+                let text = fs::read_to_string(target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|it| anchor(it) == heading), "{page:?}: {link}");
+            }
+        }
+    }
+}
+
+#[test]
 fn every_event_type_is_documented() {
-    let page = std::fs::read_to_string(project_file("docs/events.md")).unwrap();
+    let page = fs::read_to_string(project_file("docs/events.md")).unwrap();
     for name in forgium_domain::event::Event::TYPES {
         let (family, verb) = name.trim_start_matches("forgium.").split_once('.').unwrap();
         let documents_it =
@@ -72,7 +106,7 @@ async fn the_nats_permissions_confine_a_reader_to_its_account() {
     let config = format!(
         "listen: \"127.0.0.1:{port}\"\njetstream {{store_dir: \"{store}\"}}\nauthorization {{users: [{users}]}}"
     );
-    std::fs::write(folder.path().join("nats.conf"), config).unwrap();
+    fs::write(folder.path().join("nats.conf"), config).unwrap();
     let mut command = Server::command("nats-server");
     command
         .env("PATH", std::env::var_os("PATH").unwrap())

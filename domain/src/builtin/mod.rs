@@ -25,8 +25,11 @@ use reading::Reading;
 use route::Routes;
 pub(crate) use route::nearest;
 use sentence::{Kind, Sentence, Token};
-use small_words::{is_ability, is_giving_up, is_greeting, is_time_of_day, yes_or_no};
+use small_words::{
+    is_ability, is_assent, is_giving_up, is_greeting, is_parting, is_time_of_day, yes_or_no,
+};
 
+use crate::capability::ResultHandling;
 use crate::ranking::Similarity;
 use crate::text::{fold, words};
 use crate::turn::{Choice, Suggestion, Turn};
@@ -41,6 +44,9 @@ pub fn choose(turn: &Turn, similarity: Option<&Similarity>) -> Choice {
     }
     if !offered.is_empty() && gives_up(&sentence) {
         return Choice::Say(speech::agreed(turn));
+    }
+    if confirms_an_operation(turn, &sentence) {
+        return Choice::Say(speech::cannot_confirm(turn));
     }
     let routes = route::routes(turn, &sentence, similarity);
     continued(turn, &sentence, &routes)
@@ -112,7 +118,11 @@ fn afresh(turn: &Turn, sentence: &Sentence, mut routes: Routes) -> Choice {
         let best = routes.plausible.swap_remove(0);
         fill(best.capability.name(), best.reading.arguments)
     } else if is_small_talk(sentence) {
-        Choice::Say(speech::introduction(turn))
+        let is_leaving = sentence.tokens.iter().any(|it| is_parting(&it.folded));
+        Choice::Say(match is_leaving {
+            true => speech::parting(turn),
+            false => speech::introduction(turn),
+        })
     } else if routes.plausible.is_empty() {
         Choice::Gap
     } else {
@@ -133,11 +143,20 @@ fn is_small_talk(sentence: &Sentence) -> bool {
     sentence.tokens.iter().all(is_empty) && (wishes_good_day || sentence.tokens.iter().any(opens))
 }
 
+/// "Sí" or "confirmo", just after an operation was prepared.
+fn confirms_an_operation(turn: &Turn, sentence: &Sentence) -> bool {
+    let finished = turn.conversation.last().filter(|it| it.pending.is_none());
+    let used = finished.and_then(|it| turn.catalog.find(it.capability.as_deref()?));
+    used.is_some_and(|it| it.definition.result_handling == ResultHandling::HostInteraction)
+        && says_only(sentence, is_assent)
+}
+
 fn gives_up(sentence: &Sentence) -> bool {
-    let refuses = |it: &Token| is_giving_up(&it.folded);
+    says_only(sentence, is_giving_up)
+}
+
+fn says_only(sentence: &Sentence, is_meant: fn(&str) -> bool) -> bool {
     let tokens = &sentence.tokens;
-    tokens.iter().any(refuses)
-        && tokens
-            .iter()
-            .all(|it| refuses(it) || it.kind == Kind::Filler)
+    let adds_nothing = |it: &Token| is_meant(&it.folded) || it.kind == Kind::Filler;
+    tokens.iter().any(|it| is_meant(&it.folded)) && tokens.iter().all(adds_nothing)
 }

@@ -6,7 +6,9 @@ const ASKING: &str = "ahora busca buscame buscar consulta consultar dame dar dar
     porfa porfavor puede puedes puedo queria quiero quisiera sabe saber sabes tenemos tenes tengo \
     tiene tienen tienes traeme ver \
     find get give just know let like list look need now please see show tell up want wish";
-const GREETINGS: &str = "ayuda buen buenas buenos chau gracias hola hello help hey hi thank thanks";
+const GREETINGS: &str = "ayuda buen buenas buenos hola hello help hey hi";
+const PARTINGS: &str = "adios chau gracias bye goodbye thank thanks";
+const CONFIRMING: &str = "confirma confirmado confirmar confirmo confirm confirmed";
 const TIMES_OF_DAY: &str = "dia dias noches tal tardes afternoon evening good morning";
 const ABILITIES: &str = "podes puedes sabes can";
 const NEGATIONS: &str = "excepto menos ni no nunca salvo sin cannot except never nor not t without";
@@ -26,7 +28,15 @@ pub fn is_courtesy(word: &str) -> bool {
 }
 
 pub fn is_greeting(word: &str) -> bool {
-    has(GREETINGS, word)
+    has(GREETINGS, word) || is_parting(word)
+}
+
+pub fn is_parting(word: &str) -> bool {
+    has(PARTINGS, word)
+}
+
+pub fn is_assent(word: &str) -> bool {
+    has(YES, word) || has(CONFIRMING, word)
 }
 
 pub fn is_time_of_day(word: &str) -> bool {

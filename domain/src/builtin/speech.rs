@@ -63,6 +63,20 @@ pub fn agreed(turn: &Turn) -> String {
     turn.language.pick("De acuerdo.", "All right.").to_owned()
 }
 
+pub fn parting(turn: &Turn) -> String {
+    turn.language
+        .pick("¡Hasta la próxima!", "Any time!")
+        .to_owned()
+}
+
+pub fn cannot_confirm(turn: &Turn) -> String {
+    let text = turn.language.pick(
+        "Por acá no puedo confirmar nada. Eso se hace en la aplicación.",
+        "I cannot confirm anything here. That is done in the application.",
+    );
+    text.to_owned()
+}
+
 /// The first sentence of the description.
 fn summary(capability: &Capability) -> String {
     let line = capability.definition.description.trim().lines().next();

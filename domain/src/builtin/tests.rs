@@ -241,6 +241,9 @@ fn only_a_bare_greeting_gets_an_introduction() {
     for message in ["Hola", "Buenos días", "What can you do?"] {
         says(&[message], "\n- Lists the units of a building\n");
     }
+    for message in ["Gracias", "chau", "Thank you!"] {
+        says(&[message], "Any time!");
+    }
     calls(
         &["Hola, ¿qué consorcios tengo?"],
         "list_buildings",

@@ -11,7 +11,7 @@ use crate::text::{content_words, pattern};
 
 /// A full stop ends the sentence only before a space, so "v2.0" stays whole.
 static CLAUSE: LazyLock<Regex> = LazyLock::new(|| {
-    let opening = r"\b(?:do\s+not\s+use\s+for|no\s+usar\s+para)\b:?";
+    let opening = r"\b(?:(?:do\s+not|don['’]t)\s+use\s+for|no\s+(?:usar|utilizar)\s+para)\b:?";
     pattern(&format!(
         r"(?is){opening}(.*?)(?:[.!?](?:\s|$)|[;)]|\n\s*\n|$)"
     ))
@@ -95,6 +95,19 @@ mod tests {
         let exclusions = Exclusions::in_texts(["No usar para liquidación de expensas."]);
         assert!(exclusions.exclude("La EXPENSA de marzo: ¿hay liquidaciones?"));
         assert!(!exclusions.exclude("¿Cuánto son las expensas?"));
+    }
+
+    #[test]
+    fn the_opening_may_be_contracted_or_more_formal() {
+        let texts = [
+            "Don't use for a1.",
+            "Don’t use for b2.",
+            "No utilizar para c3.",
+        ];
+        assert_eq!(
+            Vec::from_iter(Exclusions::in_texts(texts).terms()),
+            ["a1", "b2", "c3"]
+        );
     }
 
     #[test]

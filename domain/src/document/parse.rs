@@ -14,7 +14,7 @@ const RESERVED_KEY: &str = "$serde_json::private::RawValue";
 
 /// Names the cause and its line and column, and never quotes a value.
 #[derive(Debug, thiserror::Error)]
-#[error("is not valid UTF-8 JSON: {0}")]
+#[error("is not valid JSON: {0}")]
 pub struct SyntaxError(#[from] serde_json::Error);
 
 impl SyntaxError {

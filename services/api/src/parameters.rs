@@ -1,6 +1,9 @@
 //! Path and query parameters.
 
+use std::error::Error;
+
 use axum::extract::FromRequestParts;
+use axum::extract::rejection::QueryRejection;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -34,8 +37,13 @@ impl<State: Sync, T: DeserializeOwned> FromRequestParts<State> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &State) -> Result<Self> {
         let parsed = axum::extract::Query::try_from_uri(&parts.uri);
-        let problem = |rejection: axum::extract::rejection::QueryRejection| {
-            Problem::new(Code::InvalidRequest, format!("{}.", rejection.body_text()))
+        let problem = |rejection: QueryRejection| {
+            let cause = rejection
+                .source()
+                .map(ToString::to_string)
+                .unwrap_or_default();
+            let detail = format!("The query string was refused: {cause}.");
+            Problem::new(Code::InvalidRequest, detail)
         };
         parsed.map(|query| Self(query.0)).map_err(problem)
     }

@@ -107,9 +107,10 @@ impl Problem {
     /// Lists the faults of a body, and words the first as the detail.
     pub fn with_faults(code: Code, errors: Vec<Fault>) -> Self {
         let first = errors.first().map(Fault::to_string).unwrap_or_default();
+        let stop = if first.ends_with('?') { "" } else { "." };
         let detail = match errors.len() {
-            0 | 1 => format!("The request was refused: {first}."),
-            count => format!("The request has {count} faults. The first: {first}."),
+            0 | 1 => format!("The request was refused: {first}{stop}"),
+            count => format!("The request has {count} faults. The first: {first}{stop}"),
         };
         Self {
             errors,

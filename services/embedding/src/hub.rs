@@ -51,6 +51,7 @@ impl Repository {
     }
 
     async fn download(&self, name: &'static str, folder: &Path) -> Result<()> {
+        tracing::info!(file = name, folder = %folder.display(), "downloading the embedding model");
         let client = spawn_blocking(client).await??;
         let request = client.get(format!("{}/resolve/main/{name}", self.url));
         let mut response = request.send().await?.error_for_status()?;

@@ -20,8 +20,8 @@ use crate::Store;
 
 const NONCE_BYTES: usize = 12;
 const DATA_KEY_LABEL: &[u8] = b"forgium data key";
-const WRONG_MASTER_KEY: &str =
-    "FORGIUM_MASTER_KEY is not the key that this database is encrypted with";
+const WRONG_MASTER_KEY: &str = "FORGIUM_MASTER_KEY is not the key that this database is encrypted \
+    with (`forgium dev` keeps it in the file master-key of its data directory)";
 
 pub type Plaintext = Zeroizing<Vec<u8>>;
 

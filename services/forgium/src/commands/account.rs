@@ -24,6 +24,7 @@ pub struct Account {
 enum Action {
     /// Create an account, and print its first admin key.
     Create {
+        /// A label for people. It need not be unique.
         #[arg(value_parser = name)]
         name: String,
 

@@ -20,6 +20,7 @@ use crate::output::{Output, progress, table};
 pub enum Audit {
     /// Write the account's permanent events, with their signatures, as JSON Lines.
     Export {
+        /// Where to write it. An existing file is replaced only by a complete export.
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
 
@@ -29,6 +30,7 @@ pub enum Audit {
     /// Check an export without a server, and print the catalogue that it leads to. Exits with 1,
     /// naming the line, if anything was changed, removed, added or moved.
     Verify {
+        /// The export.
         file: PathBuf,
 
         /// A copy of /.well-known/forgium/audit/v1/jwks.json.

@@ -23,6 +23,7 @@ pub struct Key {
 enum Action {
     /// Create an API key, and print it once.
     Create {
+        /// As `forgium account list` shows it.
         account_id: AccountId,
 
         /// "admin" does everything, "chat" only sends messages and operation results, and "audit"
