@@ -31,6 +31,7 @@ impl Template {
         for name in subset::NESTING_FILTERS {
             environment.remove_filter(name);
         }
+        environment.add_filter("format", subset::format);
         environment.set_fuel(Some(MAX_STEPS));
         environment.set_undefined_behavior(UndefinedBehavior::Chainable);
         environment.set_formatter(|output, state, value| {
@@ -215,6 +216,15 @@ mod tests {
             let source = format!("{{{{ ({expression}) | length }}}}");
             assert_eq!(render(&source, "{}"), None, "{source}");
         }
+    }
+
+    #[test]
+    fn a_format_key_with_an_accent_fails_and_does_not_panic() {
+        let result = r#"{"año": 2027, "day": 2, "pattern": "%(ñ"}"#;
+        assert_eq!(render("{{ '%(año)s' | format(result) }}", result), None);
+        assert_eq!(render("{{ pattern | format(day) }}", result), None);
+        let text = render("{{ 'día %(day)02d (año)' | format(result) }}", result);
+        assert_eq!(text.as_deref(), Some("día 02 (año)"));
     }
 
     #[test]
