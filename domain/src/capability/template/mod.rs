@@ -219,12 +219,16 @@ mod tests {
     }
 
     #[test]
-    fn a_format_key_with_an_accent_fails_and_does_not_panic() {
+    fn an_odd_format_fails_and_does_not_panic() {
         let result = r#"{"año": 2027, "day": 2, "pattern": "%(ñ"}"#;
         assert_eq!(render("{{ '%(año)s' | format(result) }}", result), None);
         assert_eq!(render("{{ pattern | format(day) }}", result), None);
-        let text = render("{{ 'día %(day)02d (año)' | format(result) }}", result);
-        assert_eq!(text.as_deref(), Some("día 02 (año)"));
+        assert_eq!(render("{{ '%.70000e' | format(day) }}", result), None);
+        let text = render(
+            "{{ 'día %(day)02d (año), %(day).2f%%' | format(result) }}",
+            result,
+        );
+        assert_eq!(text.as_deref(), Some("día 02 (año), 2.00%"));
     }
 
     #[test]

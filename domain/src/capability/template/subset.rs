@@ -4,9 +4,14 @@
 //! expression or value overflows the stack, which aborts the process. So a tag is short, and a
 //! template cannot put one value inside another.
 
+use std::sync::LazyLock;
+
 use minijinja::machinery::{Instruction, Token, get_compiled_template, tokenize};
 use minijinja::value::{Rest, ValueOrKwargs};
 use minijinja::{Error, ErrorKind, State, Template, Value, filters};
+use regex::Regex;
+
+use crate::text::pattern;
 
 const MAX_TAG_TOKENS: usize = 100;
 /// A slice wraps the list that it is taken from, so slices of slices nest too.
@@ -49,14 +54,17 @@ const FILTERS: [&str; 33] = [
 /// They nest values. `map` takes a filter's name as text, so it could still reach them.
 pub const NESTING_FILTERS: [&str; 5] = ["batch", "chain", "groupby", "slice", "zip"];
 
-/// The engine's own filter panics at a key that is not ASCII, as in `%(año)s`.
+static CONVERSION: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"%(?:\([ -(*-~]*\))?[-+ #0]*[0-9]{0,3}(?:\.[0-9]{0,2})?[a-zA-Z%]"));
+
+/// Takes only ordinary conversions. The engine's own filter panics at `%(año)s` and `%.70000e`.
 pub fn format(
     state: &mut State,
     text: &Value,
     values: Rest<ValueOrKwargs>,
 ) -> Result<Value, Error> {
-    let mut after_openings = text.as_str().unwrap_or_default().split("%(").skip(1);
-    if !after_openings.all(|rest| rest.split(')').take(1).all(str::is_ascii)) {
+    let mut between = CONVERSION.split(text.as_str().unwrap_or_default());
+    if between.any(|literal| literal.contains('%')) {
         return Err(ErrorKind::InvalidOperation.into());
     }
     filters::format(state, text, values)
