@@ -98,10 +98,6 @@ impl Encoder {
         &self.model.fingerprint
     }
 
-    pub async fn embed_one(&self, text: &str) -> Option<Vec<f32>> {
-        self.embed(vec![text.to_owned()]).await?.pop()
-    }
-
     /// One vector of length 1 for each text, of which only the first 128 tokens count.
     pub async fn embed(&self, texts: Vec<String>) -> Option<Vec<Vec<f32>>> {
         let core = Arc::clone(&self.cores).acquire_owned().await.ok()?;

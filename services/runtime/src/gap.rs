@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use forgium_domain::ranking::Similarity;
-
 use forgium_store::Snapshot;
 
 use crate::Runtime;
@@ -21,7 +20,7 @@ impl Runtime {
         &self,
         account: &Arc<Snapshot>,
         message: &str,
-        embedding: Option<Vec<f32>>,
+        mut embedding: Option<Vec<f32>>,
     ) -> Option<Similarity> {
         prepare_index(account.catalog.whole());
         self.0.embedder.if_loaded()?;
@@ -29,14 +28,9 @@ impl Runtime {
         let message = message.to_owned();
         let similarity = tokio::spawn(async move {
             let encoder = runtime.embedder.if_loaded()?;
-            let embedding = match embedding {
-                Some(embedding) => embedding,
-                None => encoder.embed_one(&message).await?,
-            };
-            let whole = account.catalog.whole();
-            runtime
-                .meanings
-                .similarity(&account, whole, encoder, &embedding)
+            let (meanings, whole) = (&runtime.meanings, account.catalog.whole());
+            meanings
+                .similarity(&account, whole, encoder, &message, &mut embedding)
                 .await
         });
         let in_time = tokio::time::timeout(PATIENCE_WITH_EMBEDDING, similarity);

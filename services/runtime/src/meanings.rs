@@ -73,16 +73,22 @@ impl Meanings {
         }
     }
 
-    /// `catalog` is the account's, or a draft of it.
+    /// `catalog` is the account's, or a draft of it. `embedding` is the message's, and is computed
+    /// only if it is still `None`.
     pub async fn similarity(
         &self,
         account: &Snapshot,
         catalog: &Catalog,
         encoder: &Encoder,
-        message: &[f32],
+        message: &str,
+        embedding: &mut Option<Vec<f32>>,
     ) -> Option<Similarity> {
+        if embedding.is_none() {
+            *embedding = encoder.embed(vec![message.to_owned()]).await?.pop();
+        }
         let meanings = self.of(account, catalog, encoder).await?;
-        Some(Similarity::new(message, meanings.iter().map(Arc::as_ref)))
+        let meanings = meanings.iter().map(Arc::as_ref);
+        Some(Similarity::new(embedding.as_ref()?, meanings))
     }
 
     /// One for each eligible capability.

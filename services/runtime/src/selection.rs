@@ -26,10 +26,11 @@ impl Runtime {
         turn: &Turn<'_>,
         meter: &mut Meter,
     ) -> Selected {
-        let (embedding, similarity) = match self.ranks(turn.catalog) {
+        let mut embedding = None;
+        let similarity = match self.ranks(turn.catalog) {
             // Boxed, so that a turn that needs no ranking does not carry room for it.
-            true => Box::pin(self.rank(account, turn)).await.unzip(),
-            false => (None, None),
+            true => Box::pin(self.rank(account, turn, &mut embedding)).await,
+            false => None,
         };
         let offered = turn.candidates(similarity.as_ref());
         let plan = match &self.0.model {
@@ -60,15 +61,18 @@ impl Runtime {
         }
     }
 
-    async fn rank(&self, account: &Snapshot, turn: &Turn<'_>) -> Option<(Vec<f32>, Similarity)> {
+    async fn rank(
+        &self,
+        account: &Snapshot,
+        turn: &Turn<'_>,
+        embedding: &mut Option<Vec<f32>>,
+    ) -> Option<Similarity> {
         prepare_index(turn.catalog);
         let encoder = self.0.embedder.load().await?;
-        let embedding = encoder.embed_one(turn.message).await?;
         let meanings = &self.0.meanings;
-        let similarity = meanings
-            .similarity(account, turn.catalog, encoder, &embedding)
-            .await?;
-        Some((embedding, similarity))
+        meanings
+            .similarity(account, turn.catalog, encoder, turn.message, embedding)
+            .await
     }
 
     pub(crate) async fn ask_models(

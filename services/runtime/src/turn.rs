@@ -8,7 +8,6 @@ use forgium_store::{Commit, Words, fresh_id};
 
 use crate::meter::Meter;
 use crate::reply::Audience;
-
 use crate::{Admitted, Progress, Reply, Runtime};
 
 impl Runtime {

@@ -62,11 +62,11 @@ impl Executor {
         meter: &mut Meter,
     ) -> Result<Received, Failure> {
         let started = Instant::now();
-        let reading = self
+        let received = self
             .call_with_retries(snapshot, caller, capability, request, meter)
             .await;
         meter.in_endpoint += started.elapsed();
-        reading.inspect_err(|failure| {
+        received.inspect_err(|failure| {
             // Not the detail: for an invalid reply it names the reply's own keys.
             let reason: &str = failure.reason.into();
             let (account_id, capability_id) = (caller.account_id, capability.id);
