@@ -5,7 +5,6 @@ use std::time::Duration;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::{HeaderMap, header};
-use forgium_domain::account::key_digest;
 use forgium_domain::document::{self, Fault, Node};
 use futures_util::StreamExt;
 use serde_json::Value;
@@ -113,11 +112,7 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
                 return Err(too_large());
             }
             self.bytes.extend_from_slice(&chunk);
-            if self.is_large()
-                && !self
-                    .share
-                    .grow(key_digest(bearer_token(headers)?), chunk.len())
-            {
+            if self.is_large() && !self.share.grow(bearer_token(headers)?, chunk.len()) {
                 return Err(busy());
             }
         }

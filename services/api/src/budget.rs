@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use forgium_domain::account::key_digest;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, SemaphorePermit};
 
 const MAX_BYTES: usize = 256 << 20;
@@ -32,19 +33,19 @@ pub(crate) struct Seat {
 }
 
 impl Share {
-    /// Whether there was room. `key` is the same each time.
-    pub(crate) fn grow(&mut self, key: KeyDigest, bytes: usize) -> bool {
+    /// Whether there was room. The share is charged to the first `api_key` that it is given.
+    pub(crate) fn grow(&mut self, api_key: &str, bytes: usize) -> bool {
+        let (key, ours) = self.0.get_or_insert_with(|| (key_digest(api_key), 0));
         let mut held = held();
         let total: usize = held.values().map(|holding| holding.bytes).sum();
-        let of_key = held.get(&key).map_or(0, |holding| holding.bytes);
+        let of_key = held.get(key).map_or(0, |holding| holding.bytes);
         let fits = total + bytes <= MAX_BYTES && of_key + bytes <= MAX_BYTES_OF_A_KEY;
         if fits {
             let fresh = || Holding {
                 bytes: 0,
                 parses: Arc::new(Semaphore::new(1)),
             };
-            held.entry(key).or_insert_with(fresh).bytes += bytes;
-            let (_, ours) = self.0.get_or_insert((key, 0));
+            held.entry(*key).or_insert_with(fresh).bytes += bytes;
             *ours += bytes;
         }
         fits
