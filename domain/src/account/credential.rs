@@ -4,7 +4,7 @@ use secrecy::SecretString;
 
 use crate::capability::AuthType;
 use crate::document::Node;
-use crate::manifest::{LABEL_RULE, is_label};
+use crate::manifest::{HEADER_VALUE_RULE, LABEL_RULE, is_header_value, is_label};
 use crate::redaction::holds_token;
 
 const MAX_SECRET_CHARACTERS: usize = 8_192;
@@ -39,9 +39,8 @@ pub fn check_credential_ref(text: &str) -> Result<(), String> {
 /// A secret read from a file often ends in a newline, which no header could carry anyway.
 fn read_secret(node: Node<'_>) -> Option<SecretString> {
     let secret = node.text(MAX_SECRET_CHARACTERS)?.trim();
-    let fits_a_header = secret.bytes().all(|byte| matches!(byte, b' '..=b'~'));
     node.or_fault(
-        fits_a_header.then(|| secret.into()),
-        "must be printable ASCII on one line",
+        is_header_value(secret).then(|| secret.into()),
+        HEADER_VALUE_RULE,
     )
 }

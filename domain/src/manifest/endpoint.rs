@@ -172,6 +172,12 @@ fn check_auth<'a>(node: &Node<'a>) -> Option<&'a str> {
     }
 }
 
+pub const HEADER_VALUE_RULE: &str = "must be printable ASCII on one line";
+
+pub fn is_header_value(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+}
+
 fn check_headers(headers: &Fields<'_>, auth_header: Option<&str>) {
     if headers.members().count() > MAX_HEADERS {
         return headers
@@ -185,8 +191,8 @@ fn check_headers(headers: &Fields<'_>, auth_header: Option<&str>) {
         let carries_the_key = auth_header.is_some_and(|header| header.eq_ignore_ascii_case(name));
         if carries_the_key || is_secret_name(name) || holds_token(value) {
             node.fault(format!("must not carry a credential; {USE_THE_VAULT}"));
-        } else if !value.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-            node.fault("must be printable ASCII on one line");
+        } else if !is_header_value(value) {
+            node.fault(HEADER_VALUE_RULE);
         } else if !seen.insert(name.to_ascii_lowercase()) {
             node.fault("is set twice; header names ignore case");
         }

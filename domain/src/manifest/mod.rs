@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub(crate) use endpoint::{HEADER_VALUE_RULE, is_header_value};
 pub use file::{PlacedFault, read_file};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
 pub use plan::{Action, Change, Live, Plan, Step};
