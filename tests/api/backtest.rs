@@ -1,6 +1,7 @@
 //! `forgium backtest`, and the route behind it.
 
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use crate::gaps::set_mode;
 use crate::support::*;
@@ -134,15 +135,21 @@ async fn only_the_newest_retained_messages_of_the_account_are_replayed() {
     }
 }
 
+/// Zoe's message is a gap, and a backtest of it waits at the model until the cue is cancelled.
+async fn with_a_held_replay() -> (World, CancellationToken) {
+    let world = World::start().await;
+    world.show_text_in_gaps().await;
+    world.api.say("envíos de Zoe").await.expect(200);
+    let (held, cue) = Line::reports_gap().on_cue();
+    world.model.script([held]);
+    world.model.otherwise(by_first_word);
+    (world, cue)
+}
+
 #[tokio::test]
 async fn what_is_erased_or_hidden_during_a_backtest_is_not_in_its_report() {
     for erases in [true, false] {
-        let world = World::start().await;
-        world.show_text_in_gaps().await;
-        world.api.say("envíos de Zoe").await.expect(200);
-        let (held, cue) = Line::reports_gap().on_cue();
-        world.model.script([held]);
-        world.model.otherwise(by_first_word);
+        let (world, cue) = with_a_held_replay().await;
         let body = json!({"manifest": mixed_draft(&world)});
         let meanwhile = async {
             world.model.has_seen(2).await;
@@ -160,12 +167,7 @@ async fn what_is_erased_or_hidden_during_a_backtest_is_not_in_its_report() {
 
 #[tokio::test]
 async fn a_key_that_is_revoked_during_a_backtest_gets_no_report() {
-    let world = World::start().await;
-    world.show_text_in_gaps().await;
-    world.api.say("envíos de Zoe").await.expect(200);
-    let (held, cue) = Line::reports_gap().on_cue();
-    world.model.script([held]);
-    world.model.otherwise(by_first_word);
+    let (world, cue) = with_a_held_replay().await;
     let (leaked, key_id) = world.key("admin").await;
     let request = leaked
         .request(reqwest::Method::POST, BACKTESTS)

@@ -16,9 +16,8 @@ import history
 import machine
 import overload
 from machine import Postgres
-from subject import MESSAGES, Json, Rows, Subject, inherited, once, repeated, started
+from subject import MESSAGES, QUESTION, Json, Rows, Subject, inherited, once, repeated, started
 
-QUESTION = "What is the email of Ana Gomez"
 TOPICS = "invoice order parcel ticket room unit contract payslip vehicle course meter loan claim permit shift".split()
 ASPECTS = "status balance owner history schedule address price documents deadline rating".split()
 UNSERVED = ["Bake cake", "Forecast rain on day", "Sing song", "Translate chapter", "Water garden"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import machine
 from machine import Postgres
-from subject import Rows, Subject, once, repeated, seconds, started
+from subject import QUESTION, Rows, Subject, once, repeated, seconds, started
 
 GAPS = "/v1/diagnostics/capability-gaps"
 CHUNK = 1_000_000
@@ -20,7 +20,7 @@ def fill(subject: Subject, runs: int) -> None:
     view = subject.get("/v1/capabilities")["capabilities"][0]
     excluding = view["capability"] | {"business_rules": ["Do not use for salaries."]}
     subject.call("PATCH", f"/v1/capabilities/{view['id']}", {"capability": excluding}, if_match="1")
-    subject.ask("seed", "What is the email of Ana Gomez")
+    subject.ask("seed", QUESTION)
     subject.ask("seed", "The salary and email of Ana Gomez", "unresolved")
     subject.sql("""
         CREATE TABLE seeds AS

@@ -14,10 +14,9 @@ from pathlib import Path
 
 import machine
 from machine import Postgres
-from subject import MESSAGES, Json, Rows, Subject, started
+from subject import MESSAGES, QUESTION, Json, Rows, Subject, started
 
 MODEL_MS = 1_000
-QUESTION = "What is the email of Ana Gomez"
 PEOPLE = [{"person_id": f"p{n}", "name": f"Persona {n}"} for n in range(23_000)]
 LARGE_RESULT = json.dumps(PEOPLE, separators=(",", ":")).encode()
 

@@ -17,6 +17,7 @@ Json = dict[str, Any]
 # What was measured, and its figure. The same names come out for both sizes.
 Rows = Iterator[tuple[str, str]]
 MESSAGES = "/v1/channels/http/messages"
+QUESTION = "What is the email of Ana Gomez"
 # Which embedding model to use, where it is cached, and how it is fetched the first time.
 INHERITED = ("FORGIUM_EMBEDDING_MODEL", "HOME", "XDG_CACHE_HOME", "HF_ENDPOINT", "SSL_CERT_FILE")
 
