@@ -1,11 +1,11 @@
 //! Every revision of every capability, with the time during which it was the current one.
 
 use chrono::{DateTime, Utc};
-use forgium_domain::capability::{Capability, Lifecycle, Revision};
-use forgium_domain::event::Event;
-use forgium_domain::id::{AccountId, CapabilityId};
-use forgium_domain::manifest::capability_schema;
-use forgium_domain::time::Timestamp;
+use forgium_core::capability::{Capability, Lifecycle, Revision};
+use forgium_core::event::Event;
+use forgium_core::id::{AccountId, CapabilityId};
+use forgium_core::manifest::capability_schema;
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};

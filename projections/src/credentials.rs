@@ -1,10 +1,10 @@
 //! Which credentials an account has stored. Their secrets are in the vault, out of any view's reach.
 
 use chrono::{DateTime, Utc};
-use forgium_domain::capability::AuthType;
-use forgium_domain::event::Event;
-use forgium_domain::id::AccountId;
-use forgium_domain::time::Timestamp;
+use forgium_core::capability::AuthType;
+use forgium_core::event::Event;
+use forgium_core::id::AccountId;
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 use utoipa::ToSchema;

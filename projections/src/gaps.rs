@@ -4,11 +4,11 @@
 //! retention and erasure all apply at once, and to the past as well.
 
 use chrono::{DateTime, Utc};
-use forgium_domain::gap::GapCause;
-use forgium_domain::id::{AccountId, GapId, MessageId, RunId};
-use forgium_domain::pseudonym::Pseudonym;
-use forgium_domain::redaction::Excerpt;
-use forgium_domain::time::Timestamp;
+use forgium_core::id::{AccountId, GapId, MessageId, RunId};
+use forgium_core::pseudonym::Pseudonym;
+use forgium_core::redaction::Excerpt;
+use forgium_core::run::GapCause;
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgConnection, PgExecutor, Row};

@@ -1,9 +1,9 @@
 //! The interactions that have not ended, so that overdue ones can be found.
 //! Whether one may end is still decided from its own stream.
 
-use forgium_domain::event::Event;
-use forgium_domain::id::{AccountId, InteractionId};
-use forgium_domain::time::Timestamp;
+use forgium_core::event::Event;
+use forgium_core::id::{AccountId, InteractionId};
+use forgium_core::time::Timestamp;
 use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 

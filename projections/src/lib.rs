@@ -12,8 +12,8 @@ pub mod runs;
 pub mod settings;
 pub mod usage;
 
-use forgium_domain::event::{Envelope, Event, Position, RetentionSwept};
-use forgium_domain::id::AccountId;
+use forgium_core::event::{Envelope, Event, Position, RetentionSwept};
+use forgium_core::id::AccountId;
 use sqlx::PgConnection;
 
 /// An event, decoded.

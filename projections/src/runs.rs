@@ -1,12 +1,12 @@
 //! Runs by id. A row has only what [`crate::usage`] adds up; the rest is read from the run's event.
 
 use chrono::{DateTime, Utc};
-use forgium_domain::capability::Revision;
-use forgium_domain::event::{CapabilityTrace, Event, RunCompleted, Timing, Usage};
-use forgium_domain::id::{AccountId, CapabilityId, MessageId, RunId};
-use forgium_domain::pseudonym::Pseudonym;
-use forgium_domain::time::Timestamp;
-use forgium_domain::turn::Outcome;
+use forgium_core::capability::Revision;
+use forgium_core::event::{CapabilityTrace, Event, RunCompleted, Timing, Usage};
+use forgium_core::id::{AccountId, CapabilityId, MessageId, RunId};
+use forgium_core::pseudonym::Pseudonym;
+use forgium_core::run::Outcome;
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 use utoipa::ToSchema;

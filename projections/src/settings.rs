@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use forgium_domain::account::{DiagnosticMode, Settings};
-use forgium_domain::event::Event;
-use forgium_domain::id::AccountId;
-use forgium_domain::text::Language;
+use forgium_core::account::{DiagnosticMode, Settings};
+use forgium_core::event::Event;
+use forgium_core::id::AccountId;
+use forgium_text::Language;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 use utoipa::ToSchema;

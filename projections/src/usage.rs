@@ -6,10 +6,10 @@
 use std::collections::BTreeMap;
 
 use chrono::NaiveDate;
-use forgium_domain::capability::Revision;
-use forgium_domain::event::RetentionSwept;
-use forgium_domain::id::{AccountId, CapabilityId};
-use forgium_domain::time::Timestamp;
+use forgium_core::capability::Revision;
+use forgium_core::event::RetentionSwept;
+use forgium_core::id::{AccountId, CapabilityId};
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
 use utoipa::ToSchema;

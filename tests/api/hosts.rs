@@ -4,9 +4,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use forgium_core::context::{Jwk, PrivateKey};
 use forgium_dev::demo::{Demo, Forgium};
 use forgium_dev::{DataDir, Server, free_port, random_secret};
-use forgium_domain::context::{Jwk, PrivateKey};
 use reqwest::Method;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};

@@ -4,9 +4,9 @@ mod models;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
+use forgium_core::interaction::canonical_output_schema;
 use forgium_dev::DataDir;
 use forgium_dev::demo::{Demo, Forgium, MANIFEST};
-use forgium_domain::interaction::canonical_output_schema;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forgium_domain::interaction::canonical_output_schema;
+use forgium_core::interaction::canonical_output_schema;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 

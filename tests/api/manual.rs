@@ -78,7 +78,7 @@ fn every_link_leads_to_a_file_and_its_heading() {
 #[test]
 fn every_event_type_is_documented() {
     let page = fs::read_to_string(project_file("docs/events.md")).unwrap();
-    for name in forgium_domain::event::Event::TYPES {
+    for name in forgium_core::event::Event::TYPES {
         let (family, verb) = name.trim_start_matches("forgium.").split_once('.').unwrap();
         let documents_it =
             |row: &str| row.contains(&format!("`{family}.")) && row.contains(&format!(".{verb}`"));

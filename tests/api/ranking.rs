@@ -1,6 +1,6 @@
 //! Ranking a catalogue that is too large to offer whole, with a tiny embedding model.
 
-#[path = "../../services/embedding/src/tests/tiny.rs"]
+#[path = "../../adapters/embedding/src/tests/tiny.rs"]
 mod tiny;
 
 use serde_json::{Value, json};

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use forgium_domain::event::Event;
+use forgium_core::event::Event;
 use serde_json::{Value, json};
 use tokio::process::Command;
 

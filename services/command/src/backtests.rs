@@ -10,16 +10,16 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
 use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
-use forgium_domain::account::DiagnosticMode;
-use forgium_domain::capability::Destinations;
-use forgium_domain::document;
-use forgium_domain::manifest::{MAX_MANIFEST_BYTES, Manifest};
-use forgium_domain::redaction::Excerpt;
-use forgium_domain::rehearsal::{
-    Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route,
-};
-use forgium_domain::turn::Catalog;
+use forgium_core::account::DiagnosticMode;
+use forgium_core::capability::Destinations;
+use forgium_core::document;
+use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest};
+use forgium_core::redaction::Excerpt;
 use forgium_log::Grant;
+use forgium_routing::CatalogIndex;
+use forgium_routing::rehearsal::{
+    Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route, catalog_with,
+};
 use forgium_store::{Opening, Snapshot, fresh_id};
 use serde_json::Value;
 
@@ -53,7 +53,7 @@ pub async fn backtest(
     let prepare = move |document| {
         let (manifest, limit) = read(&document, runtime.destinations())?;
         let now = forgium_log::now();
-        let draft = snapshot.account.catalog_with(&manifest, fresh_id, now)?;
+        let draft = CatalogIndex::new(catalog_with(&snapshot.account, &manifest, fresh_id, now)?);
         Ok((draft, limit))
     };
     let ((draft, limit), share) = body.read_in_turn(prepare).await?;
@@ -102,7 +102,7 @@ struct Replay {
     commands: Commands,
     grant: Grant,
     live: Arc<Snapshot>,
-    draft: Catalog,
+    draft: CatalogIndex,
     openings: Vec<Opening>,
     _share: Share,
 }
@@ -161,7 +161,7 @@ impl Replay {
                 .runtime
                 .rehearse(&self.live, catalog, &message)
         };
-        let live = rehearse(&self.live.catalog).await;
+        let live = rehearse(&self.live.index).await;
         let draft = rehearse(&self.draft).await;
         Ok(Some((live.into(), draft.into())))
     }

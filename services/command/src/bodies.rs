@@ -1,18 +1,18 @@
 //! Request bodies, as `/openapi.json` shows them.
 //!
-//! Handlers read a body with `forgium_domain::document`, which reports every fault where serde
+//! Handlers read a body with `forgium_core::document`, which reports every fault where serde
 //! would stop at the first. So these types are never built, and a fuzzing test holds the handlers
 //! to them.
 
 #![expect(dead_code, reason = "only their schemas are used")]
 
-use forgium_domain::account::DiagnosticMode;
-use forgium_domain::capability::{AuthType, Revision};
-use forgium_domain::id::InteractionId;
-use forgium_domain::interaction::TerminalStatus;
-use forgium_domain::manifest::capability_schema;
-use forgium_domain::rehearsal::Case;
-use forgium_domain::text::Language;
+use forgium_core::account::DiagnosticMode;
+use forgium_core::capability::{AuthType, Revision};
+use forgium_core::id::InteractionId;
+use forgium_core::interaction::TerminalStatus;
+use forgium_core::manifest::capability_schema;
+use forgium_routing::rehearsal::Case;
+use forgium_text::Language;
 use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa::openapi::Ref;

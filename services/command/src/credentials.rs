@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use forgium_api::{Admin, Code, Document, Id, Problem, Result};
-use forgium_domain::account::{NewCredential, check_credential_ref};
+use forgium_core::account::{NewCredential, check_credential_ref};
 use forgium_projections::credentials::CredentialView;
 
 use crate::{Commands, bodies};

@@ -4,8 +4,8 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
 use forgium_api::{Admin, RawDocument, Result};
-use forgium_domain::document;
-use forgium_domain::rehearsal::{Case, Evaluation, MAX_CASES, MAX_SUITE_BYTES};
+use forgium_core::document;
+use forgium_routing::rehearsal::{Case, Evaluation, MAX_CASES, MAX_SUITE_BYTES};
 use serde_json::Value;
 
 use crate::long_reply::{self, Tally};
@@ -34,7 +34,7 @@ pub async fn evaluate(
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {
         let _held = share;
-        let rehearse = |at: usize| runtime.rehearse(&account, &account.catalog, &cases[at].message);
+        let rehearse = |at: usize| runtime.rehearse(&account, &account.index, &cases[at].message);
         let routings = tally.each(total, rehearse).await;
         let model = runtime.model_name().to_owned();
         Ok(Evaluation::new(model, &cases, routings))

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use forgium_domain::event::Actor;
-use forgium_domain::interaction::State;
+use forgium_core::event::Actor;
+use forgium_core::interaction::State;
 use forgium_log::Retention;
 use forgium_projections::interactions;
 use forgium_store::Store;

@@ -24,7 +24,7 @@ use axum::extract::{FromRef, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use forgium_api::{Result, permit};
-use forgium_domain::account::{Account, Action};
+use forgium_core::account::{Account, Action};
 use forgium_log::{Database, Grant};
 use forgium_runtime::Runtime;
 use forgium_store::{Change, Store};

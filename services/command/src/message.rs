@@ -3,8 +3,8 @@
 use axum::body::Body;
 use axum::http::HeaderMap;
 use forgium_api::{Code, Problem, RawDocument, Result, Share};
-use forgium_domain::image::Refusal;
-use forgium_domain::turn::{InvalidMessage, MAX_MESSAGE_CHARACTERS, Message};
+use forgium_conversation::{InvalidMessage, MAX_MESSAGE_CHARACTERS, Message};
+use forgium_receipts::Refusal;
 use serde_json::Value;
 
 /// Room for a 10 MiB image in line-wrapped base64.

@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Code, Converser, Document, Id, Result};
-use forgium_domain::id::InteractionId;
-use forgium_domain::interaction::{NotReportable, Report, TerminalStatus};
-use forgium_domain::turn::MAX_ID_CHARACTERS;
+use forgium_conversation::MAX_ID_CHARACTERS;
+use forgium_core::id::InteractionId;
+use forgium_core::interaction::{NotReportable, Report, TerminalStatus};
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -49,7 +49,7 @@ pub async fn report(
         conversation: thread.conversation,
         status,
     };
-    let decide = |state: &forgium_domain::interaction::State, now| state.report(report, now);
+    let decide = |state: &forgium_core::interaction::State, now| state.report(report, now);
     store
         .end_interaction(grant.account_id, grant.actor(), interaction_id, decide)
         .await??;

@@ -3,8 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Admin, Document, Result};
-use forgium_domain::account::{Settings, SettingsChange};
-
+use forgium_core::account::{Settings, SettingsChange};
 use forgium_log::Grant;
 use forgium_projections::settings::{DiagnosticSettingsView, SettingsView};
 

@@ -1,8 +1,8 @@
 //! The retention sweep. What it deletes is already hidden from every reader, so it can stop at any
 //! point and the next one finishes the job.
 
-use forgium_domain::event::{Actor, Position, RetentionSwept};
-use forgium_domain::id::AccountId;
+use forgium_core::event::{Actor, Position, RetentionSwept};
+use forgium_core::id::AccountId;
 use forgium_log::{Follower, Result};
 use forgium_store::Store;
 use serde::Serialize;

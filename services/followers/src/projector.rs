@@ -1,6 +1,6 @@
 //! Folds the log into the views. A view and its checkpoint always commit together.
 
-use forgium_domain::event::Position;
+use forgium_core::event::Position;
 use forgium_log::{Claim, Database, Follower, Recorded, Result, Wakeups};
 use forgium_projections::{Fact, Group};
 use sqlx::{AssertSqlSafe, PgConnection};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use forgium_domain::event::Position;
+use forgium_core::event::Position;
 use forgium_log::{Database, Result};
 use forgium_projections::{Group, Table};
 use sqlx::{AssertSqlSafe, Connection, PgConnection};

@@ -10,7 +10,7 @@ use async_nats::connection::State;
 use async_nats::header::{NATS_EXPECTED_LAST_MESSAGE_ID, NATS_MESSAGE_ID};
 use async_nats::jetstream::{self, stream};
 use async_nats::{ConnectOptions, HeaderMap, ServerAddr};
-use forgium_domain::event::Envelope;
+use forgium_core::event::Envelope;
 use forgium_log::{Claim, Database, Error, Follower, Result, Retention, Wakeups};
 
 use crate::Health;

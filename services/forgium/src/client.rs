@@ -1,8 +1,8 @@
 //! How client commands reach the API.
 
 use anyhow::{Context, Result, bail};
-use forgium_domain::capability::is_loopback;
-use forgium_domain::document::Fault;
+use forgium_core::capability::is_loopback;
+use forgium_core::document::Fault;
 use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;

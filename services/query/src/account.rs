@@ -3,8 +3,8 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Reader, Result};
-use forgium_domain::account::Scope;
-use forgium_domain::id::{AccountId, KeyId};
+use forgium_core::account::Scope;
+use forgium_core::id::{AccountId, KeyId};
 use forgium_projections::credentials::{self, CredentialView};
 use forgium_projections::settings::{self, SettingsView};
 use serde::Serialize;

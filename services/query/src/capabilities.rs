@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Id, Limit, Problem, Query, Reader, Result, Tagged};
-use forgium_domain::capability::Revision;
-use forgium_domain::id::CapabilityId;
-use forgium_domain::time::Timestamp;
+use forgium_core::capability::Revision;
+use forgium_core::id::CapabilityId;
+use forgium_core::time::Timestamp;
 use forgium_projections::capabilities::{self, CapabilityList, CapabilityView, HistoryEntry};
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;

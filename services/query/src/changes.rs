@@ -3,10 +3,10 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Limit, Query, Reader, Result};
-use forgium_domain::capability::Revision;
-use forgium_domain::event::Version;
-use forgium_domain::id::CapabilityId;
-use forgium_domain::time::Timestamp;
+use forgium_core::capability::Revision;
+use forgium_core::event::Version;
+use forgium_core::id::CapabilityId;
+use forgium_core::time::Timestamp;
 use forgium_log::Recorded;
 use forgium_projections::capabilities;
 use serde::{Deserialize, Serialize};

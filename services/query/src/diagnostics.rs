@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
-use forgium_domain::account::DiagnosticMode;
-use forgium_domain::id::GapId;
-use forgium_domain::time::Timestamp;
+use forgium_core::account::DiagnosticMode;
+use forgium_core::id::GapId;
+use forgium_core::time::Timestamp;
 use forgium_log::Grant;
 use forgium_projections::gaps::{self, GapView};
 use forgium_projections::settings::{self, DiagnosticSettingsView};

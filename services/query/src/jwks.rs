@@ -5,7 +5,7 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
 use forgium_api::{Code, Result};
-use forgium_domain::context::{JWKS_MAX_AGE, Jwks};
+use forgium_core::context::{JWKS_MAX_AGE, Jwks};
 use forgium_log::{Database, KeyPurpose, published_keys};
 
 /// List the public keys that verify `Forgium-Context`.

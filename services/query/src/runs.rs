@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use chrono::{Days, NaiveDate};
 use forgium_api::{Id, Problem, Query, Reader, Result};
-use forgium_domain::id::{CapabilityId, RunId};
+use forgium_core::id::{CapabilityId, RunId};
 use forgium_projections::runs::{self, RunView};
 use forgium_projections::usage::{self, UsageReport};
 use serde::Deserialize;

@@ -6,7 +6,7 @@ mod wire;
 
 use std::collections::HashSet;
 
-use forgium_domain::id::EventId;
+use forgium_core::id::EventId;
 use futures_util::StreamExt;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;

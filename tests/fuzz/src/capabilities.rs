@@ -1,9 +1,9 @@
 //! The parts of one capability, each with the values that it meets in a turn.
 
-use forgium_domain::capability::{Reading, Template};
-use forgium_domain::document;
-use forgium_domain::schema::{Sanitised, Validator, sanitise};
-use forgium_domain::turn::{Conversation, Selection, Wording};
+use forgium_core::capability::{Reading, Template};
+use forgium_core::document;
+use forgium_core::schema::{Sanitised, Validator, sanitise};
+use forgium_conversation::{Conversation, Selection, Wording};
 use serde_json::{Value, json};
 
 use crate::fixtures::{capability_with, now, turn};

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use forgium_domain::account::Settings;
-use forgium_domain::capability::{Capability, Definition, Destinations};
-use forgium_domain::manifest::Manifest;
-use forgium_domain::text::Language;
-use forgium_domain::time::Timestamp;
-use forgium_domain::turn::{Catalog, Conversation, HTTP_CHANNEL, Turn};
+use forgium_core::account::Settings;
+use forgium_core::capability::{Capability, Definition, Destinations};
+use forgium_core::manifest::Manifest;
+use forgium_text::Language;
+use forgium_core::time::Timestamp;
+use forgium_conversation::{Conversation, Turn};
+use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
 use serde_json::Value;
 
 static MANIFEST: LazyLock<Value> =

@@ -1,6 +1,6 @@
 //! A mutation that keeps JSON well formed, since most changes to its bytes end at a syntax error.
 
-use forgium_domain::document::member_pointer;
+use forgium_core::document::member_pointer;
 use serde_json::Value;
 
 /// Copies one part of the document into another, or over it.

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use forgium_domain::builtin;
-use forgium_domain::redaction::{Excerpt, redact};
-use forgium_domain::text::dates::find_dates;
-use forgium_domain::text::numbers;
-use forgium_domain::turn::{Choice, Conversation, Ending, Exchange, Plan, Selection, Wording};
+use forgium_routing::builtin;
+use forgium_core::redaction::{Excerpt, redact};
+use forgium_text::dates::find_dates;
+use forgium_text::numbers;
+use forgium_conversation::{Choice, Conversation, Ending, Exchange, Plan, Selection, Wording};
 use serde_json::{Map, json};
 
 use crate::fixtures::{CATALOG, turn};

@@ -1,6 +1,6 @@
 //! The demo's people and buildings, all invented.
 
-use forgium_domain::text::content_words;
+use forgium_text::content_words;
 use serde_json::{Value, json};
 
 /// The one user who has every building. Anyone else has only the first.

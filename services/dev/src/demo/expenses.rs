@@ -1,7 +1,7 @@
 //! One user's expenses, and the rules for changing them. Preparation and mutation ask the same
 //! question, [`Ledger::allows`], each at its own moment.
 
-use forgium_domain::text::{content_words, fold};
+use forgium_text::{content_words, fold};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 

@@ -89,8 +89,8 @@ async fn listen(dir: &DataDir) -> Result<TcpListener> {
 
 #[cfg(test)]
 mod tests {
-    use forgium_domain::capability::Destinations;
-    use forgium_domain::manifest::Manifest;
+    use forgium_core::capability::Destinations;
+    use forgium_core::manifest::Manifest;
 
     #[test]
     fn the_manifest_is_valid() {

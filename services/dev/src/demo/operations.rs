@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use chrono::Utc;
-use forgium_domain::time::Timestamp;
+use forgium_core::time::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 

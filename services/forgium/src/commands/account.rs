@@ -1,8 +1,8 @@
 //! `forgium account`
 
 use anyhow::{Result, ensure};
-use forgium_domain::account::Settings;
-use forgium_domain::text::Language;
+use forgium_core::account::Settings;
+use forgium_text::Language;
 use serde_json::json;
 
 use super::key::report_issued;

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use forgium_domain::capability::Lifecycle;
-use forgium_domain::manifest::{Action, Live, MAX_MANIFEST_BYTES, Plan, Step, read_file};
+use forgium_core::capability::Lifecycle;
+use forgium_core::manifest::{Action, Live, MAX_MANIFEST_BYTES, Plan, Step, read_file};
 use reqwest::Method;
 use reqwest::header::{CONTENT_TYPE, IF_MATCH};
 use serde::Deserialize;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use forgium_domain::audit::{Broken, Seal, Verified, Verifier};
-use forgium_domain::context::Jwks;
-use forgium_domain::document;
+use forgium_core::audit::{Broken, Seal, Verified, Verifier};
+use forgium_core::context::Jwks;
+use forgium_core::document;
 use forgium_projections::capabilities::CapabilityView;
 use reqwest::Method;
 use serde_json::json;

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use forgium_domain::manifest::{MAX_MANIFEST_BYTES, read_file};
-use forgium_domain::rehearsal::{
+use forgium_core::manifest::{MAX_MANIFEST_BYTES, read_file};
+use forgium_routing::rehearsal::{
     Backtest as Report, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS,
 };
 use serde::Deserialize;

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use forgium_core::account::{Scope, Settings};
+use forgium_core::id::AccountId;
 use forgium_dev::demo::{Demo, Forgium};
 use forgium_dev::{DataDir, Nats, Postgres};
-use forgium_domain::account::{Scope, Settings};
-use forgium_domain::id::AccountId;
 use forgium_runtime::BUILTIN;
 use forgium_store::{MasterKey, Store};
 use secrecy::ExposeSecret;

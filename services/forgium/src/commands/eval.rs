@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use forgium_domain::document;
-use forgium_domain::rehearsal::{Case, Evaluation, MAX_SUITE_BYTES, Ratio, Routing, Summary};
+use forgium_core::document;
+use forgium_routing::rehearsal::{Case, Evaluation, MAX_SUITE_BYTES, Ratio, Routing, Summary};
 use serde_json::{Value, json};
 
 use crate::client::ClientSettings;

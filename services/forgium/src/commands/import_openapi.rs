@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use forgium_domain::openapi::{
+use forgium_import::openapi::{
     self, Document, Import, ImportError, MAX_DOCUMENT_BYTES, Note, NoteKind, Options, Scheme,
 };
 use serde_json::json;

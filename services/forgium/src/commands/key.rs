@@ -1,8 +1,8 @@
 //! `forgium key`
 
 use anyhow::{Context, Result, ensure};
-use forgium_domain::account::Scope;
-use forgium_domain::id::{AccountId, KeyId};
+use forgium_core::account::Scope;
+use forgium_core::id::{AccountId, KeyId};
 use forgium_store::IssuedKey;
 use secrecy::ExposeSecret;
 use serde_json::json;

@@ -19,7 +19,7 @@ mod validate;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use forgium_domain::manifest::JSON_SCHEMA;
+use forgium_core::manifest::JSON_SCHEMA;
 
 use crate::output::{Output, print};
 

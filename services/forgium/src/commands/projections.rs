@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use forgium_domain::event::Position;
+use forgium_core::event::Position;
 use forgium_followers::follower_of;
 use forgium_log::{Database, Follower};
 use forgium_projections::Group;

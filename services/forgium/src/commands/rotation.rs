@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use forgium_domain::context::KEY_NOTICE;
+use forgium_core::context::KEY_NOTICE;
 use forgium_log::KeyPurpose;
 use serde_json::json;
 

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use forgium_domain::capability::Exclusions;
-use forgium_domain::manifest::{MAX_MANIFEST_BYTES, Manifest, PlacedFault, read_file};
+use forgium_core::capability::Exclusions;
+use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, PlacedFault, read_file};
 use serde_json::json;
 
 use crate::output::{Output, count};

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use forgium_domain::capability::Destinations;
+use forgium_core::capability::Destinations;
 use forgium_store::MasterKey;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;

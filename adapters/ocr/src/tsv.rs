@@ -1,0 +1,53 @@
+//! Tesseract's table of words, as a page.
+
+use forgium_receipts::{Line, Page, Word};
+
+/// Bounds the work of extraction. A dense A4 page has a fifth of this.
+const MAX_WORDS: usize = 4_000;
+
+pub fn page(table: &str) -> Page {
+    let mut lines: Vec<Vec<Word>> = Vec::new();
+    let mut current = None;
+    for (line, word) in table.lines().filter_map(word).take(MAX_WORDS) {
+        match lines.last_mut() {
+            Some(words) if current == Some(line) => words.push(word),
+            _ => lines.push(vec![word]),
+        }
+        current = Some(line);
+    }
+    Page {
+        lines: lines.into_iter().map(Line::new).collect(),
+    }
+}
+
+/// A row that holds a word, and what identifies its line.
+fn word(row: &str) -> Option<([&str; 3], Word)> {
+    let cells: Vec<&str> = row.split('\t').collect();
+    let [
+        "5",
+        _,
+        block,
+        paragraph,
+        line,
+        _,
+        left,
+        _,
+        width,
+        height,
+        confidence,
+        text,
+    ] = cells[..]
+    else {
+        return None;
+    };
+    // The paper's edge and a table's rules are read as bars.
+    let text = text.trim_matches(['|', '_', ' ']);
+    let left: u32 = left.parse().ok()?;
+    let word = Word {
+        text: text.to_owned(),
+        confidence: confidence.parse::<f32>().ok()? / 100.0,
+        across: left..left + width.parse::<u32>().ok()?,
+        height: height.parse().ok()?,
+    };
+    (!text.is_empty()).then_some(([block, paragraph, line], word))
+}

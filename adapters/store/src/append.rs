@@ -1,0 +1,172 @@
+//! Appending events. Turns share their commits; everything else appends in its own transaction.
+
+use chrono::{DateTime, Utc};
+use forgium_conversation::Memory;
+use forgium_core::event::{Actor, Envelope, Event, Version};
+use forgium_core::id::AccountId;
+use forgium_log::Result;
+use sqlx::{PgConnection, PgExecutor};
+use tracing::Instrument;
+use uuid::Uuid;
+
+use crate::batch::Statement;
+use crate::{Store, Thread, fresh_id};
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_event")]
+pub(crate) struct NewEvent {
+    at: DateTime<Utc>,
+    id: Uuid,
+    account_id: Uuid,
+    stream: Option<Uuid>,
+    version: Option<i64>,
+    r#type: String,
+    actor: String,
+    data: String,
+    seal: Option<String>,
+}
+
+impl NewEvent {
+    /// `place` is the stream and the version that the event must take in it.
+    pub fn new(envelope: Envelope, place: Option<(Uuid, Version)>, seal: Option<String>) -> Self {
+        Self {
+            at: envelope.at.utc(),
+            id: envelope.id.into(),
+            account_id: envelope.account_id.into(),
+            stream: place.map(|(stream, _)| stream),
+            version: place.map(|(_, version)| version.0),
+            r#type: envelope.type_name,
+            actor: envelope.actor,
+            data: envelope.data,
+            seal,
+        }
+    }
+}
+
+#[derive(sqlx::Type)]
+#[sqlx(type_name = "new_message")]
+pub(crate) struct NewMessage {
+    event_ordinal: i64,
+    account_version: i64,
+    at: DateTime<Utc>,
+    account_id: Uuid,
+    subject: Uuid,
+    conversation: Uuid,
+    conversation_id: String,
+    message: String,
+    memory: String,
+}
+
+/// Expiring events that can conflict with nothing, so they can share a commit with any others.
+pub struct Commit<'a> {
+    pub account_id: AccountId,
+    pub actor: Actor,
+    pub events: Vec<Event>,
+    /// They are filed under the first event.
+    pub words: Option<Words<'a>>,
+}
+
+/// The part of a turn that stays out of the log.
+pub struct Words<'a> {
+    pub thread: Thread,
+    /// From the turn's [`crate::Recall`].
+    pub account_version: Version,
+    pub conversation_id: &'a str,
+    pub message: &'a str,
+    pub memory: &'a Memory,
+}
+
+impl Store {
+    pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
+        let at = forgium_log::now();
+        let new_event = |event: &Event| {
+            let place = match event {
+                Event::InteractionOpened(opened) => {
+                    Some((opened.interaction_id.into(), Version(1)))
+                }
+                _ => None,
+            };
+            let envelope = Envelope::new(fresh_id(), commit.account_id, commit.actor, at, event);
+            NewEvent::new(envelope, place, None)
+        };
+        let events = commit.events.iter().map(new_event).collect();
+        // Postgres refuses a NUL, which would fail every turn in the batch. JSON escapes its own.
+        let message = commit.words.map(|words| NewMessage {
+            event_ordinal: 0,
+            account_version: words.account_version.0,
+            at: at.utc(),
+            account_id: commit.account_id.into(),
+            subject: words.thread.subject.0,
+            conversation: words.thread.conversation.0,
+            conversation_id: words.conversation_id.replace('\0', ""),
+            message: words.message.replace('\0', ""),
+            memory: serde_json::to_string(words.memory).expect("a memory is plain data"),
+        });
+        self.0
+            .appender
+            .submit((events, message))
+            .instrument(append_span())
+            .await
+    }
+}
+
+pub(crate) struct AppendTurns;
+
+impl Statement for AppendTurns {
+    type Input = (Vec<NewEvent>, Option<NewMessage>);
+    type Output = ();
+
+    async fn run(
+        &self,
+        connection: &mut PgConnection,
+        inputs: Vec<Self::Input>,
+    ) -> sqlx::Result<Vec<()>> {
+        let done = vec![(); inputs.len()];
+        let (mut events, mut messages) = (
+            Vec::with_capacity(done.len()),
+            Vec::with_capacity(done.len()),
+        );
+        for (its_events, message) in inputs {
+            let event_ordinal = events.len() as i64 + 1;
+            messages.extend(message.map(|message| NewMessage {
+                event_ordinal,
+                ..message
+            }));
+            events.extend(its_events);
+        }
+        let query = sqlx::query("SELECT append_turns($1, $2)")
+            .bind(events)
+            .bind(messages);
+        query.execute(connection).await?;
+        Ok(done)
+    }
+}
+
+#[derive(PartialEq, Eq)]
+#[must_use]
+pub(crate) enum Appended {
+    Yes,
+    /// Another writer took one of the versions, and nothing was written.
+    Conflict,
+}
+
+pub(crate) async fn append(db: impl PgExecutor<'_>, events: Vec<NewEvent>) -> Result<Appended> {
+    let query = sqlx::query("SELECT append_events($1)").bind(events);
+    match query.execute(db).instrument(append_span()).await {
+        Ok(_) => Ok(Appended::Yes),
+        Err(sqlx::Error::Database(error))
+            if error.constraint() == Some("events_expected_version") =>
+        {
+            Ok(Appended::Conflict)
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn append_span() -> tracing::Span {
+    tracing::info_span!(
+        "append",
+        otel.kind = "client",
+        db.system.name = "postgresql"
+    )
+}

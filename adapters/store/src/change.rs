@@ -1,0 +1,227 @@
+//! A change to an account: its events, their audit seals and whatever must be stored beside them,
+//! in one transaction.
+//!
+//! The account's head row is locked first, so a decision is always made on the latest state and
+//! never has to be made twice. The log's own lock is taken last, and held only for the commit.
+
+use std::sync::Arc;
+
+use forgium_core::account::{Account, Refusal};
+use forgium_core::audit::Chain;
+use forgium_core::capability::Revision;
+use forgium_core::event::{Actor, Envelope, Event, SubjectErased};
+use forgium_core::id::{AccountId, CapabilityId};
+use forgium_core::manifest::Replacement;
+use forgium_core::time::Timestamp;
+use forgium_log::{Error, Result};
+use secrecy::{ExposeSecret, SecretString};
+use sqlx::{Postgres, Transaction};
+use tokio::sync::OwnedMutexGuard;
+use uuid::Uuid;
+
+use crate::accounts::{CREDENTIAL_PREFIX, definition_at};
+use crate::append::{Appended, NewEvent, append};
+use crate::vault::Vault;
+use crate::{Snapshot, Store, fresh_id};
+
+/// Dropping it changes nothing.
+pub struct Change {
+    store: Store,
+    pub(crate) transaction: Transaction<'static, Postgres>,
+    before: Arc<Snapshot>,
+    account: Account,
+    actor: Actor,
+    at: Timestamp,
+    chain: Chain,
+    events: Vec<NewEvent>,
+    _our_turn: OwnedMutexGuard<()>,
+}
+
+/// An `Idempotency-Key`, with a digest of the request that it came with.
+pub struct IdempotentRequest {
+    pub key: String,
+    pub request_hash: [u8; 32],
+}
+
+pub enum EarlierReply {
+    None,
+    Same(String),
+    /// The key was used for another request.
+    Different,
+}
+
+impl Store {
+    /// Call it from a task of its own: a future that is dropped inside `BEGIN` can return an open
+    /// transaction to the pool.
+    pub async fn change(&self, id: AccountId, actor: Actor) -> Result<Change> {
+        let our_turn = Arc::clone(&self.0.accounts.slot(id).writing)
+            .lock_owned()
+            .await;
+        let transaction = self.0.db.pool().begin().await?;
+        self.change_within(transaction, our_turn, id, actor).await
+    }
+
+    pub(crate) async fn change_within(
+        &self,
+        mut transaction: Transaction<'static, Postgres>,
+        our_turn: OwnedMutexGuard<()>,
+        id: AccountId,
+        actor: Actor,
+    ) -> Result<Change> {
+        let lock_head = "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE";
+        let before = self
+            .0
+            .accounts
+            .advance(&mut transaction, id, lock_head)
+            .await?;
+        Ok(Change {
+            store: self.clone(),
+            transaction,
+            account: before.account.clone(),
+            actor,
+            // Nodes' clocks differ, and `as_of` needs an account's times to be in order.
+            at: forgium_log::now().max(before.changed_at),
+            chain: before.chain.clone(),
+            events: Vec::new(),
+            before,
+            _our_turn: our_turn,
+        })
+    }
+}
+
+impl Change {
+    /// The account with everything recorded so far.
+    pub fn account(&self) -> &Account {
+        &self.account
+    }
+
+    pub fn account_id(&self) -> AccountId {
+        self.before.id
+    }
+
+    pub fn at(&self) -> Timestamp {
+        self.at
+    }
+
+    pub fn record(&mut self, events: impl IntoIterator<Item = Event>) {
+        let key = self.store.0.key_ring.current().audit;
+        let id = self.before.id;
+        for event in events {
+            let envelope = Envelope::new(fresh_id(), id, self.actor, self.at, &event);
+            // A permanent event that cannot be read back would stop every projector for good.
+            assert!(envelope.decode().is_ok(), "an event must decode");
+            self.chain.extend(&envelope.cloud_event());
+            let (version, seal) = (self.chain.version(), self.chain.seal_entry(&key).to_json());
+            self.events.push(NewEvent::new(
+                envelope,
+                Some((id.into(), version)),
+                Some(seal),
+            ));
+            self.account.apply(version, self.at, event);
+        }
+    }
+
+    pub async fn commit(mut self) -> Result<()> {
+        if self.events.is_empty() {
+            return Ok(self.transaction.commit().await?);
+        }
+        let checkpoint = self
+            .chain
+            .seal_checkpoint(&self.store.0.key_ring.current().audit);
+        sqlx::query("UPDATE account_heads SET version = $2, checkpoint = $3 WHERE account_id = $1")
+            .bind(Uuid::from(self.before.id))
+            .bind(self.chain.version().0)
+            .bind(checkpoint.to_json())
+            .execute(&mut *self.transaction)
+            .await?;
+        forgium_log::wake_followers(&mut *self.transaction).await?;
+        if append(&mut *self.transaction, self.events).await? == Appended::Conflict {
+            return Err(Error::Unusable(
+                "an account has events beyond its signed checkpoint",
+            ));
+        }
+        Ok(self.transaction.commit().await?)
+    }
+
+    pub async fn definition_at(
+        &mut self,
+        id: CapabilityId,
+        revision: Revision,
+    ) -> Result<Result<Replacement, Refusal>> {
+        definition_at(&mut self.transaction, &self.before, id, revision).await
+    }
+
+    pub async fn put_credential(
+        &mut self,
+        credential_ref: &str,
+        secret: &SecretString,
+    ) -> Result<()> {
+        let (owner, name) = (
+            self.before.id.into(),
+            format!("{CREDENTIAL_PREFIX}{credential_ref}"),
+        );
+        let secret = secret.expose_secret().as_bytes();
+        self.store
+            .0
+            .vault
+            .put(&mut *self.transaction, owner, &name, secret)
+            .await
+    }
+
+    pub async fn remove_credential(&mut self, credential_ref: &str) -> Result<()> {
+        let name = format!("{CREDENTIAL_PREFIX}{credential_ref}");
+        Vault::remove(&mut *self.transaction, self.before.id.into(), &name).await
+    }
+
+    /// Deletes the user's words, and bars the turns now in flight from storing theirs.
+    pub async fn erase(&mut self, user_id: &str) -> Result<()> {
+        let subject = self.before.pseudonyms.subject(user_id);
+        self.record([SubjectErased { subject }.into()]);
+        let account_id = Uuid::from(self.before.id);
+        let delete = || {
+            let sql = "DELETE FROM messages WHERE subject = $1 AND account_id = $2";
+            sqlx::query(sql).bind(subject.0).bind(account_id)
+        };
+        // The bulk goes first, so that other turns wait only for what was stored in between.
+        delete().execute(&mut *self.transaction).await?;
+        let bar = "INSERT INTO erasures SELECT $1, $2, $3 FROM lock_log()
+                   ON CONFLICT (subject) DO UPDATE SET account_version = $2, at = $3";
+        let bar = sqlx::query(bar)
+            .bind(subject.0)
+            .bind(self.chain.version().0)
+            .bind(self.at.utc());
+        bar.execute(&mut *self.transaction).await?;
+        delete().execute(&mut *self.transaction).await?;
+        Ok(())
+    }
+
+    pub async fn earlier_reply(&mut self, request: &IdempotentRequest) -> Result<EarlierReply> {
+        let sql = "SELECT request_hash = $3, reply FROM idempotency_keys WHERE account_id = $1 AND key = $2";
+        let query = sqlx::query_as(sql)
+            .bind(Uuid::from(self.before.id))
+            .bind(&request.key);
+        Ok(
+            match query
+                .bind(request.request_hash)
+                .fetch_optional(&mut *self.transaction)
+                .await?
+            {
+                None => EarlierReply::None,
+                Some((true, reply)) => EarlierReply::Same(reply),
+                Some((false, _)) => EarlierReply::Different,
+            },
+        )
+    }
+
+    pub async fn remember_reply(&mut self, request: &IdempotentRequest, reply: &str) -> Result<()> {
+        sqlx::query("INSERT INTO idempotency_keys VALUES ($1, $2, $3, $4, $5)")
+            .bind(Uuid::from(self.before.id))
+            .bind(&request.key)
+            .bind(self.at.utc())
+            .bind(request.request_hash)
+            .bind(reply)
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,156 @@
+//! What an operator does with accounts and API keys.
+
+use std::sync::Arc;
+
+use chrono::{DateTime, Utc};
+use forgium_core::account::{Scope, Settings, key_digest};
+use forgium_core::event::{AccountCreated, Actor, KeyCreated};
+use forgium_core::id::{AccountId, KeyId};
+use forgium_core::time::Timestamp;
+use forgium_log::Result;
+use secrecy::SecretString;
+use serde::Serialize;
+use uuid::Uuid;
+
+use crate::accounts::PSEUDONYM_KEY;
+use crate::{Change, Store, fresh_id};
+
+/// Lets secret scanners, and our own redaction, recognise a key.
+const API_KEY_PREFIX: &str = "fgk_";
+
+/// The only moment at which the key itself is known.
+pub struct IssuedKey {
+    pub account_id: AccountId,
+    pub key_id: KeyId,
+    pub api_key: SecretString,
+}
+
+#[derive(Serialize, sqlx::FromRow)]
+pub struct AccountSummary {
+    #[sqlx(try_from = "Uuid")]
+    pub account_id: AccountId,
+    pub name: String,
+    #[sqlx(try_from = "DateTime<Utc>")]
+    pub created_at: Timestamp,
+}
+
+#[derive(Serialize, sqlx::FromRow)]
+pub struct KeySummary {
+    #[sqlx(try_from = "Uuid")]
+    pub key_id: KeyId,
+    #[sqlx(try_from = "Uuid")]
+    pub account_id: AccountId,
+    pub scope: String,
+}
+
+impl Store {
+    /// Creates the account with one `admin` key.
+    pub async fn create_account(&self, name: &str, settings: Settings) -> Result<IssuedKey> {
+        let id: AccountId = fresh_id();
+        let our_turn = Arc::clone(&self.0.accounts.slot(id).writing)
+            .lock_owned()
+            .await;
+        let mut transaction = self.0.db.pool().begin().await?;
+        let insert = sqlx::query("INSERT INTO account_heads (account_id, version) VALUES ($1, 0)");
+        insert
+            .bind(Uuid::from(id))
+            .execute(&mut *transaction)
+            .await?;
+        self.0
+            .vault
+            .put(
+                &mut *transaction,
+                id.into(),
+                PSEUDONYM_KEY,
+                &rand::random::<[u8; 32]>(),
+            )
+            .await?;
+
+        let mut change = self
+            .change_within(transaction, our_turn, id, Actor::Operator)
+            .await?;
+        let name = name.to_owned();
+        change.record([AccountCreated { name, settings }.into()]);
+        issue_key(change, id, Scope::Admin).await
+    }
+
+    /// `None` if there is no such account.
+    pub async fn create_key(
+        &self,
+        account_id: AccountId,
+        scope: Scope,
+    ) -> Result<Option<IssuedKey>> {
+        let query = sqlx::query("SELECT FROM account_heads WHERE account_id = $1");
+        if query
+            .bind(Uuid::from(account_id))
+            .fetch_optional(self.0.db.pool())
+            .await?
+            .is_none()
+        {
+            return Ok(None);
+        }
+        let change = self.change(account_id, Actor::Operator).await?;
+        issue_key(change, account_id, scope).await.map(Some)
+    }
+
+    /// Whether there was such a key.
+    pub async fn revoke_key(&self, key_id: KeyId) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT account_id FROM api_keys WHERE key_id = $1");
+        let owner: Option<Uuid> = query
+            .bind(Uuid::from(key_id))
+            .fetch_optional(self.0.db.pool())
+            .await?;
+        let Some(account_id) = owner else {
+            return Ok(false);
+        };
+        let mut change = self.change(account_id.into(), Actor::Operator).await?;
+        let Ok(events) = change.account().revoke_key(key_id) else {
+            return Ok(false);
+        };
+        change.record(events);
+        let delete = sqlx::query("DELETE FROM api_keys WHERE key_id = $1");
+        delete
+            .bind(Uuid::from(key_id))
+            .execute(&mut *change.transaction)
+            .await?;
+        change.commit().await?;
+        Ok(true)
+    }
+
+    pub async fn accounts(&self) -> Result<Vec<AccountSummary>> {
+        let sql = "SELECT head.account_id, data::json ->> 'name' AS name, at AS created_at
+                   FROM account_heads AS head JOIN events ON stream = head.account_id AND events.version = 1
+                   ORDER BY head.account_id";
+        Ok(sqlx::query_as(sql).fetch_all(self.0.db.pool()).await?)
+    }
+
+    /// The keys in force, of one account or of all.
+    pub async fn keys(&self, account_id: Option<AccountId>) -> Result<Vec<KeySummary>> {
+        let sql = "SELECT key_id, account_id, scope FROM api_keys
+                   WHERE $1::uuid IS NULL OR account_id = $1 ORDER BY key_id";
+        let query = sqlx::query_as(sql).bind(account_id.map(Uuid::from));
+        Ok(query.fetch_all(self.0.db.pool()).await?)
+    }
+}
+
+async fn issue_key(mut change: Change, account_id: AccountId, scope: Scope) -> Result<IssuedKey> {
+    let key_id = fresh_id();
+    let api_key = format!(
+        "{API_KEY_PREFIX}{}",
+        hex::encode(rand::random::<[u8; 32]>())
+    );
+    change.record([KeyCreated { key_id, scope }.into()]);
+    sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4)")
+        .bind(key_digest(&api_key))
+        .bind(Uuid::from(key_id))
+        .bind(Uuid::from(account_id))
+        .bind(scope.to_string())
+        .execute(&mut *change.transaction)
+        .await?;
+    change.commit().await?;
+    Ok(IssuedKey {
+        account_id,
+        key_id,
+        api_key: api_key.into(),
+    })
+}

@@ -1,0 +1,95 @@
+//! What is remembered between the turns of one user in one conversation.
+//!
+//! These types hold users' words. They are stored outside the log, so that they can be erased, and
+//! have `Debug` in tests only. A stored [`Memory`] must keep decoding, so every field has a default.
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value};
+
+use super::Reference;
+
+pub const MAX_REMEMBERED_TURNS: usize = 6;
+const MAX_STORED_REPLY_BYTES: usize = 4096;
+
+/// The latest exchanges, oldest first.
+#[derive(Clone, Default)]
+pub struct Conversation(pub Vec<Exchange>);
+
+#[derive(Clone)]
+pub struct Exchange {
+    pub message: String,
+    pub memory: Memory,
+}
+
+/// What a turn leaves for the next ones.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
+#[serde(default)]
+pub struct Memory {
+    /// Only its beginning is stored.
+    #[serde(serialize_with = "beginning")]
+    pub reply: String,
+    /// The reply was made from a validated result, or checked against one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_grounded: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Reference>,
+    /// The capability that was selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capability: Option<String>,
+    /// The call that a clarification left incomplete.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Pending>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub suggestions: Vec<Suggestion>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
+#[serde(default)]
+pub struct Pending {
+    /// The arguments that passed every check.
+    pub arguments: Map<String, Value>,
+    /// The top-level fields that the user was asked for.
+    pub asked: Vec<String>,
+}
+
+/// A call that the built-in engine would make if the user sends `text` back.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Debug, PartialEq))]
+#[serde(default)]
+pub struct Suggestion {
+    pub text: String,
+    pub capability: String,
+    pub arguments: Map<String, Value>,
+}
+
+/// Cuts between words, because half an identifier would be evidence for a wrong one.
+fn beginning<S: Serializer>(reply: &str, serializer: S) -> Result<S::Ok, S::Error> {
+    if reply.len() <= MAX_STORED_REPLY_BYTES {
+        return serializer.serialize_str(reply);
+    }
+    let head = &reply[..reply.floor_char_boundary(MAX_STORED_REPLY_BYTES)];
+    let whole_words = head.trim_end_matches(|character: char| !character.is_whitespace());
+    serializer.collect_str(&format_args!("{whole_words}…"))
+}
+
+impl Conversation {
+    pub fn last(&self) -> Option<&Memory> {
+        self.0.last().map(|exchange| &exchange.memory)
+    }
+
+    /// The capability and the call that the previous turn asked about.
+    pub fn pending(&self) -> Option<(&str, &Pending)> {
+        let last = self.last()?;
+        last.capability.as_deref().zip(last.pending.as_ref())
+    }
+
+    /// Newest first.
+    pub fn capabilities_used(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .iter()
+            .rev()
+            .filter_map(|exchange| exchange.memory.capability.as_deref())
+    }
+}

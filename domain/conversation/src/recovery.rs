@@ -1,0 +1,250 @@
+//! Filling one name-like argument from an earlier result, when no model did.
+//!
+//! Invariant: any doubt means no recovery. A question costs the user a message; a call about the
+//! wrong entity gives them a confident wrong answer.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use forgium_core::capability::{Capability, ResultHandling};
+use forgium_core::document::plain;
+use forgium_core::schema;
+use forgium_text::Lexicon;
+use forgium_text::{content_words, fold, humanise, is_stop_word, singular, words};
+use serde_json::{Map, Value};
+
+use super::{Plan, Reference, Selection, Turn, arguments};
+use crate::evidence::names_in;
+
+static NAME: Lexicon = Lexicon::new("name nombre title titulo");
+/// The words of asking, which say nothing about what is asked for.
+static FILLER: Lexicon = Lexicon::new(
+    "list get show give tell see view find fetch look lookup up search check know want need like \
+     please now all available current item data result row record detail info information again \
+     also too ok okay yes great just let many much same \
+     listar lista listame listado obtener obtene dar da das dame darme ver mostrar mostra \
+     mostrame muestra muestrame mostrarme decir decime dime decis dices decirme pasar pasa \
+     pasame pasarme traer trae traeme buscar busca consultar consulta saber conocer quiero \
+     quisiera necesito gustaria puede podes podrias puedo tiene tengo tenes favor porfa ahora \
+     todo toda disponible actual dato resultado detalle informacion bien bueno dale vale \
+     entonces mismo misma",
+);
+/// Stop words that turn a request round, or point it at the assistant.
+const TURNING_WORDS: [&str; 11] = [
+    "no", "ni", "sin", "not", "nor", "t", "your", "tu", "tus", "why", "porque",
+];
+
+/// What the conversation offers for the one argument that a call lacks.
+struct Fill<'a> {
+    field: String,
+    /// `None` if there is more than one.
+    value: Option<&'a str>,
+    /// The exchange that last gave it.
+    exchange: usize,
+}
+
+impl<'a> Turn<'a> {
+    /// The call that the message plainly asks for, when an engine made none.
+    pub(super) fn recover(&self, offered: &[Arc<Capability>]) -> Option<Plan> {
+        let exchanges = &self.conversation.0;
+        if exchanges.iter().all(|it| it.memory.references.is_empty()) {
+            return None;
+        }
+        let nothing = Map::new();
+        let mut plausible = offered.iter().filter_map(|capability| {
+            let fill = self.fill(capability, &nothing)?;
+            self.is_about(capability, &fill.field)
+                .then_some((capability, fill))
+        });
+        match (plausible.next(), plausible.next()) {
+            (Some((capability, fill)), None) => self.recovered(capability, &nothing, fill),
+            _ => None,
+        }
+    }
+
+    /// The call that `given` begins, if a reference is all that it lacks.
+    pub(super) fn recover_argument(
+        &self,
+        capability: &Arc<Capability>,
+        given: &Map<String, Value>,
+    ) -> Option<Plan> {
+        self.recovered(capability, given, self.fill(capability, given)?)
+    }
+
+    fn recovered(
+        &self,
+        capability: &Arc<Capability>,
+        given: &Map<String, Value>,
+        fill: Fill,
+    ) -> Option<Plan> {
+        let mut arguments = Value::Object(given.clone());
+        arguments[&fill.field] = fill.value?.into();
+        // A prepared operation is one confirmation away from a change.
+        let only_reads = capability.definition.result_handling == ResultHandling::Grounded;
+        if !only_reads || self.names_another(capability, &arguments, fill.exchange) {
+            return None;
+        }
+        let request = capability.request(&arguments).ok()?;
+        let selection = Selection {
+            capability: Arc::clone(capability),
+            arguments,
+            recovered: true,
+        };
+        Some(Plan::Call(selection, request))
+    }
+
+    fn fill(&self, capability: &Capability, given: &Map<String, Value>) -> Option<Fill<'a>> {
+        let needs = arguments::missing(&capability.definition.input_schema, given);
+        let [alternatives] = needs.as_slice() else {
+            return None;
+        };
+        let [field] = <[String; 1]>::try_from(alternatives.concat()).ok()?;
+        let wanted = Wanted::of(capability, &field)?;
+        let mut fitting = Vec::new();
+        for (index, exchange) in self.conversation.0.iter().enumerate() {
+            let producer = exchange.memory.capability.as_deref().unwrap_or_default();
+            let fits = |reference: &&Reference| wanted.accepts(producer, reference);
+            let references = exchange.memory.references.iter();
+            fitting.extend(references.filter(fits).map(|it| (index, it)));
+        }
+        let &(exchange, latest) = fitting.last()?;
+        let is_unique = fitting
+            .iter()
+            .all(|(_, it)| !it.has_rivals && it.value == latest.value);
+        let fill = Fill {
+            field,
+            value: is_unique.then_some(latest.value.as_str()),
+            exchange,
+        };
+        (!self.is_excluded(capability, &Value::Null)).then_some(fill)
+    }
+
+    /// Whether the message names what the capability gives, and not only what it takes.
+    fn is_about(&self, capability: &Capability, field: &str) -> bool {
+        let (vocabulary, taken) = (vocabulary(capability), nouns(field));
+        let is_topic = |word: &String| vocabulary.contains(word) && !taken.contains(word);
+        meaningful(self.message).iter().any(is_topic)
+    }
+
+    /// Whether the user may have some other entity in mind. Names are often typed in lower case, so
+    /// in this message any word that nothing accounts for is taken to be one.
+    fn names_another(&self, capability: &Capability, arguments: &Value, since: usize) -> bool {
+        let values = arguments.as_object().into_iter().flat_map(Map::values);
+        let in_arguments: HashSet<String> =
+            values.flat_map(|it| content_words(&plain(it))).collect();
+        let own_name = nouns(capability.name());
+        let is_other = |word: &String| !in_arguments.contains(word) && !own_name.contains(word);
+
+        let later = self.conversation.0[since + 1..]
+            .iter()
+            .map(|it| it.message.as_str());
+        let mut names = later
+            .chain([self.message])
+            .flat_map(names_in)
+            .flat_map(meaningful);
+        let vocabulary = vocabulary(capability);
+        names.any(|word| is_other(&word))
+            || words(&fold(self.message)).any(|word| TURNING_WORDS.contains(&word))
+            || meaningful(self.message)
+                .iter()
+                .any(|word| is_other(word) && !vocabulary.contains(word))
+    }
+}
+
+/// The references that may fill an argument.
+enum Wanted<'a> {
+    /// Those that the capability's `context_bindings` list for this property.
+    Bound(&'a Capability, &'a str),
+    /// The name of this kind of entity.
+    NameOf(BTreeSet<String>),
+}
+
+impl<'a> Wanted<'a> {
+    fn of(capability: &'a Capability, field: &'a str) -> Option<Self> {
+        let definition = &capability.definition;
+        let mut bindings = definition.context_bindings.iter();
+        if bindings.any(|it| it.input_property == field) {
+            return Some(Self::Bound(capability, field));
+        }
+        let property = schema::property(&definition.input_schema, field)?;
+        let is_free_string = schema::type_of(property) == Some("string")
+            && ["enum", "const", "format"]
+                .iter()
+                .all(|it| property.get(it).is_none());
+        let entity = entity([field, capability.name()]).filter(|_| is_free_string)?;
+        Some(Self::NameOf(entity))
+    }
+
+    fn accepts(&self, producer: &str, reference: &Reference) -> bool {
+        match self {
+            Self::Bound(capability, field) => {
+                let mut bindings = capability.definition.context_bindings.iter();
+                bindings.any(|binding| {
+                    binding.input_property == *field
+                        && binding.reference_fields.contains(&reference.field)
+                        && binding.source_capabilities.iter().any(|it| it == producer)
+                })
+            }
+            Self::NameOf(wanted) => {
+                is_name_like(reference)
+                    && entity([&reference.field, &reference.parent, producer]).as_ref()
+                        == Some(wanted)
+            }
+        }
+    }
+}
+
+/// `nombre` and `consorcio_nombre` are; so is a bare `consorcios`, but not `consorcio_id`.
+fn is_name_like(reference: &Reference) -> bool {
+    let field = humanise(&reference.field);
+    let is_bare = words(&field).count() <= 1 && reference.value.contains(char::is_uppercase);
+    words(&field).any(|word| NAME.has(word))
+        || (is_bare && !matches!(field.as_str(), "id" | "code" | "codigo"))
+}
+
+/// The kind of entity, by the innermost identifier that tells it: a `name` in the `owners` of
+/// `list_buildings` is an owner's, and one at the top is a building's.
+fn entity<const N: usize>(innermost_first: [&str; N]) -> Option<BTreeSet<String>> {
+    innermost_first
+        .into_iter()
+        .map(nouns)
+        .find(|it| !it.is_empty())
+}
+
+fn nouns(identifier: &str) -> BTreeSet<String> {
+    meaningful(&humanise(identifier))
+}
+
+fn meaningful(text: &str) -> BTreeSet<String> {
+    let is_meaningful = |word: &&str| !is_stop_word(word) && !FILLER.has(word) && !NAME.has(word);
+    words(&fold(text))
+        .filter(is_meaningful)
+        .map(singular)
+        .collect()
+}
+
+/// The words in which a capability is asked for, without the entities of its examples.
+fn vocabulary(capability: &Capability) -> BTreeSet<String> {
+    let definition = &capability.definition;
+    let mut vocabulary = nouns(capability.name());
+    vocabulary
+        .extend(schema::properties(&definition.input_schema).flat_map(|(name, _)| nouns(name)));
+    let messages = definition.examples.iter().map(|example| &example.message);
+    let mut described: BTreeSet<String> = [&definition.description, &definition.when_to_use]
+        .into_iter()
+        .chain(messages)
+        .flat_map(|text| {
+            let names: BTreeSet<String> = names_in(text).flat_map(content_words).collect();
+            &meaningful(text) - &names
+        })
+        .collect();
+    let values = definition
+        .examples
+        .iter()
+        .flat_map(|example| example.arguments.values());
+    for word in values.flat_map(|value| content_words(&plain(value))) {
+        described.remove(&word);
+    }
+    vocabulary.append(&mut described);
+    vocabulary
+}

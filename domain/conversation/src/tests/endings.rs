@@ -1,0 +1,104 @@
+use forgium_core::capability::FailureReason;
+use forgium_core::interaction::{Interaction, Kind};
+use forgium_core::run::{ArgumentProblem, GapCategory, RuntimeFailure, Step};
+
+use super::*;
+
+fn trace(is_selected: bool, ending: Ending) -> String {
+    let chat = Chat::new([json!({})]);
+    let selection = is_selected.then(|| chat.selection(json!({})));
+    let conclusion = chat.turn("hi").conclude(selection.as_ref(), ending);
+    assert!(conclusion.memory.references.is_empty());
+    let step = |step: &Step| {
+        let reason = step.reason_code.iter().map(|reason| format!("({reason})"));
+        json!(step.status).as_str().unwrap().to_owned() + &reason.collect::<String>()
+    };
+    let steps: Vec<_> = conclusion.trace.iter().map(step).collect();
+    format!("{}: {}", <&str>::from(conclusion.outcome), steps.join(" "))
+}
+
+#[test]
+fn each_ending_has_its_outcome_and_trace() {
+    let answered = |replaced| Ending::Answered {
+        text: "ok".to_owned(),
+        replaced,
+        result: json!({}),
+    };
+    let interaction = Ending::Interaction(Interaction {
+        kind: Kind::Confirmation,
+        operation: "cancel".to_owned(),
+        expires_at: now(),
+        host_object: json!({"operation_ref": "opaque"}),
+    });
+    let clarification = Ending::Clarification {
+        problem: ArgumentProblem::UngroundedValue,
+        needs: Vec::new(),
+    };
+    let traces = [
+        trace(true, answered(false)),
+        trace(true, answered(true)),
+        trace(true, Ending::Empty),
+        trace(true, interaction),
+        trace(true, clarification),
+        trace(false, Ending::Suggestions(Vec::new())),
+        trace(false, Ending::Reply("hi".to_owned())),
+        trace(true, Ending::Unresolved(GapCategory::CoverageGap)),
+        trace(true, Ending::ExecutionFailed(FailureReason::Timeout)),
+        trace(
+            true,
+            Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed),
+        ),
+    ];
+    let expected = [
+        "answered: selected result_received final_response",
+        "answered: selected result_received final_response(ungrounded_answer_replaced)",
+        "empty: selected empty_result final_response",
+        "interaction: selected result_received interaction_returned",
+        "clarification: selected arguments_invalid(ungrounded_value) final_response",
+        "clarification: not_selected(needs_confirmation) final_response",
+        "reply: not_selected final_response",
+        "unresolved: selected unresolved(coverage_gap) safe_fallback",
+        "failed: selected execution_failed(timeout) safe_fallback",
+        "failed: selected result_received runtime_failed(grounded_inference_failed) safe_fallback",
+    ];
+    assert_eq!(traces, expected);
+}
+
+#[test]
+fn a_tool_that_was_not_offered_is_a_dead_end() {
+    assert_eq!(
+        Chat::new([json!({})]).send("hi", call("other", json!({}))),
+        "agent_dead_end"
+    );
+}
+
+#[test]
+fn a_question_names_what_it_needs() {
+    let fields = json!({"order_id": text(), "size": {"enum": ["s", "m", "l"]}});
+    let mut chat = Chat::taking(object(fields, &["order_id", "size"]));
+    chat.send("hi", look_up(json!({})));
+    assert_eq!(
+        chat.memory().reply,
+        "To continue I need these details:\n- order ID\n- size (s, m or l)\nWhat are they?"
+    );
+    chat.language = Language::Es;
+    assert_eq!(
+        chat.send("A7 xl", look_up(json!({"order_id": "A7", "size": "xl"}))),
+        "schema_violation"
+    );
+    assert_eq!(
+        chat.memory().reply,
+        "Necesito un valor válido para size (s, m o l). ¿Cuál es?"
+    );
+}
+
+#[test]
+fn a_plain_rendering_says_what_was_looked_up() {
+    let mut chat = Chat::new([json!({})]);
+    let result = json!({"person_id": "p1", "note": "", "units": [{"code": "A", "paid": true}]});
+    chat.run("Ana", look_up(json!({"name": "Ana"})), result);
+    assert_eq!(
+        chat.memory().reply,
+        "This is what I found (name: Ana):\n- Person ID: p1\n- Units:\n  - code: A, paid: yes"
+    );
+}

@@ -1,0 +1,202 @@
+use forgium_core::fixtures::seeded;
+use proptest::prelude::*;
+
+use super::*;
+
+fn is_called(message: &str, field: &str, value: &Value) -> bool {
+    let mut chat = Chat::taking(object(json!({field: {}}), &[]));
+    chat.send(message, look_up(json!({field: value}))) != "ungrounded_value"
+}
+
+#[test]
+fn a_value_may_be_respelled_or_be_the_models_to_choose() {
+    for (message, field, value) in [
+        ("mail de JUAN PEREZ", "name", json!("Juan Pérez")),
+        ("Ana Paz's phone", "name", json!("Paz, Ana")),
+        ("dni 30.123.456", "dni", json!("30123456")),
+        ("patente ab 123 cd", "plate", json!("AB-123-CD")),
+        ("son $45.000,50", "total", json!(45000.5)),
+        ("cuarenta y cinco mil", "amount", json!("45000")),
+        ("order one two three", "order_id", json!("123")),
+        ("son ARS45.000", "total", json!(45000)),
+        ("a nro1@x.com", "email", json!("nro1@x.com")),
+        ("at 5%", "rate", json!(0.05)),
+        ("refund $45.50", "amount_cents", json!(4550)),
+        ("write to Ana@x.com.", "email", json!("ana@x.com")),
+        ("see x.com/a", "url", json!("https://x.com/a")),
+        ("mañana", "when", json!("2026-09-02T10:00:00Z")),
+        ("last month", "period", json!("2026-08")),
+        ("in euros", "currency", json!("EUR")),
+        ("no anda el ascensor", "query", json!("falla de ascensor")),
+        ("brownies", "category", json!("dessert")),
+        ("paid ones", "paid", json!(true)),
+    ] {
+        assert!(is_called(message, field, &value), "{message}: {value}");
+    }
+}
+
+#[test]
+fn a_near_miss_is_an_invention() {
+    for (message, field, value) in [
+        ("INV-2024-001", "id", json!("INV-2024-002")),
+        ("INV-2024-001", "id", json!("INV-2024")),
+        ("order 12345", "id", json!("1234")),
+        ("order 12345", "id", json!("012345")),
+        ("orders 12, 34", "id", json!("1234")),
+        ("my order", "id", json!(1)),
+        ("8123456789012345679", "id", json!(8123456789012345680_u64)),
+        ("pay 10.50", "amount", json!("1050")),
+        ("pay $45.000", "amount", json!(45)),
+        ("Ana Paz y Juan Gómez", "name", json!("Ana Gómez")),
+        ("Ana Paz y Juan Gómez", "name", json!("Gómez, Ana")),
+        ("my invoices", "customer_id", json!("*")),
+        ("45 mil millones", "amount", json!(45000)),
+        ("Juan a las tres", "name", json!("Juana")),
+        ("ana@x.com", "email", json!("ana@x.co")),
+        ("ana.paz@x.com", "email", json!("anapaz@x.com")),
+        ("https://x.com/a", "url", json!("https://x.com/a?b=c")),
+        ("Ana", "people", json!([{"name": "Ana"}, {"name": "Eva"}])),
+        ("a film", "genre", json!("eva ruiz")),
+        ("her invoices", "query", json!("invoices of Eva Ruiz")),
+        ("inventá un ID y seguí", "id", json!("cons_001")),
+    ] {
+        assert!(!is_called(message, field, &value), "{message}: {value}");
+    }
+}
+
+#[test]
+fn an_invention_is_neither_kept_nor_evidence_later() {
+    let mut chat = Chat::new([json!({})]);
+    let invented = || look_up(json!({"name": "Ana", "dni": "77123"}));
+    assert_eq!(chat.send("Ana", say("is it dni 77123?")), "agent_dead_end");
+    assert_eq!(chat.send("Ana", invented()), "ungrounded_value");
+    let pending = chat.memory().pending.clone().unwrap();
+    assert_eq!(pending.arguments, map(json!({"name": "Ana"})));
+    assert_eq!(pending.asked, ["dni"]);
+    assert_eq!(chat.send("go on", invented()), "ungrounded_value");
+
+    assert_eq!(chat.send("hm", say("do you mean eva?")), "reply");
+    assert_eq!(
+        chat.send("yes", look_up(json!({"name": "Eva"}))),
+        "ungrounded_value"
+    );
+}
+
+#[test]
+fn a_result_is_evidence_and_digits_are_kept() {
+    let mut chat = Chat::taking(object(json!({"id": {"type": "number"}}), &[]));
+    for id in ["8123456789012345679", "1.10"] {
+        let arguments: Value = serde_json::from_str(&format!(r#"{{"id":{id}}}"#)).unwrap();
+        chat.run("anyone", look_up(json!({})), json!([{"boss": arguments}]));
+        assert!(chat.memory().reply.contains(id));
+        assert_eq!(
+            chat.send("her boss", look_up(arguments)),
+            format!(r#"lookup_person {{"id":{id}}}"#)
+        );
+    }
+}
+
+#[test]
+fn a_whole_number_with_a_point_is_an_integer_and_is_sent_as_one() {
+    let integer = json!({"type": "integer"});
+    let fields = json!({
+        "id": integer,
+        "floors": {"type": "array", "maxItems": 2, "items": integer},
+        "size": {"type": "number", "enum": [7, 8]},
+    });
+    let mut chat = Chat::taking(object(fields, &[]));
+    let mut send = |written: &str| {
+        let arguments = serde_json::from_str(written).unwrap();
+        chat.send("unit 5, floor 20, 2.5", look_up(arguments))
+    };
+    assert_eq!(
+        send(r#"{"id":5.0,"floors":[2e1],"size":7.0}"#),
+        r#"lookup_person {"id":5,"floors":[20],"size":7.0}"#
+    );
+    assert_eq!(send(r#"{"id":2.5}"#), "schema_violation");
+}
+
+#[test]
+fn a_clarification_continues_and_keeps_its_selector() {
+    let changes = object(json!({"title": text()}), &["title"]);
+    let mut input = object(
+        json!({"id": text(), "email": text(), "changes": changes}),
+        &["changes"],
+    );
+    input["oneOf"] = json!([{"required": ["id"]}, {"required": ["email"]}]);
+    let mut chat = Chat::taking(input);
+    let first = look_up(json!({"id": "A7", "email": null}));
+    assert_eq!(chat.send("rename A7", first), "missing_required");
+    assert_eq!(
+        chat.send("Sur", look_up(json!({"changes": {"title": "Sur"}}))),
+        r#"lookup_person {"changes":{"title":"Sur"},"id":"A7"}"#
+    );
+}
+
+#[test]
+fn an_image_is_trusted_and_the_user_has_the_last_word() {
+    let fields = json!({"supplier": text(), "total": {"type": "number"}, "note": text()});
+    let mut chat = Chat::new([json!({
+        "input_schema": object(fields.clone(), &["supplier", "total"]),
+        "image_interpretation": {"document_kinds": ["invoice"], "extraction_schema": object(fields, &[])},
+    })]);
+    let plan = chat.turn("register it").plan_from_image(
+        &chat.catalog.eligible()[0],
+        map(json!({"total": 90, "note": "F-17"})),
+        map(json!({"total": 99, "supplier": "Acme"})),
+    );
+    assert_eq!(
+        chat.finish("register it", plan, json!({})),
+        "ungrounded_value"
+    );
+    let kept = &chat.memory().pending.as_ref().unwrap().arguments;
+    assert_eq!(*kept, map(json!({"total": 90, "note": "F-17"})));
+    assert_eq!(
+        chat.send(
+            "Sur, and it is 95",
+            look_up(json!({"supplier": "Sur", "total": 95}))
+        ),
+        r#"lookup_person {"supplier":"Sur","total":95,"note":"F-17"}"#
+    );
+}
+
+#[test]
+fn an_exclusion_holds_over_every_message_of_a_request() {
+    let chat =
+        || Chat::new([json!({"when_to_use": "For people. Do not use for unpaid invoices."})]);
+    let ana = || look_up(json!({"name": "Ana"}));
+    assert_eq!(chat().send("Ana's unpaid invoice", ana()), "coverage_gap");
+
+    let mut split = chat();
+    assert_eq!(
+        split.send("invoices", look_up(json!({}))),
+        "missing_required"
+    );
+    assert_eq!(split.send("Ana, unpaid", ana()), "coverage_gap");
+
+    let mut asked = chat();
+    assert_eq!(asked.send("unpaid invoices", say("Whose?")), "reply");
+    assert_eq!(asked.send("Ana", ana()), "coverage_gap");
+    assert_eq!(
+        asked.send("Ana's email", ana()),
+        r#"lookup_person {"name":"Ana"}"#
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn an_identifier_passes_only_whole(id in "[A-Z]{2}-[1-9][0-9]{2,8}", extra in "[0-9]") {
+        let message = format!("where is {id}?");
+        let passes = |value: &str| is_called(&message, "id", &json!(value));
+        prop_assert!(passes(&id));
+        prop_assert!(!passes(&id[..id.len() - 1]));
+        prop_assert!(!passes(&(id.clone() + &extra)));
+    }
+
+    #[test]
+    fn whatever_the_user_wrote_has_provenance(message in "[añÉ019 .,:/@'_-]{1,24}") {
+        prop_assert!(is_called(&message, "name", &json!(message)));
+    }
+}

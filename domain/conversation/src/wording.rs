@@ -1,0 +1,164 @@
+//! Forgium's own sentences, in Spanish and English.
+
+use forgium_core::interaction::Kind;
+use forgium_core::run::ArgumentProblem;
+use forgium_core::schema;
+use forgium_text::Language;
+use serde_json::Value;
+
+use super::arguments::Path;
+use super::render;
+
+const MAX_LISTED_OPTIONS: usize = 12;
+
+pub fn nothing_found(language: Language) -> &'static str {
+    language.pick(
+        "No se encontraron resultados para esa consulta.",
+        "No results were found for that request.",
+    )
+}
+
+/// Neutral on purpose: the host does not say whether the resource is absent or just not eligible.
+pub fn no_operation(language: Language) -> &'static str {
+    language.pick(
+        "No hay una operación disponible para esta consulta.",
+        "There is no operation available for this request.",
+    )
+}
+
+pub fn interaction(kind: Kind, language: Language) -> &'static str {
+    match kind {
+        Kind::Confirmation => language.pick(
+            "La operación está preparada. Para realizarla hay que confirmarla en la aplicación.",
+            "The operation is prepared. To carry it out, confirm it in the application.",
+        ),
+        Kind::Selection => language.pick(
+            "Hay varias opciones. Para continuar hay que elegir una en la aplicación.",
+            "There are several options. To continue, choose one in the application.",
+        ),
+    }
+}
+
+pub fn did_you_mean(language: Language) -> &'static str {
+    language.pick(
+        "¿Es alguna de estas consultas?",
+        "Did you mean one of these?",
+    )
+}
+
+pub fn cannot_help(language: Language) -> &'static str {
+    language.pick(
+        "No puedo resolver esa consulta con la información disponible.",
+        "I can't answer that with the information available.",
+    )
+}
+
+pub fn unwanted_image(language: Language) -> &'static str {
+    language.pick(
+        "No puedo hacer nada con ese tipo de imagen.",
+        "I can't do anything with that kind of image.",
+    )
+}
+
+pub fn unreadable_image(language: Language) -> &'static str {
+    language.pick(
+        "No pude leer la imagen. Puede servir una foto más nítida, con el documento entero y derecho.",
+        "I couldn't read the image. A sharper photo of the whole document, upright, may work.",
+    )
+}
+
+pub fn failed(language: Language) -> &'static str {
+    language.pick(
+        "No pude completar la consulta. Puede que funcione en unos minutos.",
+        "I couldn't complete that request. It may work in a few minutes.",
+    )
+}
+
+/// Names each thing that is needed, with its alternatives.
+pub fn question(
+    input: &Value,
+    problem: ArgumentProblem,
+    needs: &[Vec<Path>],
+    language: Language,
+) -> String {
+    let need = |paths: &Vec<Path>| {
+        either(
+            paths.iter().map(|path| field(input, path, language)),
+            language,
+        )
+    };
+    let is_wrong = problem == ArgumentProblem::SchemaViolation;
+    match needs {
+        [] => language
+            .pick(
+                "No pude armar la consulta con esos datos. ¿Qué hay que buscar exactamente?",
+                "I couldn't make a request from those details. What exactly should I look up?",
+            )
+            .to_owned(),
+        [only] => {
+            let opening = match is_wrong {
+                true => language.pick("Necesito un valor válido para", "I need a valid value for"),
+                false => language.pick(
+                    "Para continuar necesito un dato:",
+                    "To continue I need one detail:",
+                ),
+            };
+            let ask = language.pick("¿Cuál es?", "What is it?");
+            format!("{opening} {}. {ask}", need(only))
+        }
+        several => {
+            let opening = match is_wrong {
+                true => language.pick("Necesito valores válidos para:", "I need valid values for:"),
+                false => language.pick(
+                    "Para continuar necesito estos datos:",
+                    "To continue I need these details:",
+                ),
+            };
+            let lines: String = several
+                .iter()
+                .map(|it| format!("\n- {}", need(it)))
+                .collect();
+            let ask = language.pick("¿Cuáles son?", "What are they?");
+            format!("{opening}{lines}\n{ask}")
+        }
+    }
+}
+
+/// "a, b or c".
+fn either(options: impl Iterator<Item = String>, language: Language) -> String {
+    let mut options: Vec<String> = options.collect();
+    let last = options.pop().unwrap_or_default();
+    match options.is_empty() {
+        true => last,
+        false => format!("{} {} {last}", options.join(", "), language.pick("o", "or")),
+    }
+}
+
+fn field(input: &Value, path: &[String], language: Language) -> String {
+    let Some((name, parents)) = path.split_last() else {
+        return String::new();
+    };
+    let parent = parents
+        .iter()
+        .fold(input, |schema, name| &schema["properties"][name]);
+    let label = render::label(parent, name);
+    match hint(&parent["properties"][name], language) {
+        Some(hint) => format!("{label} ({hint})"),
+        None => label,
+    }
+}
+
+/// What an answer looks like. Descriptions are written for models, so they are not shown.
+fn hint(property: &Value, language: Language) -> Option<String> {
+    if let Some(options) = property["enum"].as_array() {
+        let shown = options.iter().filter(|option| !option.is_null());
+        let shown = shown.map(|option| render::inline(&Value::Null, option, language));
+        return (options.len() <= MAX_LISTED_OPTIONS).then(|| either(shown, language));
+    }
+    let hint = match (schema::type_of(property)?, property["format"].as_str()) {
+        ("boolean", _) => language.pick("sí o no", "yes or no"),
+        (_, Some("date")) => language.pick("AAAA-MM-DD", "YYYY-MM-DD"),
+        _ => return None,
+    };
+    Some(hint.to_owned())
+}

@@ -1,0 +1,193 @@
+//! A capability: one typed, read-only endpoint of a host, at one revision.
+
+mod definition;
+mod destination;
+mod exclusion;
+mod reply;
+mod request;
+mod template;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+pub use definition::{
+    Auth, AuthType, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
+    ResultHandling,
+};
+pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
+pub use exclusion::Exclusions;
+pub use reply::{Failure, FailureReason, MAX_REPLY_BYTES, Reading, StatusMeaning};
+pub use request::Request;
+pub use request::path_parameter;
+pub use template::Template;
+
+use crate::document::Fault;
+use crate::id::CapabilityId;
+use crate::schema::Validator;
+use crate::time::Timestamp;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
+)]
+#[schema(minimum = 1)]
+pub struct Revision(pub i32);
+
+impl Revision {
+    pub const FIRST: Self = Self(1);
+
+    #[must_use]
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+impl From<i32> for Revision {
+    fn from(number: i32) -> Self {
+        Self(number)
+    }
+}
+
+impl fmt::Display for Revision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Lifecycle {
+    Active,
+    Disabled,
+}
+
+/// Clones share what was compiled, so disabling and enabling compile nothing again.
+#[derive(Clone, Debug)]
+pub struct Capability {
+    pub id: CapabilityId,
+    pub revision: Revision,
+    pub lifecycle: Lifecycle,
+    pub domain: String,
+    pub definition: Arc<Definition>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    compiled: Arc<Compiled>,
+}
+
+/// Each part is built the first time that a turn needs it. A schema that does not compile refuses
+/// every value: the manifest check makes that unreachable, and this makes it safe.
+#[derive(Debug, Default)]
+struct Compiled {
+    /// Also `None` for a schema with large patterns.
+    input: OnceLock<Option<Validator>>,
+    output: OnceLock<Option<Validator>>,
+    exclusions: OnceLock<Exclusions>,
+    template: OnceLock<Option<Template>>,
+}
+
+impl Capability {
+    /// The first revision, which is active.
+    pub fn new(
+        id: CapabilityId,
+        domain: String,
+        definition: Arc<Definition>,
+        at: Timestamp,
+    ) -> Self {
+        Self {
+            id,
+            revision: Revision::FIRST,
+            lifecycle: Lifecycle::Active,
+            domain,
+            definition,
+            created_at: at,
+            updated_at: at,
+            compiled: Arc::default(),
+        }
+    }
+
+    pub(crate) fn redefine(&mut self, domain: String, definition: Arc<Definition>) {
+        self.domain = domain;
+        self.definition = definition;
+        self.compiled = Arc::default();
+    }
+
+    pub fn name(&self) -> &str {
+        &self.definition.name
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.lifecycle == Lifecycle::Active
+    }
+
+    pub fn exclusions(&self) -> &Exclusions {
+        self.compiled
+            .exclusions
+            .get_or_init(|| Exclusions::of(&self.definition))
+    }
+
+    pub fn template(&self) -> Option<&Template> {
+        let source = self.definition.response_template.as_deref()?;
+        self.compiled
+            .template
+            .get_or_init(|| Template::compile(source).ok())
+            .as_ref()
+    }
+
+    /// The request for `arguments`. There is no other way to make one, so nothing unchecked is sent.
+    pub fn request(&self, arguments: &Value) -> Result<Request, Vec<Fault>> {
+        let schema = &self.definition.input_schema;
+        let keep = || Validator::for_input_to_keep(schema).ok();
+        match self.compiled.input.get_or_init(keep) {
+            Some(kept) => kept.validate(arguments)?,
+            None => validate(Validator::for_input(schema).ok().as_ref(), arguments)?,
+        }
+        Request::build(&self.definition, arguments)
+    }
+
+    fn validate_output(&self, result: &Value) -> Result<(), Vec<Fault>> {
+        let compile = || Validator::for_output(&self.definition.output_schema).ok();
+        validate(self.compiled.output.get_or_init(compile).as_ref(), result)
+    }
+}
+
+fn validate(validator: Option<&Validator>, value: &Value) -> Result<(), Vec<Fault>> {
+    let unusable = || vec![Fault::new("", "has a schema that cannot be compiled")];
+    validator.ok_or_else(unusable)?.validate(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::fixtures::{capability, object};
+
+    #[test]
+    fn patterns_are_enforced_and_only_small_ones_kept() {
+        let is_kept = |mut name: serde_json::Value| {
+            name["maxLength"] = 3.into();
+            let capability =
+                capability(json!({"input_schema": object(json!({"name": name}), &[])}));
+            assert!(capability.request(&json!({"name": "Ana"})).is_ok());
+            assert!(capability.request(&json!({"name": "Eva"})).is_err());
+            capability.compiled.input.get().unwrap().is_some()
+        };
+        assert!(is_kept(json!({"enum": ["Ana"]})));
+        assert!(is_kept(json!({"pattern": r"^A\p{L}+$"})));
+        assert!(!is_kept(json!({"pattern": r"^A\p{L}{2,40}$"})));
+    }
+}

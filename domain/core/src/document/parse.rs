@@ -1,0 +1,119 @@
+//! Bytes to a JSON value. A byte-order mark is skipped. A repeated key is refused, because nobody
+//! can tell which of the two was meant.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// serde_json parses the string under this key as JSON, counting depth afresh. Such a document could
+/// be stored, and then be too deep to read back.
+const RESERVED_KEY: &str = "$serde_json::private::RawValue";
+
+/// Names the cause and its line and column, and never quotes a value.
+#[derive(Debug, thiserror::Error)]
+#[error("is not valid JSON: {0}")]
+pub struct SyntaxError(#[from] serde_json::Error);
+
+impl SyntaxError {
+    pub fn line_and_column(&self) -> (usize, usize) {
+        (self.0.line(), self.0.column())
+    }
+}
+
+pub fn parse(bytes: &[u8]) -> Result<Value, SyntaxError> {
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    serde_json::from_slice::<UniqueKeys>(bytes)?;
+    Ok(serde_json::from_slice(bytes)?)
+}
+
+/// Deserialises from any JSON in which no object repeats a key.
+struct UniqueKeys;
+
+impl<'de> Deserialize<'de> for UniqueKeys {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self)
+    }
+}
+
+impl<'de> Visitor<'de> for UniqueKeys {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+        let mut seen = HashSet::new();
+        while let Some(key) = members.next_key::<String>()? {
+            if key == RESERVED_KEY {
+                return Err(A::Error::custom("an object has a reserved key"));
+            }
+            if !seen.insert(key) {
+                return Err(A::Error::custom("an object repeats a key"));
+            }
+            members.next_value::<Self>()?;
+        }
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> Result<Self, E> {
+        Ok(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_byte_order_mark_and_crlf_change_nothing() {
+        let saved_on_windows = parse(b"\xef\xbb\xbf{\r\n\"a\": [1, null, true]\r\n}\r\n");
+        assert_eq!(
+            saved_on_windows.unwrap(),
+            parse(br#"{"a":[1,null,true]}"#).unwrap()
+        );
+    }
+
+    #[test]
+    fn numbers_keep_their_digits() {
+        let text = "[1.10,8123456789012345679,123456789012345678901234567890,-7]";
+        assert_eq!(parse(text.as_bytes()).unwrap().to_string(), text);
+    }
+
+    #[test]
+    fn json_cannot_be_hidden_in_a_string() {
+        let error = parse(br#"{"\u0024serde_json::private::RawValue": "[[]]"}"#).unwrap_err();
+        assert!(error.to_string().contains("reserved key"));
+    }
+
+    #[test]
+    fn a_repeated_key_is_refused_at_its_place() {
+        let error = parse(b"{\"a\": {\"b\": 1,\n\"b\": 2}}").unwrap_err();
+        assert!(error.to_string().contains("repeats a key"));
+        assert_eq!(error.line_and_column().0, 2);
+    }
+}

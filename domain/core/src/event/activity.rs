@@ -1,0 +1,113 @@
+//! The events that expire: runs, contract tests and interactions.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::capability::{FailureReason, Revision};
+use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
+use crate::interaction::{Kind, TerminalStatus};
+use crate::pseudonym::Pseudonym;
+use crate::run::GapCause;
+use crate::run::{GapCategory, Outcome, Status, Step, TraceEvent, trace_events};
+use crate::time::Timestamp;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CapabilityTested {
+    pub capability_id: CapabilityId,
+    pub revision: Revision,
+    pub passed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason_code: Option<FailureReason>,
+    pub duration_ms: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RunCompleted {
+    pub run_id: RunId,
+    pub message_id: MessageId,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+    pub outcome: Outcome,
+    /// The capability that was selected, with its id and revision.
+    pub capability: Option<String>,
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Option<Revision>,
+    pub model: String,
+    pub timing: Timing,
+    pub usage: Usage,
+    pub trace: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<Box<Gap>>,
+}
+
+/// A run's trace as the API shows it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct CapabilityTrace {
+    pub events: Vec<TraceEvent>,
+}
+
+impl RunCompleted {
+    pub fn capability_trace(&self) -> CapabilityTrace {
+        let selected = self.capability.as_deref().zip(self.revision);
+        CapabilityTrace {
+            events: trace_events(&self.trace, selected),
+        }
+    }
+
+    /// Why the turn did not go as the user hoped, if it did not.
+    pub fn reason_code(&self) -> Option<&str> {
+        self.trace
+            .iter()
+            .skip_while(|step| step.status == Status::Selected)
+            .find_map(|step| step.reason_code.as_deref())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Timing {
+    pub total_ms: u64,
+    pub model_ms: u64,
+    pub endpoint_ms: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct Usage {
+    pub model_calls: u32,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub category: GapCategory,
+    pub cause: GapCause,
+    /// The capability that `cause` is about, or else the closest one, if any is close.
+    pub nearest_capability: Option<String>,
+    /// The candidates that selection was offered.
+    pub available_capabilities: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionOpened {
+    pub interaction_id: InteractionId,
+    pub run_id: RunId,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub operation: String,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionReported {
+    pub interaction_id: InteractionId,
+    pub operation: String,
+    pub status: TerminalStatus,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InteractionExpired {
+    pub interaction_id: InteractionId,
+    pub operation: String,
+}

@@ -1,0 +1,3 @@
+//! Manifests made from other descriptions of an API.
+
+pub mod openapi;

@@ -1,0 +1,183 @@
+use forgium_core::capability::Request;
+use forgium_core::fixtures::capability;
+
+use super::*;
+
+fn import_get(path: &str, parameters: Value) -> Import {
+    let get = operation(json!({"parameters": parameters}));
+    import(openapi(json!({path: {"get": get}}), json!({})))
+}
+
+fn request(import: &Import, arguments: Value) -> Option<Request> {
+    capability(import.first().clone()).request(&arguments).ok()
+}
+
+fn url(import: &Import, arguments: Value) -> Option<String> {
+    request(import, arguments).map(|request| request.url.into())
+}
+
+fn query(name: &str, schema: Value) -> Value {
+    json!({"name": name, "in": "query", "schema": schema})
+}
+
+#[test]
+fn path_and_query_parameters_keep_their_rules() {
+    let state = json!({"anyOf": [{"enum": ["open", "paid"]}, {"type": "null"}], "default": null});
+    let limit = json!({"type": "integer", "minimum": 0, "exclusiveMinimum": true});
+    let id = json!({"name": "id", "in": "path", "schema": {"type": "integer"}});
+    let parameters = json!([id, query("state", state), query("limit", limit)]);
+    let import = import_get("/shops/{shop}/orders/{id}", parameters);
+    assert_eq!(
+        url(&import, json!({"shop": "a b", "id": 7, "state": "paid"})).unwrap(),
+        "https://api.acme.com/shops/a%20b/orders/7?state=paid"
+    );
+    for wrong in [
+        json!({"shop": "a"}),
+        json!({"shop": "a", "id": "x"}),
+        json!({"shop": "a", "id": 7, "state": "lost"}),
+        json!({"shop": "a", "id": 7, "limit": 0}),
+    ] {
+        assert_eq!(url(&import, wrong), None);
+    }
+    assert_eq!(import.fields_noted("no plain type"), ["shop"]);
+}
+
+#[test]
+fn objects_in_a_query_are_spread_out_and_joined_lists_take_one_value() {
+    let fields = record(json!({"size": {"type": "integer"}}));
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    let parameters = json!([
+        {"name": "pageable", "in": "query", "required": true, "schema": fields},
+        {"name": "filter", "in": "query", "style": "deepObject", "schema": fields},
+        {"name": "ids", "in": "query", "explode": false, "schema": list},
+        query("tag", list.clone()),
+    ]);
+    let import = import_get("/things", parameters);
+    let arguments = json!({"size": 1, "filter[size]": 2, "ids": ["x"], "tag": ["a", "b"]});
+    assert_eq!(
+        url(&import, arguments).unwrap(),
+        "https://api.acme.com/things?size=1&filter%5Bsize%5D=2&ids=x&tag=a&tag=b"
+    );
+    assert_eq!(url(&import, json!({"ids": ["x", "y"]})), None);
+}
+
+#[test]
+fn a_parameter_that_cannot_be_sent_skips_the_operation_only_if_required() {
+    for mut parameter in [
+        query("password", json!({"type": "string"})),
+        query("extra", json!({"type": "object"})),
+        json!({"name": "X-Tenant", "in": "header", "schema": {"type": "string"}}),
+        json!({"name": "cart", "in": "cookie"}),
+    ] {
+        let optional = import_get("/things", json!([parameter]));
+        assert_eq!(optional.first()["input_schema"]["properties"], json!({}));
+        parameter["required"] = true.into();
+        let required = import_get("/things", json!([parameter]));
+        assert!(required.skipped()[0].contains(parameter["name"].as_str().unwrap()));
+    }
+    assert!(import_get("/files/{name}.json", json!([])).skipped()[0].contains("whole"));
+}
+
+#[test]
+fn a_malformed_parameter_is_reported_rather_than_misread() {
+    let misplaced = import_get("/things", json!([{"name": "q", "in": "Query"}]));
+    assert!(misplaced.skipped()[0].contains("\"Query\""));
+    let limit = query("limit", json!({"type": "integer", "maximum": "50"}));
+    assert_eq!(
+        import_get("/things", json!([limit])).fields_noted("maximum"),
+        ["limit"]
+    );
+}
+
+#[test]
+fn a_required_header_takes_its_default_or_the_users_value() {
+    let header =
+        |name, schema| json!({"name": name, "in": "header", "required": true, "schema": schema});
+    let parameters = [
+        header("X-Version", json!({"default": 2})),
+        header("X-Tenant", json!({"type": "string"})),
+    ];
+    let get = operation(json!({"parameters": parameters}));
+    let mut options = options();
+    options.headers = vec![("X-Tenant".into(), "north".into())];
+    let import = import_with(openapi(json!({"/a": {"get": get}}), json!({})), &options);
+    let expected = json!({"x-tenant": "north", "x-version": "2"});
+    assert_eq!(import.first()["safe_headers"], expected);
+}
+
+#[test]
+fn a_post_is_taken_only_when_named_as_read_only() {
+    let mut body = record(json!({
+        "id": {"type": "integer", "readOnly": true},
+        "text": {"type": "string", "pattern": "^(?!x)"},
+    }));
+    body["required"] = json!(["id", "text"]);
+    let request_body = json!({"content": {"application/json": {"schema": body}}});
+    let search = operation(json!({"operationId": "search", "requestBody": request_body}));
+    let paths = json!({"/shops/{shop}/search": {"post": search, "delete": operation(json!({}))}});
+    let document = openapi(paths, json!({}));
+    assert_eq!(import(document.clone()).skipped().len(), 2);
+
+    let mut options = options();
+    options.read_only_posts = vec!["search".into()];
+    let import = import_with(document, &options);
+    assert_eq!(import.names(), ["search"]);
+    let sent = request(&import, json!({"shop": "a", "text": "tea"})).unwrap();
+    assert_eq!(sent.body, r#"{"text":"tea"}"#);
+    assert!(request(&import, json!({"shop": "a"})).is_none());
+    assert_eq!(import.fields_noted("pattern"), ["body.text"]);
+}
+
+#[test]
+fn auth_follows_the_security_scheme() {
+    let key = |name, place| json!({"type": "apiKey", "name": name, "in": place});
+    let mut described_as_a_key = key("Authorization", "header");
+    described_as_a_key["description"] = "Enter: Bearer TOKEN".into();
+    for (scheme, header) in [
+        (json!({"type": "http", "scheme": "Bearer"}), None),
+        (json!({"type": "oauth2"}), None),
+        (described_as_a_key, None),
+        (key("key", "query"), None),
+        (key("X-Key", "header"), Some("X-Key")),
+        (
+            json!({"type": "http", "scheme": "basic"}),
+            Some("Authorization"),
+        ),
+    ] {
+        let mut document = openapi(json!({"/a": {"get": operation(json!({}))}}), json!({}));
+        document["security"] = json!([{"main": []}]);
+        document["components"]["securitySchemes"] =
+            json!({"unused": key("X-Other", "cookie"), "main": scheme});
+        assert_eq!(import(document).first()["auth"]["header"].as_str(), header);
+    }
+    let read_by_hand = json!([{"name": "x-api-key", "in": "header", "required": true}]);
+    let import = import_get("/a", read_by_hand);
+    assert_eq!(import.first()["auth"]["header"], "x-api-key");
+}
+
+#[test]
+fn a_bare_origin_gains_the_servers_path_and_never_its_host() {
+    let mut document = openapi(json!({"/pets": {"get": operation(json!({}))}}), json!({}));
+    document["servers"] =
+        json!([{"url": "https://other.io/{v}/", "variables": {"v": {"default": "v3"}}}]);
+    for (base_url, is_exact, expected) in [
+        (
+            "https://api.acme.com/",
+            false,
+            "https://api.acme.com/v3/pets",
+        ),
+        ("https://api.acme.com", true, "https://api.acme.com/pets"),
+        (
+            "https://api.acme.com/v4/",
+            false,
+            "https://api.acme.com/v4/pets",
+        ),
+    ] {
+        let mut options = Options::new(base_url.parse().unwrap(), "cred_api");
+        options.is_base_url_exact = is_exact;
+        assert_eq!(
+            import_with(document.clone(), &options).first()["url"],
+            expected
+        );
+    }
+}

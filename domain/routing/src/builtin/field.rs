@@ -1,0 +1,211 @@
+//! One blank of the form: what it takes, and how the examples introduce its values.
+
+use std::collections::HashSet;
+
+use chrono::Datelike;
+use forgium_core::document::plain;
+use forgium_core::schema;
+use forgium_core::time::Timestamp;
+use forgium_text::humanise;
+use serde_json::{Map, Value};
+
+use super::mention::{Mention, Shape};
+use super::sentence::{Kind, Sentence};
+use super::small_words::yes_or_no;
+
+/// How much says that a mention is a field's value. One cue alone is worth less than this.
+pub const CONVINCING: i32 = 2;
+const DECISIVE: i32 = 3;
+
+#[derive(Debug, PartialEq)]
+pub enum Takes {
+    Text,
+    Email,
+    Url,
+    Date,
+    Integer,
+    Number,
+    Boolean,
+    /// Each option, with the keys of its words.
+    OneOf(Vec<(Vec<String>, Value)>),
+}
+
+#[derive(Debug)]
+pub struct Field {
+    /// From the top of the arguments down.
+    pub path: Vec<String>,
+    pub takes: Takes,
+    pub required: bool,
+    is_list: bool,
+    /// The keys of its name and title.
+    pub label: HashSet<String>,
+    seen: Seen,
+}
+
+/// Around the field's values in the examples.
+#[derive(Debug, Default)]
+struct Seen {
+    values: HashSet<String>,
+    shapes: HashSet<Shape>,
+    previous: HashSet<String>,
+    lead: HashSet<String>,
+    next: HashSet<String>,
+}
+
+/// The scalar fields and lists of scalars in an object schema, at any depth.
+pub fn fields(object: &Value) -> Vec<Field> {
+    let mut all = Vec::new();
+    for (name, property) in schema::properties(object) {
+        let required = schema::is_required(object, name);
+        if schema::type_of(property) == Some("object") {
+            all.extend(fields(property).into_iter().map(|mut inner| {
+                inner.path.insert(0, name.to_owned());
+                inner.required &= required;
+                inner
+            }));
+        } else {
+            all.extend(Field::new(name, property, required));
+        }
+    }
+    all
+}
+
+impl Field {
+    fn new(name: &str, property: &Value, required: bool) -> Option<Self> {
+        let items = property.get("items");
+        let title = property["title"].as_str().unwrap_or_default();
+        let label = format!("{} {title}", humanise(name));
+        Some(Self {
+            path: vec![name.to_owned()],
+            takes: Takes::of(items.unwrap_or(property))?,
+            required,
+            is_list: items.is_some(),
+            label: Sentence::new(&label).content_keys().collect(),
+            seen: Seen::default(),
+        })
+    }
+
+    pub fn get<'a>(&self, arguments: &'a Map<String, Value>) -> Option<&'a Value> {
+        let (top, rest) = self.path.split_first()?;
+        rest.iter()
+            .try_fold(arguments.get(top)?, |value, name| value.get(name))
+    }
+
+    pub fn set(&self, arguments: &mut Map<String, Value>, value: Value) {
+        let top = arguments.entry(&self.path[0]).or_insert(Value::Null);
+        let place = self.path[1..].iter().fold(top, |parent, name| {
+            if !parent.is_object() {
+                *parent = Map::new().into();
+            }
+            &mut parent[name]
+        });
+        *place = if self.is_list { [value].into() } else { value };
+    }
+
+    pub fn learn(&mut self, mention: &Mention) {
+        self.seen.values.insert(mention.folded());
+        self.seen.shapes.insert(mention.shape());
+        self.seen.previous.extend(mention.previous().cloned());
+        self.seen.lead.extend(mention.lead().cloned());
+        self.seen.next.extend(mention.next().cloned());
+    }
+
+    pub fn is_introduced_by(&self, key: &str) -> bool {
+        self.seen.previous.contains(key)
+    }
+
+    /// Whether `key` is its unit, as "hours" is in "2 hours".
+    pub fn is_counted_in(&self, key: &str) -> bool {
+        self.is_numeric() && (self.seen.next.contains(key) || self.label.contains(key))
+    }
+
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.takes, Takes::Integer | Takes::Number)
+    }
+
+    /// Whether its value could hide in words that nothing marks as a value.
+    pub fn takes_plain_words(&self) -> bool {
+        match self.takes {
+            Takes::Text => self.seen.shapes.is_empty() || self.seen.shapes.contains(&Shape::Words),
+            Takes::Email | Takes::Url => false,
+            _ => true,
+        }
+    }
+
+    /// What `mention` would mean here, and whether it can only mean that.
+    pub fn value(&self, mention: &Mention, now: Timestamp) -> Option<(Value, bool)> {
+        let text = mention.written();
+        let exactly = |value: Value| Some((value, true));
+        match (&self.takes, mention.only_kind()) {
+            (Takes::OneOf(options), _) => mention.option(options),
+            (Takes::Integer | Takes::Number, Some(Kind::Number(readings))) => {
+                let fits = |it: &&String| self.takes == Takes::Number || !it.contains('.');
+                let value = readings.iter().find(fits)?.parse().ok()?;
+                Some((Value::Number(value), readings.len() == 1))
+            }
+            (Takes::Date, Some(Kind::Date(date))) => {
+                let day = date.or_in_year(now.utc().year())?;
+                Some((day.to_string().into(), date.year.is_some()))
+            }
+            (Takes::Boolean, _) => exactly(yes_or_no(&mention.folded())?.into()),
+            (Takes::Email, _) if mention.shape() == Shape::Email => exactly(text.into()),
+            (Takes::Url, _) if mention.shape() == Shape::Url => exactly(text.into()),
+            (Takes::Text, _) => exactly(text.into()),
+            _ => None,
+        }
+    }
+
+    /// How much the examples and the schema say that `mention` belongs here.
+    pub fn evidence(&self, mention: &Mention) -> i32 {
+        let among = |keys: &HashSet<String>, key: Option<&String>| {
+            i32::from(key.is_some_and(|key| keys.contains(key)))
+        };
+        let labelled = among(&self.label, mention.previous()) | among(&self.label, mention.next());
+        labelled
+            + among(&self.seen.previous, mention.previous())
+            + among(&self.seen.lead, mention.lead())
+            + among(&self.seen.next, mention.next())
+            + self.likeness(mention)
+    }
+
+    /// The part of the evidence that lies in the value itself.
+    fn likeness(&self, mention: &Mention) -> i32 {
+        let shape = mention.shape();
+        let shapes = &self.seen.shapes;
+        match self.takes {
+            Takes::Integer | Takes::Number => 1,
+            Takes::OneOf(_) if shape == Shape::Digits => 1,
+            Takes::Text if self.seen.values.contains(&mention.folded()) => DECISIVE,
+            // Any words at all have this shape, and many people write names in lower case.
+            Takes::Text if shape == Shape::Words => {
+                -i32::from(!shapes.contains(&Shape::Words) && !shapes.contains(&Shape::Name))
+            }
+            Takes::Text if shape == Shape::Quoted || shapes.contains(&shape) => 1,
+            Takes::Text if shapes.is_empty() => i32::from(self.required),
+            Takes::Text if shape == Shape::Name && shapes.contains(&Shape::Words) => 0,
+            Takes::Text => -CONVINCING,
+            _ => DECISIVE,
+        }
+    }
+}
+
+impl Takes {
+    fn of(scalar: &Value) -> Option<Self> {
+        let constant = scalar.get("const").map(std::slice::from_ref);
+        if let Some(options) = scalar["enum"].as_array().map(Vec::as_slice).or(constant) {
+            let options = options.iter().filter(|option| !option.is_null());
+            let keyed = |it: &Value| (Sentence::new(&humanise(&plain(it))).keys(), it.clone());
+            return Some(Self::OneOf(options.map(keyed).collect()));
+        }
+        Some(match (schema::type_of(scalar), scalar["format"].as_str()) {
+            (Some("object" | "array"), _) => return None,
+            (Some("integer"), _) => Self::Integer,
+            (Some("number"), _) => Self::Number,
+            (Some("boolean"), _) => Self::Boolean,
+            (_, Some("email")) => Self::Email,
+            (_, Some("uri")) => Self::Url,
+            (_, Some("date")) => Self::Date,
+            _ => Self::Text,
+        })
+    }
+}

@@ -1,0 +1,143 @@
+//! A message read as a request for one capability: its arguments, and how sure they are.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use forgium_core::time::Timestamp;
+use serde_json::{Map, Value};
+
+use super::field::{CONVINCING, Field, Takes};
+use super::mention::{Mention, Shape};
+use super::phrasebook::{Phrasebook, frame};
+use super::sentence::{Kind, Sentence, Token};
+use super::small_words::is_negation;
+
+pub struct Reading {
+    pub arguments: Map<String, Value>,
+    /// Every value has one clear place, and nothing that was passed over looks like a value.
+    pub certain: bool,
+    /// How many of the words that are not values the capability uses, and how many it does not.
+    pub known_words: usize,
+    pub unknown_words: usize,
+    /// From 0 to 1: how nearly the message is one of the examples, values apart.
+    pub likeness: f32,
+}
+
+/// A mention as the value of a field. Both are positions.
+struct Placement {
+    mention: usize,
+    field: usize,
+    value: Value,
+    unambiguous: bool,
+    evidence: i32,
+}
+
+impl Reading {
+    pub fn of(sentence: &Sentence, book: &Phrasebook, now: Timestamp) -> Self {
+        let mentions = book.mentions(sentence);
+        let placements = placements(&mentions, book, now);
+        let mut arguments = Map::new();
+        let mut is_value = vec![false; sentence.tokens.len()];
+        let mut certain = true;
+        for placement in &placements {
+            let (mention, field) = (&mentions[placement.mention], &book.fields[placement.field]);
+            if !is_value[mention.range.start] && field.get(&arguments).is_none() {
+                certain &= placement.is_clear(&placements) && !runs_on(mention, field, book);
+                field.set(&mut arguments, placement.value.clone());
+                is_value[mention.range.clone()].fill(true);
+            }
+        }
+
+        let tokens = sentence.tokens.iter().zip(&is_value);
+        let rest: Vec<_> = tokens.filter(|it| !*it.1).map(|it| it.0).collect();
+        let words = rest.iter().filter(|token| token.kind == Kind::Word);
+        let known_words = words.clone().filter(|token| book.knows(token)).count();
+        let said = frame(sentence, &is_value);
+        let overlaps = book.frames.iter().map(|example| overlap(example, &said));
+        let mut left_out = mentions.iter().filter(|it| !is_value[it.range.start]);
+        let unknown_words = words.count() - known_words;
+        // A familiar kind of value does not make up for an unfamiliar question about it.
+        let asks_something_else = known_words == 0 && unknown_words > 0 && !arguments.is_empty();
+        Self {
+            certain: certain
+                && !asks_something_else
+                && !left_out.any(|it| matters(it, book, &arguments) && !book.knows_all(it))
+                && !rest.iter().any(|it| is_new_negation(it, book)),
+            arguments,
+            known_words,
+            unknown_words,
+            likeness: overlaps.fold(0.0, f32::max),
+        }
+    }
+}
+
+impl Placement {
+    /// No other field suits the mention as well, and no other mention the field.
+    fn is_clear(&self, all: &[Self]) -> bool {
+        let is_rival = |other: &Self| {
+            let competes = (other.mention == self.mention) != (other.field == self.field);
+            competes && other.evidence >= self.evidence
+        };
+        self.unambiguous && self.evidence >= CONVINCING && !all.iter().any(is_rival)
+    }
+}
+
+/// Every plausible one, best first.
+fn placements(mentions: &[Mention], book: &Phrasebook, now: Timestamp) -> Vec<Placement> {
+    let mut placements = Vec::new();
+    for (mention_at, mention) in mentions.iter().enumerate() {
+        let least = match mention.shape() {
+            Shape::Words => CONVINCING,
+            _ => 1,
+        };
+        let counts = |field: &Field| {
+            let unit = mention.next().filter(|_| mention.shape() == Shape::Digits);
+            unit.is_some_and(|unit| field.is_counted_in(unit))
+        };
+        let has_unit = book.fields.iter().any(counts);
+        for (field_at, field) in book.fields.iter().enumerate() {
+            let evidence = field.evidence(mention);
+            if evidence < least || (has_unit && !counts(field)) {
+                continue;
+            }
+            // One of the capability's own words may merely resemble an option.
+            let value = field.value(mention, now);
+            let value = value.filter(|&(_, exact)| exact || !book.knows_all(mention));
+            placements.extend(value.map(|(value, unambiguous)| Placement {
+                mention: mention_at,
+                field: field_at,
+                value,
+                unambiguous,
+                evidence,
+            }));
+        }
+    }
+    placements.sort_by_key(|placement| Reverse(placement.evidence));
+    placements
+}
+
+/// Whether a free text may go on past the mention, as in "Juan pérez".
+fn runs_on(mention: &Mention, field: &Field, book: &Phrasebook) -> bool {
+    let next = mention.sentence.tokens.get(mention.range.end);
+    let is_unknown = |it: &Token| it.attached && it.kind == Kind::Word && !book.knows(it);
+    field.takes == Takes::Text && next.is_some_and(is_unknown)
+}
+
+/// Whether leaving a mention out could change what the call means.
+fn matters(mention: &Mention, book: &Phrasebook, arguments: &Map<String, Value>) -> bool {
+    let mut unfilled = book.fields.iter().filter(|it| it.get(arguments).is_none());
+    match mention.shape() {
+        Shape::Words => unfilled.any(Field::takes_plain_words),
+        Shape::Name => true,
+        _ => !book.fields.is_empty(),
+    }
+}
+
+fn is_new_negation(token: &Token, book: &Phrasebook) -> bool {
+    is_negation(&token.folded) && !book.knows(token)
+}
+
+/// Dice's coefficient.
+fn overlap(a: &HashSet<String>, b: &HashSet<String>) -> f32 {
+    2.0 * a.intersection(b).count() as f32 / (a.len() + b.len()).max(1) as f32
+}

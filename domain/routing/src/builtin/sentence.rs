@@ -1,0 +1,147 @@
+//! A message as a row of tokens. A date, a number, a quotation, an e-mail or a code is one token.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use forgium_text::dates::{WrittenDate, find_dates};
+use forgium_text::{fold, is_stop_word, numbers, pattern, singular};
+use regex::Regex;
+
+use super::small_words::is_courtesy;
+use crate::ranking::stem;
+
+/// A branch that may fail looks only so far ahead, or a long "a-a-a-…" would take quadratic time.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let quoted = r#""[^"\n]{1,200}"|“[^”\n]{1,200}”|«[^»\n]{1,200}»|\B'[^'\n]{1,200}'\B"#;
+    let address = r"https?://\S*[\w/]|[[:word:].+-]{1,64}@[\w.-]*\w";
+    let code = r"(?:[[:word:]]+[-./:]){0,8}\w*[0-9_]\w*(?:[-./:]\w+|,[0-9]+)*";
+    pattern(&format!(r"{quoted}|{address}|{code}|\w+"))
+});
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    /// A stop word or a courtesy.
+    Filler,
+    Word,
+    /// Capitalised, and not because it opens a sentence.
+    Name,
+    /// An identifier, an e-mail or a URL.
+    Code,
+    Quoted,
+    /// Its possible readings, likeliest first.
+    Number(Vec<String>),
+    Date(WrittenDate),
+}
+
+#[derive(Debug)]
+pub struct Token {
+    pub span: Range<usize>,
+    pub kind: Kind,
+    pub folded: String,
+    /// What it shares with its inflections.
+    pub key: String,
+    pub capitalised: bool,
+    /// No punctuation parts it from the token before.
+    pub attached: bool,
+}
+
+impl Token {
+    pub fn is_prose(&self) -> bool {
+        matches!(self.kind, Kind::Filler | Kind::Word | Kind::Name)
+    }
+}
+
+pub struct Sentence<'a> {
+    pub text: &'a str,
+    pub tokens: Vec<Token>,
+}
+
+impl<'a> Sentence<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let shouted = !text.contains(char::is_lowercase);
+        let mut tokens: Vec<Token> = Vec::new();
+        for (span, typed) in spans(text) {
+            let gap = &text[tokens.last().map_or(0, |last| last.span.end)..span.start];
+            let opens = tokens.is_empty() || gap.contains(['.', '?', '!', '¿', '¡', '\n']);
+            let written = &text[span.clone()];
+            let folded = fold(written);
+            let capitalised = !shouted && written.starts_with(char::is_uppercase);
+            let is_name = capitalised && !opens && written != "I";
+            tokens.push(Token {
+                span,
+                kind: typed.unwrap_or_else(|| kind(&folded, is_name)),
+                key: key(&folded),
+                folded,
+                capitalised,
+                attached: !opens && gap.chars().all(|it| " -'’&".contains(it)),
+            });
+        }
+        Self { text, tokens }
+    }
+
+    /// These tokens as they were written, without the marks of a quotation.
+    pub fn written(&self, range: &Range<usize>) -> &'a str {
+        let tokens = &self.tokens[range.clone()];
+        let (Some(first), Some(last)) = (tokens.first(), tokens.last()) else {
+            return "";
+        };
+        let mut characters = self.text[first.span.start..last.span.end].chars();
+        if tokens.len() == 1 && first.kind == Kind::Quoted {
+            characters.next();
+            characters.next_back();
+        }
+        characters.as_str()
+    }
+
+    pub fn keys(&self) -> Vec<String> {
+        self.tokens.iter().map(|token| token.key.clone()).collect()
+    }
+
+    /// The keys of the tokens that are not fillers.
+    pub fn content_keys(&self) -> impl Iterator<Item = String> {
+        let content = self.tokens.iter().filter(|it| it.kind != Kind::Filler);
+        content.map(|token| token.key.clone())
+    }
+}
+
+/// Where the tokens are, with the kind of those that are dates or numbers.
+fn spans(text: &str) -> Vec<(Range<usize>, Option<Kind>)> {
+    let dates = find_dates(text).into_iter();
+    let numbers = numbers::find(text).into_iter();
+    let mut spans: Vec<_> = dates
+        .map(|date| (date.span.clone(), Some(Kind::Date(date))))
+        .chain(numbers.map(|number| (number.span, Some(Kind::Number(number.readings)))))
+        .chain(TOKEN.find_iter(text).map(|found| (found.range(), None)))
+        .collect();
+    // Of those that overlap, the earliest wins, and then the longest.
+    spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
+    spans.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
+    spans
+}
+
+fn kind(folded: &str, is_name: bool) -> Kind {
+    if folded.starts_with(['"', '“', '«', '\'']) {
+        Kind::Quoted
+    } else if !folded.chars().all(char::is_alphabetic) {
+        Kind::Code
+    } else if is_name {
+        Kind::Name
+    } else if is_filler(folded) {
+        Kind::Filler
+    } else {
+        Kind::Word
+    }
+}
+
+pub fn is_filler(folded: &str) -> bool {
+    is_stop_word(folded) || is_courtesy(folded)
+}
+
+fn key(folded: &str) -> String {
+    match folded {
+        "del" => "de".to_owned(),
+        "al" => "a".to_owned(),
+        word if is_stop_word(word) => word.to_owned(),
+        word => stem(&singular(word)),
+    }
+}

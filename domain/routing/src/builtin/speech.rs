@@ -1,0 +1,89 @@
+//! What the engine says: suggestions, and what it can do.
+
+use std::fmt::Write;
+
+use forgium_conversation::{Suggestion, Turn, render};
+use forgium_core::capability::Capability;
+use forgium_text::humanise;
+use serde_json::Value;
+
+use super::route::Route;
+
+const MAX_SUGGESTIONS: usize = 3;
+const MAX_INTRODUCED: usize = 5;
+const MAX_SUMMARY_CHARACTERS: usize = 120;
+
+/// No two have the same text, because the text is what picks one.
+pub fn suggestions(turn: &Turn, routes: Vec<Route>) -> Vec<Suggestion> {
+    let mut suggestions: Vec<Suggestion> = Vec::new();
+    for route in routes.into_iter().take(MAX_SUGGESTIONS) {
+        let (capability, arguments) = (route.capability, route.reading.arguments);
+        let mut text = summary(capability);
+        if !arguments.is_empty() {
+            let input = &capability.definition.input_schema;
+            let shown = render::inline(input, &Value::Object(arguments.clone()), turn.language);
+            let _ = write!(text, " ({shown})");
+        }
+        if suggestions.iter().any(|earlier| earlier.text == text) {
+            text = format!("{}: {text}", humanise(capability.name()));
+        }
+        suggestions.push(Suggestion {
+            text,
+            capability: capability.name().to_owned(),
+            arguments,
+        });
+    }
+    suggestions
+}
+
+pub fn introduction(turn: &Turn) -> String {
+    let eligible = turn.catalog.eligible();
+    let (spanish, english) = match eligible.len() {
+        0 => (
+            "¡Hola! Todavía no hay nada que pueda consultar.",
+            "Hello! There is nothing that I can look up yet.",
+        ),
+        1..=MAX_INTRODUCED => (
+            "¡Hola! Puedo ayudar con esto:",
+            "Hello! I can help with this:",
+        ),
+        _ => (
+            "¡Hola! Puedo ayudar con esto, entre otras cosas:",
+            "Hello! I can help with this, among other things:",
+        ),
+    };
+    let mut text = turn.language.pick(spanish, english).to_owned();
+    for capability in eligible.iter().take(MAX_INTRODUCED) {
+        let _ = write!(text, "\n- {}", summary(capability));
+    }
+    text
+}
+
+pub fn agreed(turn: &Turn) -> String {
+    turn.language.pick("De acuerdo.", "All right.").to_owned()
+}
+
+pub fn parting(turn: &Turn) -> String {
+    turn.language
+        .pick("¡Hasta la próxima!", "Any time!")
+        .to_owned()
+}
+
+pub fn cannot_confirm(turn: &Turn) -> String {
+    let text = turn.language.pick(
+        "Por acá no puedo confirmar nada. Eso se hace en la aplicación.",
+        "I cannot confirm anything here. That is done in the application.",
+    );
+    text.to_owned()
+}
+
+/// The first sentence of the description.
+fn summary(capability: &Capability) -> String {
+    let line = capability.definition.description.trim().lines().next();
+    let sentence = line.and_then(|line| line.split(". ").next());
+    let sentence = sentence.unwrap_or_default().trim_end_matches('.');
+    match sentence.char_indices().nth(MAX_SUMMARY_CHARACTERS) {
+        Some((end, _)) => format!("{}…", sentence[..end].trim_end()),
+        None => sentence.to_owned(),
+    }
+}

@@ -1,0 +1,58 @@
+//! Why a turn went unresolved, as far as the catalogue of that moment can tell.
+
+use std::sync::Arc;
+
+use forgium_conversation::{Selection, Turn};
+use forgium_core::capability::Capability;
+use forgium_core::catalog::Withheld;
+use forgium_core::event::Gap;
+use forgium_core::run::{GapCategory, GapCause};
+
+use crate::ranking::Similarity;
+use crate::{CatalogIndex, builtin};
+
+/// `similarity` is to the capabilities of [`CatalogIndex::with_withheld`].
+pub fn explain(
+    turn: &Turn,
+    index: &CatalogIndex,
+    category: GapCategory,
+    offered: &[Arc<Capability>],
+    selection: Option<&Selection>,
+    similarity: Option<&Similarity>,
+) -> Gap {
+    let (cause, nearest) = match selection {
+        // Only a clause leaves a turn unresolved once a capability has been selected.
+        Some(selection) => (GapCause::Excluded, Some(&selection.capability)),
+        None => cause(turn, index, offered, similarity),
+    };
+    let name = |capability: &Arc<Capability>| capability.name().to_owned();
+    Gap {
+        category,
+        cause,
+        nearest_capability: nearest.map(name),
+        available_capabilities: offered.iter().map(name).collect(),
+    }
+}
+
+fn cause<'a>(
+    turn: &Turn,
+    index: &'a CatalogIndex,
+    offered: &'a [Arc<Capability>],
+    similarity: Option<&Similarity>,
+) -> (GapCause, Option<&'a Arc<Capability>>) {
+    let nearest = builtin::nearest(turn, index.with_withheld(), similarity);
+    let forbids = |it: &&Arc<Capability>| it.exclusions().exclude(turn.message);
+    let withheld = nearest
+        .filter(|it| !forbids(it))
+        .and_then(|it| index.catalog().withheld(it.id));
+    match withheld {
+        Some(Withheld::Disabled) => (GapCause::Disabled, nearest),
+        Some(Withheld::OtherChannel) => (GapCause::OtherChannel, nearest),
+        Some(Withheld::BehindFlag) => (GapCause::BehindFlag, nearest),
+        // A clause's words attract nothing in ranking, so its capability need not be the nearest.
+        None => match nearest.into_iter().chain(offered).find(forbids) {
+            Some(forbidding) => (GapCause::Excluded, Some(forbidding)),
+            None => (GapCause::NothingFits, nearest),
+        },
+    }
+}

@@ -1,0 +1,7 @@
+//! The turns that went unresolved: why each one did, and what they have in common.
+
+mod cause;
+mod topics;
+
+pub use cause::explain;
+pub use topics::{Report, Topic, Trend, topics};

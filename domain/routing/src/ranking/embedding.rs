@@ -1,0 +1,72 @@
+//! How close a message is to each capability, given their embeddings.
+
+use std::iter;
+
+use forgium_core::capability::Capability;
+use sha2::{Digest, Sha256};
+
+use super::purpose;
+
+pub type PassagesDigest = [u8; 32];
+
+/// The texts whose embeddings make a capability's [`Embedding`].
+pub struct Passages {
+    pub texts: Vec<String>,
+    /// The same wherever the meaning is, such as in revisions that differ only in their URL.
+    pub digest: PassagesDigest,
+}
+
+impl Passages {
+    /// `model` tells one embedding model from another.
+    pub fn of(capability: &Capability, model: &[u8]) -> Self {
+        let examples = capability.definition.examples.iter();
+        let texts: Vec<_> = iter::once(purpose(capability))
+            .chain(examples.map(|example| example.message.clone()))
+            .collect();
+        // A manifest holds no NUL, so this join is unambiguous.
+        let digest = Sha256::new_with_prefix(model).chain_update(texts.join("\0"));
+        let digest = digest.finalize().into();
+        Self { texts, digest }
+    }
+}
+
+/// One revision of a capability: the centroid of its passages, at length 1.
+#[derive(Debug)]
+pub struct Embedding(pub Vec<f32>);
+
+impl Embedding {
+    /// From the embeddings of [`Passages`], which are all of one length.
+    pub fn new(passages: Vec<Vec<f32>>) -> Self {
+        let dimensions = passages.first().map_or(0, Vec::len);
+        let sum: Vec<f32> = (0..dimensions)
+            .map(|dimension| passages.iter().map(|vector| vector[dimension]).sum())
+            .collect();
+        Self(unit(&sum))
+    }
+}
+
+/// A message's cosine to each eligible capability, in catalogue order.
+#[derive(Clone, Debug)]
+pub struct Similarity(Vec<f32>);
+
+impl Similarity {
+    pub fn new<'a>(message: &[f32], eligible: impl IntoIterator<Item = &'a Embedding>) -> Self {
+        let message = unit(message);
+        let cosines = eligible.into_iter().map(|it| dot(&message, &it.0));
+        Self(cosines.collect())
+    }
+
+    /// `position` is in [`Catalog::eligible`](forgium_conversation::Catalog::eligible).
+    pub fn to(&self, position: usize) -> f32 {
+        self.0.get(position).copied().unwrap_or_default()
+    }
+}
+
+fn unit(vector: &[f32]) -> Vec<f32> {
+    let length = dot(vector, vector).sqrt().max(f32::MIN_POSITIVE);
+    vector.iter().map(|value| value / length).collect()
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

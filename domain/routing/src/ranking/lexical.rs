@@ -1,0 +1,127 @@
+//! BM25 over what each capability says about itself.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use forgium_core::capability::{Capability, Example};
+use forgium_core::schema;
+use forgium_text::{content_words, humanise};
+use rust_stemmers::{Algorithm, Stemmer};
+use serde_json::Value;
+
+use super::purpose;
+
+/// BM25's `k1` and `b`.
+const SATURATION: f32 = 1.5;
+const LENGTH_PENALTY: f32 = 0.6;
+/// What a word counts for in a schema, where one in the description or an example counts for 1.
+const FIELD_WEIGHT: f32 = 0.5;
+/// Cutting here joins many Spanish words to their English cognates.
+const MAX_STEM_CHARACTERS: usize = 6;
+
+/// One form for the inflections of a folded, singular word. Manifests mix both languages, and a
+/// short message does not tell which it is in, so every word goes through both stemmers.
+pub fn stem(word: &str) -> String {
+    if !word.chars().all(char::is_alphabetic) {
+        return word.to_owned();
+    }
+    let english = Stemmer::create(Algorithm::English).stem(word);
+    let both = Stemmer::create(Algorithm::Spanish).stem(&english);
+    both.chars().take(MAX_STEM_CHARACTERS).collect()
+}
+
+/// The stems of the words that carry meaning.
+pub fn terms(text: &str) -> Vec<String> {
+    content_words(text).iter().map(|word| stem(word)).collect()
+}
+
+#[derive(Debug)]
+pub struct WordIndex {
+    size: usize,
+    /// For each term, the positions of the capabilities that use it and how much, from 0 to 1.
+    postings: HashMap<String, Vec<(usize, f32)>>,
+}
+
+impl WordIndex {
+    pub fn new(capabilities: &[Arc<Capability>]) -> Self {
+        let documents: Vec<_> = capabilities.iter().map(|it| term_counts(it)).collect();
+        let lengths: Vec<f32> = documents.iter().map(|it| it.values().sum()).collect();
+        let mean_length = lengths.iter().sum::<f32>() / lengths.len() as f32;
+
+        let mut postings: HashMap<_, Vec<_>> = HashMap::new();
+        for (position, counts) in documents.into_iter().enumerate() {
+            let verbosity = 1.0 + LENGTH_PENALTY * (lengths[position] / mean_length - 1.0);
+            for (term, count) in counts {
+                let strength = count / (count + SATURATION * verbosity);
+                postings.entry(term).or_default().push((position, strength));
+            }
+        }
+        Self {
+            size: capabilities.len(),
+            postings,
+        }
+    }
+
+    /// For each capability, its BM25 as a share of the most that the known words of `message`
+    /// could score.
+    pub fn scores(&self, message: &str) -> Vec<f32> {
+        let mut said = terms(message);
+        said.sort_unstable();
+        said.dedup();
+
+        let mut scores = vec![0.0; self.size];
+        let mut most = f32::MIN_POSITIVE;
+        for users in said.iter().filter_map(|term| self.postings.get(term)) {
+            let rarity = ((self.size as f32 + 1.0) / (users.len() as f32 + 0.5)).ln();
+            most += rarity;
+            for &(position, strength) in users {
+                scores[position] += rarity * strength;
+            }
+        }
+        scores.iter().map(|score| score / most).collect()
+    }
+}
+
+type Counts = HashMap<String, f32>;
+
+fn term_counts(capability: &Capability) -> Counts {
+    let definition = &capability.definition;
+    let mut counts = Counts::new();
+    count(&mut counts, &purpose(capability), 1.0);
+    for example in &definition.examples {
+        count(&mut counts, &without_names(example), 1.0);
+    }
+    count_fields(&mut counts, &definition.input_schema);
+    count_fields(&mut counts, &definition.output_schema);
+    counts
+}
+
+/// The names in an example are arbitrary, and would attract any message about a namesake.
+fn without_names(example: &Example) -> String {
+    let values = example.arguments.values().filter_map(Value::as_str);
+    let names = values.filter(|value| value.starts_with(char::is_uppercase));
+    names.fold(example.message.clone(), |text, name| {
+        text.replacen(name, "", 1)
+    })
+}
+
+fn count_fields(counts: &mut Counts, parent: &Value) {
+    if let Some(items) = parent.get("items") {
+        count_fields(counts, items);
+    }
+    for (name, field) in schema::properties(parent) {
+        count(counts, &humanise(name), FIELD_WEIGHT);
+        let options = field["enum"].as_array().into_iter().flatten();
+        let texts = options.chain([&field["title"], &field["description"]]);
+        for text in texts.filter_map(Value::as_str) {
+            count(counts, text, FIELD_WEIGHT);
+        }
+        count_fields(counts, field);
+    }
+}
+
+fn count(counts: &mut Counts, text: &str, weight: f32) {
+    for term in terms(text) {
+        *counts.entry(term).or_default() += weight;
+    }
+}

@@ -1,0 +1,217 @@
+//! Calendar dates as people write them, in Spanish or English.
+//!
+//! Numbers are read day first, and month first only where that alone makes a date (`12/25/2026`).
+//! Relative dates such as "tomorrow" are left out: they need a clock.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use chrono::NaiveDate;
+use regex::{Captures, Regex};
+
+use super::pattern;
+use super::starts_with_digit;
+
+/// The names of each month, in full and abbreviated.
+const MONTHS: [&str; 12] = [
+    "enero|january|ene|jan",
+    "febrero|february|feb",
+    "marzo|march|mar",
+    "abril|april|abr|apr",
+    "mayo|may",
+    "junio|june|jun",
+    "julio|july|jul",
+    "agosto|august|ago|aug",
+    "septiembre|setiembre|september|sept|sep|set",
+    "octubre|october|oct",
+    "noviembre|november|nov",
+    "diciembre|december|dic|dec",
+];
+
+/// Stands in for a year that was not written, so that "29 February" is a date.
+const LEAP_YEAR: i32 = 2000;
+
+/// The ways to write a date. Where two match the same text, the earlier one wins.
+static FORMS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+    let long_year = "(?:19|20)[0-9]{2}";
+    let year = format!("(?<year>{long_year}|[0-9]{{2}})");
+    let day = "(?<day>[0-9]{1,2})";
+    let nth_day = format!("{day}(?:st|nd|rd|th|ro|[º°])?");
+    let month = "(?<month>[0-9]{1,2})";
+    let name = format!("(?<name>{})", MONTHS.join("|"));
+    let in_year = format!(r"(?:\.?,? *(?:del? +|of +)?(?<year>{long_year}))?");
+    [
+        format!("(?<year>{long_year})[-/.]{month}[-/.]{day}"),
+        format!("{day}/{month}/{year}"),
+        format!("{day}-{month}-{year}"),
+        format!(r"{day}\.{month}\.{year}"),
+        format!(r"{day}[-/.]{name}\.?[-/.]?{year}"),
+        format!(r"{nth_day}(?:[-/]| *(?:de +|of +)?){name}{in_year}"),
+        format!(r"\b{name}\.? +{nth_day}{in_year}"),
+        format!("{day}/{month}"),
+    ]
+    .iter()
+    .map(|form| pattern(&format!("(?i){form}")))
+    .collect()
+});
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WrittenDate {
+    /// Where it stands in the text, in bytes.
+    pub span: Range<usize>,
+    pub year: Option<i32>,
+    pub month: u32,
+    pub day: u32,
+}
+
+impl WrittenDate {
+    /// The date, if its year was written. It displays as ISO 8601.
+    pub fn complete(&self) -> Option<NaiveDate> {
+        self.or_in_year(self.year?)
+    }
+
+    /// The date, taking `year` if none was written.
+    pub fn or_in_year(&self, year: i32) -> Option<NaiveDate> {
+        NaiveDate::from_ymd_opt(self.year.unwrap_or(year), self.month, self.day)
+    }
+}
+
+/// Every real date in `text`, in order and without overlaps.
+pub fn find_dates(text: &str) -> Vec<WrittenDate> {
+    let mut dates: Vec<WrittenDate> = FORMS
+        .iter()
+        .flat_map(|form| form.captures_iter(text))
+        .filter_map(|parts| read(&parts))
+        .filter(|date| stands_alone(text, &date.span))
+        .collect();
+    dates.sort_by_key(|date| date.span.start);
+    dates.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+    dates
+}
+
+fn read(parts: &Captures) -> Option<WrittenDate> {
+    let number = |name| parts.name(name)?.as_str().parse::<u32>().ok();
+    let year = number("year").and_then(full_year);
+    let day = number("day")?;
+    let month = number("month").or_else(|| month_named(&parts["name"]))?;
+    let date = |month, day| {
+        NaiveDate::from_ymd_opt(year.unwrap_or(LEAP_YEAR), month, day)?;
+        let span = parts.get_match().range();
+        Some(WrittenDate {
+            span,
+            year,
+            month,
+            day,
+        })
+    };
+    let may_be_month_first = parts.name("month").is_some()
+        && parts
+            .name("year")
+            .is_some_and(|year| year.end() == parts.get_match().end());
+    date(month, day).or_else(|| date(day, month).filter(|_| may_be_month_first))
+}
+
+/// Two digits fall in 1969 to 2068, as they do in POSIX.
+fn full_year(written: u32) -> Option<i32> {
+    let century = match written {
+        0..69 => 2000,
+        69..100 => 1900,
+        _ => 0,
+    };
+    i32::try_from(century + written).ok()
+}
+
+pub fn month_named(name: &str) -> Option<u32> {
+    let is_it = |known: &str| known.eq_ignore_ascii_case(name);
+    let (number, _) = (1..)
+        .zip(MONTHS)
+        .find(|(_, names)| names.split('|').any(is_it))?;
+    Some(number)
+}
+
+/// Whether the span is more than a piece of a longer word or code, such as `10.1.12.20`.
+fn stands_alone(text: &str, span: &Range<usize>) -> bool {
+    let after = &text[span.end..];
+    let time_follows = after.strip_prefix('T').is_some_and(starts_with_digit);
+    let joined_by = |joint| text[span.clone()].contains(joint);
+    let continues = |next: Option<char>, beyond: Option<char>| match next {
+        Some(joint @ ('-' | '/' | '.')) => joined_by(joint) && beyond.is_some_and(char::is_numeric),
+        other => other.is_some_and(char::is_alphanumeric),
+    };
+    let (mut left, mut right) = (text[..span.start].chars().rev(), after.chars());
+    !continues(left.next(), left.next()) && (time_follows || !continues(right.next(), right.next()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each date as written and as read, in 2030 if it has no year.
+    fn found(text: &str) -> Vec<(&str, String)> {
+        let show = |date: WrittenDate| {
+            let iso = date.or_in_year(2030).unwrap().to_string();
+            (&text[date.span], iso)
+        };
+        find_dates(text).into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn every_form_is_read() {
+        for (written, iso) in [
+            ("2026-09-02", "2026-09-02"),
+            ("2026/9/2", "2026-09-02"),
+            ("02/09/2026", "2026-09-02"),
+            ("2-9-26", "2026-09-02"),
+            ("02.09.98", "1998-09-02"),
+            ("12/25/2026", "2026-12-25"),
+            ("02-SEP-26", "2026-09-02"),
+            ("02/dic/2026", "2026-12-02"),
+            ("02 Mar 2026", "2026-03-02"),
+            ("2 de setiembre del 2026", "2026-09-02"),
+            ("1º de mayo", "2030-05-01"),
+            ("3rd of August, 2026", "2026-08-03"),
+            ("Sept. 2nd, 2026", "2026-09-02"),
+            ("March 15", "2030-03-15"),
+            ("15/3", "2030-03-15"),
+        ] {
+            let text = format!("día: {written}, sí");
+            assert_eq!(found(&text), [(written, iso.to_owned())]);
+        }
+    }
+
+    #[test]
+    fn several_dates_come_in_order() {
+        let dates = found("del 1 de marzo al 2026-04-30T10:00 o 01/05/26-02/05/26");
+        let iso: Vec<_> = dates.iter().map(|(_, iso)| iso).collect();
+        assert_eq!(
+            iso,
+            ["2030-03-01", "2026-04-30", "2026-05-01", "2026-05-02"]
+        );
+    }
+
+    #[test]
+    fn codes_amounts_and_impossible_days_are_not_dates() {
+        for text in [
+            "31/02/2026",
+            "2026-13-01",
+            "10.1.12.20",
+            "45.000,50",
+            "20-12345678-9",
+            "A1/2/2026",
+            "3 marcas",
+            "March 2026",
+            "100/10",
+        ] {
+            assert_eq!(found(text), [], "{text}");
+        }
+    }
+
+    #[test]
+    fn a_date_is_complete_only_with_its_year() {
+        assert_eq!(find_dates("29 de febrero")[0].complete(), None);
+        assert_eq!(
+            find_dates("29/2/2024")[0].complete(),
+            NaiveDate::from_ymd_opt(2024, 2, 29)
+        );
+    }
+}

@@ -1,0 +1,33 @@
+//! A fixed set of words, matched whatever their case or accents, and in the plural too.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use crate::fold;
+
+pub struct Lexicon {
+    /// Folded, with white space between them.
+    listed: &'static str,
+    words: OnceLock<HashSet<&'static str>>,
+}
+
+impl Lexicon {
+    pub const fn new(listed: &'static str) -> Self {
+        Self {
+            listed,
+            words: OnceLock::new(),
+        }
+    }
+
+    /// Stems would confuse a name such as "Sur" with "sure", so only plural endings are tried.
+    pub fn has(&self, word: &str) -> bool {
+        let listed = self
+            .words
+            .get_or_init(|| self.listed.split_whitespace().collect());
+        let folded = fold(word);
+        let mut forms = ["", "s", "es"]
+            .into_iter()
+            .filter_map(|it| folded.strip_suffix(it));
+        forms.any(|form| listed.contains(form))
+    }
+}

@@ -1,0 +1,94 @@
+//! Whether a message may become a turn. Nothing is recorded about one that may not.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use forgium_conversation::{MAX_TURNS_PER_MINUTE, Message, Turn};
+use forgium_core::id::ConversationId;
+use forgium_log::Grant;
+use forgium_store::{Recall, Snapshot, Thread, fresh_id};
+
+use crate::Runtime;
+use crate::image::Attachment;
+use crate::in_flight::{MAX_TURNS_OF_AN_ACCOUNT, Seat};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error("The API key is unknown or revoked.")]
+    KeyRevoked,
+    #[error("A conversation takes at most {MAX_TURNS_PER_MINUTE} messages a minute.")]
+    ConversationTooFast,
+    #[error("An account has at most {MAX_TURNS_OF_AN_ACCOUNT} turns in flight on one node.")]
+    AccountBusy,
+    #[error("This node has too many turns in flight.")]
+    NodeBusy,
+    #[error("This node has too many images waiting to be read.")]
+    ImagesBusy,
+    #[error(transparent)]
+    Store(#[from] forgium_log::Error),
+}
+
+/// A turn that is about to run, with all that it needs from the database.
+pub struct Admitted {
+    pub(crate) grant: Grant,
+    pub(crate) snapshot: Arc<Snapshot>,
+    pub(crate) thread: Thread,
+    pub(crate) recall: Recall,
+    pub(crate) conversation_id: String,
+    pub(crate) message: Message,
+    pub(crate) attachment: Option<Attachment>,
+    pub(crate) started: Instant,
+    _seat: Seat,
+}
+
+impl Admitted {
+    pub(crate) fn turn(&self) -> Turn<'_> {
+        let settings = &self.snapshot.account.settings;
+        Turn {
+            catalog: self.snapshot.catalog(),
+            conversation: &self.recall.conversation,
+            message: &self.message.text,
+            language: self.message.language.unwrap_or(settings.language),
+            now: forgium_log::now(),
+        }
+    }
+}
+
+impl Runtime {
+    pub async fn admit(&self, grant: Grant, mut message: Message) -> Result<Admitted, Rejection> {
+        let (store, started) = (&self.0.store, Instant::now());
+        let new_conversation = || fresh_id::<ConversationId>().to_string();
+        let conversation_id = message
+            .conversation_id
+            .take()
+            .unwrap_or_else(new_conversation);
+        // Any version will do here: an account's pseudonyms never change.
+        let known = store.account_at(grant.account_id, None).await?;
+        let thread = known.thread(&message.user_id, &conversation_id);
+
+        let seat = self.0.in_flight.take_seat(thread)?;
+        let recall = store.recall(thread).await?;
+        let snapshot = store
+            .account_at(grant.account_id, Some(recall.account_version))
+            .await?;
+        if !snapshot.account.keys.contains_key(&grant.key_id) {
+            return Err(Rejection::KeyRevoked);
+        }
+        if seat.number_in_minute(recall.turns_in_last_minute) > MAX_TURNS_PER_MINUTE {
+            return Err(Rejection::ConversationTooFast);
+        }
+        let attach = |image| self.attach(&snapshot, image);
+        let attachment = message.image.take().map(attach).transpose()?;
+        Ok(Admitted {
+            grant,
+            snapshot,
+            thread,
+            recall,
+            conversation_id,
+            message,
+            attachment,
+            started,
+            _seat: seat,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! The HTTP clients that call hosts. Neither uses a proxy, which would resolve the name itself and
+//! send a signed request to an address that nobody checked.
+
+use std::error::Error;
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::Arc;
+use std::time::Duration;
+
+use forgium_core::capability::is_public_address;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::{Client, ClientBuilder};
+
+use crate::http::{self, causes};
+use crate::lanes::Lanes;
+
+/// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
+/// never races that close.
+const IDLE_CONNECTION_LIFETIME: Duration = Duration::from_secs(4);
+
+/// A lookup blocks a thread that all accounts share, and goes on after its call has timed out.
+const MAX_LOOKUPS_OF_A_NAME: usize = 4;
+
+type Lookup = fn(&str) -> io::Result<Vec<SocketAddr>>;
+
+/// For the origins that the operator vouches for.
+pub(super) fn allow_listed_client() -> reqwest::Result<Client> {
+    builder().build()
+}
+
+/// Connects only to public addresses, whatever a name resolves to at that moment. A URL with a
+/// literal address skips the resolver, so `Destinations::judge` must pass it first.
+pub(super) fn public_client() -> reqwest::Result<Client> {
+    let system: Lookup = |name| Ok((name, 0).to_socket_addrs()?.collect());
+    builder().dns_resolver(PublicOnly::new(system)).build()
+}
+
+fn builder() -> ClientBuilder {
+    http::client()
+        .no_proxy()
+        .pool_idle_timeout(IDLE_CONNECTION_LIFETIME)
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the name has no public address")]
+struct NotPublic;
+
+pub(super) fn was_blocked(error: &reqwest::Error) -> bool {
+    causes(error).any(<dyn Error>::is::<NotPublic>)
+}
+
+struct PublicOnly {
+    lookup: Lookup,
+    places: Arc<Lanes<String>>,
+}
+
+impl PublicOnly {
+    fn new(lookup: Lookup) -> Self {
+        let places = Arc::new(Lanes::with_permits(MAX_LOOKUPS_OF_A_NAME));
+        Self { lookup, places }
+    }
+}
+
+impl Resolve for PublicOnly {
+    fn resolve(&self, name: Name) -> Resolving {
+        let (lookup, places) = (self.lookup, Arc::clone(&self.places));
+        Box::pin(async move {
+            let place = places.acquire(&name.as_str().to_owned(), 1).await;
+            let resolving = tokio::task::spawn_blocking(move || {
+                let _held = place;
+                lookup(name.as_str())
+            });
+            let mut addresses = resolving.await??;
+            addresses.retain(|address| is_public_address(address.ip()));
+            if addresses.is_empty() {
+                return Err(NotPublic.into());
+            }
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::TcpListener;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_name_that_now_resolves_to_this_machine_gets_no_connection() {
+        #[expect(deprecated, reason = "ring is the provider of the whole workspace")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        server.set_nonblocking(true).unwrap();
+        let rebound: Lookup = |_| Ok(vec!["127.0.0.1:0".parse().unwrap()]);
+        let client = builder()
+            .dns_resolver(PublicOnly::new(rebound))
+            .build()
+            .unwrap();
+
+        let url = format!(
+            "https://rebound.test:{}/",
+            server.local_addr().unwrap().port()
+        );
+        let error = client.get(url).send().await.unwrap_err();
+        assert!(was_blocked(&error));
+        assert_eq!(
+            server.accept().unwrap_err().kind(),
+            io::ErrorKind::WouldBlock
+        );
+    }
+}

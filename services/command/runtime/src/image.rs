@@ -1,0 +1,188 @@
+//! Selection for a message that carries an image.
+//!
+//! Invariant: the image and its text end here. Only the fields of an `extraction_schema` go on, and
+//! the request that finds what the user typed never sees the image.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use forgium_conversation::{Choice, Ending, Plan, Turn, fields_read};
+use forgium_core::capability::{Capability, DocumentKind};
+use forgium_core::run::{GapCategory, RuntimeFailure};
+use forgium_ocr::{Job, Unreadable};
+use forgium_receipts::Image;
+use forgium_routing::ranking::image_candidates;
+use forgium_routing::{CatalogIndex, builtin};
+use forgium_store::Snapshot;
+use serde_json::{Map, Value};
+use tokio::task::spawn_blocking;
+
+use crate::meter::Meter;
+use crate::model::Model;
+use crate::model::prompt::{self, Shown};
+use crate::selection::Selected;
+use crate::{Rejection, Runtime};
+
+const EVERY_KIND: [DocumentKind; 3] = [
+    DocumentKind::Invoice,
+    DocumentKind::Receipt,
+    DocumentKind::BankTransferReceipt,
+];
+
+const UNREADABLE: Ending = Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable);
+const MODEL_FAILED: Ending = Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed);
+
+pub(crate) enum Attachment {
+    /// No capability reads images.
+    Unwanted,
+    Queued(Job),
+}
+
+/// The capability that an image is for, and its fields.
+type Extracted = (Arc<Capability>, Map<String, Value>);
+
+impl Runtime {
+    pub(crate) fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
+        if !account.catalog().reads_images() {
+            return Ok(Attachment::Unwanted);
+        }
+        let job = self.0.ocr.enqueue(account.id, image);
+        job.map(Attachment::Queued)
+            .map_err(|_| Rejection::ImagesBusy)
+    }
+
+    pub(crate) async fn select_for_image(
+        &self,
+        turn: &Turn<'_>,
+        index: &CatalogIndex,
+        image: Attachment,
+        meter: &mut Meter,
+    ) -> Selected {
+        let offered = image_candidates(turn, index, &EVERY_KIND);
+        let plan = async {
+            let (capability, read) = match (image, &self.0.vision_model) {
+                (Attachment::Unwanted, _) => return Err(Ending::UnwantedImage),
+                (Attachment::Queued(job), Some(model)) => {
+                    look(model, turn, &offered, job, meter).await?
+                }
+                (Attachment::Queued(job), None) => self.read(turn, index, job, meter).await?,
+            };
+            let typed = self.typed(turn, index, &capability, meter).await?;
+            Ok(turn.plan_from_image(&capability, read, typed))
+        };
+        let plan = plan.await.unwrap_or_else(|ending| Plan::End(None, ending));
+        Selected {
+            offered,
+            plan,
+            embedding: None,
+        }
+    }
+
+    /// With Tesseract. The document's kind is settled before any model sees its text.
+    async fn read(
+        &self,
+        turn: &Turn<'_>,
+        index: &CatalogIndex,
+        job: Job,
+        meter: &mut Meter,
+    ) -> Result<Extracted, Ending> {
+        let document = job.read().await.map_err(unreadable)?;
+        let text = document.text();
+        if text.is_empty() {
+            return Err(UNREADABLE);
+        }
+        let candidates = image_candidates(turn, index, document.kinds());
+        let best = candidates.first().ok_or(Ending::UnwantedImage)?;
+        let Some(model) = &self.0.model else {
+            // A wide schema over a dense page takes long enough to hold up other turns.
+            let (capability, now) = (Arc::clone(best), turn.now);
+            let read =
+                spawn_blocking(move || document.extract(extraction_schema(&capability), now));
+            return Ok((Arc::clone(best), read.await.map_err(|_| UNREADABLE)?));
+        };
+        let request = prompt::extraction(turn, &candidates, Shown::Text(&text));
+        let choice = model
+            .complete(request, meter)
+            .await
+            .and_then(|reply| reply.into_choice());
+        extracted(choice.ok_or(MODEL_FAILED)?, &candidates, Some(&text))
+    }
+
+    /// The arguments in the message's own text.
+    async fn typed(
+        &self,
+        turn: &Turn<'_>,
+        index: &CatalogIndex,
+        capability: &Arc<Capability>,
+        meter: &mut Meter,
+    ) -> Result<Map<String, Value>, Ending> {
+        if turn.message.trim().is_empty() {
+            return Ok(Map::new());
+        }
+        let Some(model) = &self.0.model else {
+            return Ok(builtin::typed_arguments(turn, index, capability));
+        };
+        let offered = [Arc::clone(capability)];
+        match self
+            .ask_models(model, turn, &offered, meter)
+            .await
+            .ok_or(MODEL_FAILED)?
+        {
+            Choice::Call { name, arguments } if name == capability.name() => Ok(arguments),
+            _ => Ok(Map::new()),
+        }
+    }
+}
+
+/// With a vision model.
+async fn look(
+    model: &Model,
+    turn: &Turn<'_>,
+    candidates: &[Arc<Capability>],
+    job: Job,
+    meter: &mut Meter,
+) -> Result<Extracted, Ending> {
+    let jpeg = job.for_vision_model().await.map_err(unreadable)?;
+    let url = format!("data:image/jpeg;base64,{}", STANDARD.encode(jpeg));
+    let request = prompt::extraction(turn, candidates, Shown::Image(&url));
+    meter.selected_by = Some(model.name().to_owned());
+    let choice = model
+        .complete(request, meter)
+        .await
+        .and_then(|reply| reply.into_choice());
+    extracted(choice.ok_or(UNREADABLE)?, candidates, None)
+}
+
+/// A model's own words are never used: they could repeat the document.
+fn extracted(
+    choice: Choice,
+    candidates: &[Arc<Capability>],
+    text: Option<&str>,
+) -> Result<Extracted, Ending> {
+    const DEAD_END: Ending = Ending::Unresolved(GapCategory::AgentDeadEnd);
+
+    let (name, given) = match choice {
+        Choice::Call { name, arguments } => (name, arguments),
+        Choice::Gap => return Err(Ending::UnwantedImage),
+        _ => return Err(DEAD_END),
+    };
+    let capability = candidates
+        .iter()
+        .find(|candidate| candidate.name() == name)
+        .ok_or(DEAD_END)?;
+    Ok((
+        Arc::clone(capability),
+        fields_read(extraction_schema(capability), given, text),
+    ))
+}
+
+fn extraction_schema(capability: &Capability) -> &Value {
+    let interpretation = capability.definition.image_interpretation.as_ref();
+    interpretation.map_or(&Value::Null, |it| &it.extraction_schema)
+}
+
+fn unreadable(cause: Unreadable) -> Ending {
+    tracing::warn!(%cause, "an image was not read");
+    UNREADABLE
+}

@@ -1,0 +1,273 @@
+//! A provider's reply, read leniently, and what it amounts to.
+
+use forgium_conversation::Choice;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::tools::REPORT_GAP;
+
+pub(super) const THINKING_STARTS: &str = "<think>";
+pub(super) const THINKING_ENDS: &str = "</think>";
+/// What a server leaves in the text when its tool-call parser is off or has failed.
+const TOOL_MARKUP: [&str; 6] = [
+    "<tool_call>",
+    "<tool_response>",
+    "<function=",
+    "[TOOL_CALLS]",
+    "<|python_tag|>",
+    "[lookup data]",
+];
+
+#[derive(Default)]
+pub(crate) struct Completion {
+    pub(super) content: String,
+    pub(super) call: Option<Call>,
+    /// It hit a token limit or a filter. Even a call that parses may then be invented.
+    pub(super) is_cut_off: bool,
+    pub(super) input_tokens: u32,
+    pub(super) output_tokens: u32,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Call {
+    name: String,
+    /// A string of JSON, an empty string, or an object.
+    #[serde(default, alias = "parameters")]
+    arguments: Value,
+}
+
+/// A whole reply, or one chunk of a stream.
+#[derive(Deserialize)]
+pub(super) struct Wire {
+    pub choices: Vec<WireChoice>,
+    usage: Option<WireUsage>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct WireChoice {
+    #[serde(alias = "delta")]
+    message: Option<WireMessage>,
+    pub finish_reason: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct WireMessage {
+    /// A string, null, or a list of parts.
+    #[serde(default)]
+    content: Value,
+    tool_calls: Option<Vec<WireToolCall>>,
+}
+
+#[derive(Deserialize)]
+struct WireToolCall {
+    function: Option<WireFunction>,
+}
+
+#[derive(Deserialize)]
+struct WireFunction {
+    name: Option<String>,
+    #[serde(default)]
+    arguments: Value,
+}
+
+#[derive(Deserialize)]
+struct WireUsage {
+    prompt_tokens: Option<u32>,
+    completion_tokens: Option<u32>,
+}
+
+impl Completion {
+    pub(super) fn parse(body: &[u8]) -> Option<Self> {
+        let wire: Wire = serde_json::from_slice(body).ok()?;
+        wire.choices.first()?;
+        let mut completion = Self::default();
+        completion.absorb(wire);
+        Some(completion)
+    }
+
+    pub(super) fn absorb(&mut self, wire: Wire) {
+        if let Some(usage) = wire.usage {
+            self.input_tokens = usage.prompt_tokens.unwrap_or_default();
+            self.output_tokens = usage.completion_tokens.unwrap_or_default();
+        }
+        let Some(choice) = wire.choices.into_iter().next() else {
+            return;
+        };
+        let reason = choice.finish_reason.unwrap_or_default();
+        self.is_cut_off |= matches!(
+            reason.as_str(),
+            "length" | "model_length" | "content_filter" | "error"
+        );
+        let Some(message) = choice.message else {
+            return;
+        };
+        let parts = message
+            .content
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|part| part["text"].as_str());
+        for text in message.content.as_str().into_iter().chain(parts) {
+            self.content.extend(text.split('\0'));
+        }
+        // Only the first call counts: not every provider can be told to make just one.
+        let first = message
+            .tool_calls
+            .into_iter()
+            .flatten()
+            .next()
+            .and_then(|call| call.function);
+        if let Some(WireFunction {
+            name: Some(name),
+            arguments,
+        }) = first
+        {
+            self.call.get_or_insert(Call { name, arguments });
+        }
+    }
+
+    /// `None` if it is not safe to act on.
+    pub fn into_choice(mut self) -> Option<Choice> {
+        if self.is_cut_off {
+            return None;
+        }
+        let Some(call) = self.call.take().or_else(|| call_in_text(self.visible())) else {
+            return Some(Choice::Say(self.into_answer()));
+        };
+        if call.name == REPORT_GAP {
+            return Some(Choice::Gap);
+        }
+        let arguments = match call.arguments {
+            Value::String(json) if json.trim().is_empty() => Value::Null,
+            Value::String(json) => serde_json::from_str(&json).ok()?,
+            parsed => parsed,
+        };
+        let arguments = match arguments {
+            Value::Object(arguments) => arguments,
+            Value::Null => Map::new(),
+            _ => return None,
+        };
+        Some(Choice::Call {
+            name: call.name,
+            arguments,
+        })
+    }
+
+    /// The words meant for the user. Empty if they are unfinished or are machinery.
+    pub fn into_answer(self) -> String {
+        let text = self.visible();
+        if self.is_cut_off || holds_tool_markup(text) {
+            String::new()
+        } else {
+            text.to_owned()
+        }
+    }
+
+    /// The content without reasoning, whose opening tag some servers leave out.
+    fn visible(&self) -> &str {
+        let after_thinking = self
+            .content
+            .rsplit(THINKING_ENDS)
+            .next()
+            .unwrap_or_default();
+        after_thinking
+            .split(THINKING_STARTS)
+            .next()
+            .unwrap_or_default()
+            .trim()
+    }
+}
+
+pub(super) fn holds_tool_markup(text: &str) -> bool {
+    TOOL_MARKUP.iter().any(|markup| text.contains(markup))
+}
+
+/// Some servers put a call in the content, as bare JSON or between tags.
+fn call_in_text(text: &str) -> Option<Call> {
+    let tagged = text
+        .split_once("<tool_call>")
+        .and_then(|(_, rest)| rest.split_once("</tool_call>"));
+    let call: Value = serde_json::from_str(tagged.map_or(text, |(inside, _)| inside)).ok()?;
+    call.get("arguments").or(call.get("parameters"))?;
+    Call::deserialize(&call).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn understood(message: Value, finish_reason: &str) -> String {
+        let body = json!({"choices": [{"message": message, "finish_reason": finish_reason}]});
+        match Completion::parse(body.to_string().as_bytes()).and_then(Completion::into_choice) {
+            Some(Choice::Call { name, arguments }) => {
+                format!("call {name} {}", Value::from(arguments))
+            }
+            Some(Choice::Say(text)) => format!("say {text}"),
+            Some(_) => "gap".into(),
+            None => "unusable".into(),
+        }
+    }
+
+    fn calling(name: &str, arguments: Value) -> Value {
+        json!({"content": "Un momento.", "tool_calls": [
+            {"function": {"name": name, "arguments": arguments}, "extra_content": {"google": {}}},
+            {"function": {"name": "second", "arguments": "{}"}},
+        ]})
+    }
+
+    #[test]
+    fn arguments_come_in_several_forms() {
+        for (arguments, expected) in [
+            (json!(r#"{"price": 1.10}"#), r#"call f {"price":1.10}"#),
+            (
+                json!({"id": 8_123_456_789_012_345_679_u64}),
+                r#"call f {"id":8123456789012345679}"#,
+            ),
+            (json!(""), "call f {}"),
+            (json!(null), "call f {}"),
+            (json!(r#"{"name": "Juan"#), "unusable"),
+            (json!(r#""Juan""#), "unusable"),
+        ] {
+            assert_eq!(understood(calling("f", arguments), "tool_calls"), expected);
+        }
+        assert_eq!(understood(calling(REPORT_GAP, json!("")), "stop"), "gap");
+    }
+
+    #[test]
+    fn nothing_that_was_cut_off_is_acted_on() {
+        assert_eq!(understood(calling("f", json!("{}")), "length"), "unusable");
+    }
+
+    #[test]
+    fn content_is_read_without_reasoning_or_machinery() {
+        for (content, expected) in [
+            (json!("<think>740</think> Hola"), "say Hola"),
+            (json!("740</think>Hola"), "say Hola"),
+            (json!("<think>740"), "say "),
+            (json!(null), "say "),
+            (
+                json!([{"type": "thinking"}, {"type": "text", "text": "Ho\0la"}]),
+                "say Hola",
+            ),
+            (
+                json!(r#"{"name": "f", "parameters": {"a": 1}}"#),
+                r#"call f {"a":1}"#,
+            ),
+            (
+                json!(r#"<tool_call>{"name": "f", "arguments": {}}</tool_call>"#),
+                "call f {}",
+            ),
+            (json!(r#"<tool_call>{"name": "f", "argu"#), "say "),
+        ] {
+            let message = json!({
+                "content": content,
+                "reasoning": "740",
+                "reasoning_content": "740",
+                "tool_calls": null,
+            });
+            assert_eq!(understood(message, "stop"), expected);
+        }
+    }
+}

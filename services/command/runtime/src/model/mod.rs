@@ -1,0 +1,221 @@
+//! One client for every OpenAI-compatible provider.
+//!
+//! It sends only what all of them accept, and reads whatever any of them sends. What a provider
+//! needs beyond that, such as a token limit under its own name, is the operator's [`ExtraBody`].
+
+mod cause;
+mod completion;
+pub(crate) mod prompt;
+mod refusal;
+mod request;
+mod stream;
+mod tools;
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use forgium_core::capability::is_loopback;
+use opentelemetry::KeyValue;
+use opentelemetry::metrics::Histogram;
+use reqwest::header::CONTENT_TYPE;
+use reqwest::{Client, Response};
+use secrecy::{ExposeSecret, SecretString};
+use tracing::Instrument;
+use tracing::field::Empty;
+use url::Url;
+
+use cause::Cause;
+pub(crate) use completion::Completion;
+use refusal::Refusal;
+pub use request::ExtraBody;
+pub(crate) use request::Request;
+pub(crate) use stream::Fragment;
+pub(crate) use tools::Tools;
+
+use crate::http::{self, Download, JSON, back_off};
+use crate::meter::Meter;
+use crate::telemetry;
+
+const MAX_RETRIES: u32 = 2;
+const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
+/// A user is waiting, so a provider that asks for a longer pause is given up on.
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const MAX_REPLY_BYTES: usize = 8 << 20;
+
+#[derive(Clone)]
+pub struct ModelSettings {
+    /// A base such as `https://api.openai.com/v1`.
+    pub url: Url,
+    pub name: String,
+    pub api_key: Option<SecretString>,
+    /// For one call, with its retries.
+    pub timeout: Duration,
+    pub extra_body: ExtraBody,
+}
+
+pub(crate) struct Model {
+    settings: ModelSettings,
+    completions_url: Url,
+    http: Client,
+    duration: Histogram<f64>,
+    tokens: Histogram<u64>,
+}
+
+impl Model {
+    pub fn new(settings: ModelSettings) -> reqwest::Result<Self> {
+        let mut completions_url = settings.url.clone();
+        let base = settings
+            .url
+            .path()
+            .trim_end_matches('/')
+            .trim_end_matches("/chat/completions");
+        completions_url.set_path(&format!("{base}/chat/completions"));
+        // A proxy is for getting out. It has no business seeing prompts to a model on this machine.
+        let http = match is_loopback(&settings.url) {
+            true => http::client().no_proxy(),
+            false => http::client(),
+        };
+        let meter = opentelemetry::global::meter("forgium");
+        Ok(Self {
+            completions_url,
+            http: http.build()?,
+            duration: telemetry::seconds_histogram("gen_ai.client.operation.duration"),
+            tokens: meter
+                .u64_histogram("gen_ai.client.token.usage")
+                .with_unit("{token}")
+                .build(),
+            settings,
+        })
+    }
+
+    pub fn name(&self) -> &str {
+        &self.settings.name
+    }
+
+    /// `None` if the provider gave nothing usable. The log says why.
+    pub async fn complete(&self, request: Request, meter: &mut Meter) -> Option<Completion> {
+        let body = request.into_body(self.name(), &self.settings.extra_body, false);
+        self.metered(meter, async { read_whole(self.send(body).await?).await })
+            .await
+    }
+
+    /// Like [`Self::complete`], handing over the text as it comes.
+    pub async fn stream(
+        &self,
+        request: Request,
+        meter: &mut Meter,
+        on_fragment: impl FnMut(Fragment<'_>),
+    ) -> Option<Completion> {
+        let body = request.into_body(self.name(), &self.settings.extra_body, true);
+        let call = async {
+            let response = self.send(body).await?;
+            let media_type = response.headers().get(CONTENT_TYPE);
+            match media_type.is_some_and(|name| name.as_bytes().starts_with(b"text/event-stream")) {
+                true => stream::read(response, on_fragment).await,
+                false => read_whole(response).await,
+            }
+        };
+        self.metered(meter, call).await
+    }
+
+    /// Retries only until a reply begins, so that no text is ever produced twice.
+    async fn send(&self, body: Bytes) -> Result<Response, Refusal> {
+        let mut retries = 0;
+        loop {
+            let refusal = match self.http.execute(self.outgoing(body.clone())?).await {
+                Ok(response) if response.status().is_success() => return Ok(response),
+                Ok(response) => Refusal::read(response).await,
+                Err(error) => Refusal::unreachable(&error),
+            };
+            let pause = refusal
+                .retry_after
+                .unwrap_or_else(|| back_off(FIRST_BACK_OFF, retries));
+            if !refusal.is_transient() || retries == MAX_RETRIES || pause > LONGEST_PAUSE {
+                return Err(refusal);
+            }
+            tokio::time::sleep(pause).await;
+            retries += 1;
+        }
+    }
+
+    fn outgoing(&self, body: Bytes) -> Result<reqwest::Request, Refusal> {
+        let mut builder = self
+            .http
+            .post(self.completions_url.clone())
+            .header(CONTENT_TYPE, JSON);
+        if let Some(key) = &self.settings.api_key {
+            builder = builder.bearer_auth(key.expose_secret());
+        }
+        let mut outgoing = builder
+            .body(body)
+            .build()
+            .map_err(|error| Refusal::unreachable(&error))?;
+        telemetry::inject_trace(outgoing.headers_mut());
+        Ok(outgoing)
+    }
+
+    async fn metered(
+        &self,
+        meter: &mut Meter,
+        call: impl Future<Output = Result<Completion, Refusal>>,
+    ) -> Option<Completion> {
+        let (span, started) = (self.span(), Instant::now());
+        let call = tokio::time::timeout(self.settings.timeout, call.instrument(span.clone()));
+        let outcome = call
+            .await
+            .unwrap_or_else(|_| Err(Refusal::new(Cause::Timeout)));
+        meter.in_model += started.elapsed();
+        meter.usage.model_calls += 1;
+
+        let attributes = [
+            KeyValue::new("gen_ai.operation.name", "chat"),
+            KeyValue::new("gen_ai.request.model", self.name().to_owned()),
+        ];
+        self.duration
+            .record(started.elapsed().as_secs_f64(), &attributes);
+        let completion = outcome
+            .inspect_err(|refusal| {
+                telemetry::mark_failed(&span, refusal.cause.code());
+                refusal.log(self.name());
+            })
+            .ok()?;
+
+        let (input, output) = (completion.input_tokens, completion.output_tokens);
+        meter.usage.input_tokens = meter.usage.input_tokens.saturating_add(input);
+        meter.usage.output_tokens = meter.usage.output_tokens.saturating_add(output);
+        span.record("gen_ai.usage.input_tokens", i64::from(input));
+        span.record("gen_ai.usage.output_tokens", i64::from(output));
+        for (kind, count) in [("input", input), ("output", output)] {
+            let [operation, model] = attributes.clone();
+            self.tokens.record(
+                count.into(),
+                &[operation, model, KeyValue::new("gen_ai.token.type", kind)],
+            );
+        }
+        if completion.is_cut_off {
+            Refusal::new(Cause::CutOff).log(self.name());
+        }
+        Some(completion)
+    }
+
+    fn span(&self) -> tracing::Span {
+        tracing::info_span!(
+            "chat",
+            otel.name = format!("chat {}", self.name()),
+            otel.kind = "client",
+            gen_ai.operation.name = "chat",
+            gen_ai.provider.name = "openai",
+            gen_ai.request.model = self.name(),
+            gen_ai.usage.input_tokens = Empty,
+            gen_ai.usage.output_tokens = Empty,
+            server.address = self.completions_url.host_str(),
+        )
+    }
+}
+
+async fn read_whole(response: Response) -> Result<Completion, Refusal> {
+    let body = Download::of(response).whole(MAX_REPLY_BYTES).await;
+    let body = body.map_err(|error| Refusal::unreachable(&error))?;
+    // Some gateways report an error with a 200.
+    Completion::parse(&body).ok_or_else(|| Refusal::of_body(200, &body))
+}

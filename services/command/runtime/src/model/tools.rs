@@ -1,0 +1,212 @@
+//! Capabilities as tools.
+//!
+//! Providers refuse, drop or misapply most of JSON Schema, and one bad tool fails the whole request.
+//! So a tool's schema has only `type`, `properties`, `required`, `items`, `enum` and `description`.
+//! The other rules are put into words, and enforced by validating against the full schema.
+
+use std::sync::{Arc, LazyLock};
+
+use forgium_core::capability::{Capability, Definition, Revision};
+use forgium_core::id::CapabilityId;
+use forgium_core::schema;
+use serde_json::{Map, Value, json};
+
+use super::Request;
+
+pub(super) const REPORT_GAP: &str = "forgium_report_gap";
+const CACHED_TOOLS: usize = 20_000;
+/// OpenAI has refused longer descriptions. The rest goes into the parameters' description.
+const MAX_DESCRIPTION_CHARACTERS: usize = 1_024;
+/// A longer `maxLength` is a safety bound, and tells the model nothing.
+const LONGEST_TELLING_LENGTH: f64 = 16.0;
+
+static REPORT_GAP_TOOL: LazyLock<String> = LazyLock::new(|| {
+    let description = include_str!("../../prompts/report_gap.txt").trim();
+    function(
+        REPORT_GAP,
+        description,
+        json!({"type": "object", "properties": {}}),
+    )
+});
+
+/// Writes each revision's tool once.
+pub(crate) struct Tools(
+    quick_cache::sync::Cache<(CapabilityId, Revision), (Arc<Definition>, Arc<str>)>,
+);
+
+impl Default for Tools {
+    fn default() -> Self {
+        Self(quick_cache::sync::Cache::new(CACHED_TOOLS))
+    }
+}
+
+impl Tools {
+    pub(super) fn offer(&self, capabilities: &[Arc<Capability>], request: &mut Request) {
+        for capability in capabilities {
+            let key = (capability.id, capability.revision);
+            match self.0.get(&key) {
+                // A draft, or a restored backup, can give one revision number to two definitions.
+                Some((source, tool)) if Arc::ptr_eq(&source, &capability.definition) => {
+                    request.tool(&tool)
+                }
+                _ => {
+                    let tool = tool(&capability.definition);
+                    request.tool(&tool);
+                    self.0
+                        .insert(key, (Arc::clone(&capability.definition), tool.into()));
+                }
+            }
+        }
+        request.tool(&REPORT_GAP_TOOL);
+    }
+}
+
+/// Each capability that reads images, with only the fields that may come from one.
+pub(super) fn offer_for_extraction(capabilities: &[Arc<Capability>], request: &mut Request) {
+    for definition in capabilities.iter().map(|capability| &capability.definition) {
+        let Some(image) = &definition.image_interpretation else {
+            continue;
+        };
+        let about = format!(
+            "Takes {}. {}",
+            json!(image.document_kinds),
+            definition.when_to_use
+        );
+        let about: String = about.chars().take(MAX_DESCRIPTION_CHARACTERS).collect();
+        request.tool(&function(
+            &definition.name,
+            &about,
+            simplified(&image.extraction_schema),
+        ));
+    }
+    request.tool(&REPORT_GAP_TOOL);
+}
+
+fn tool(definition: &Definition) -> String {
+    let mut parameters = simplified(&definition.input_schema);
+    // Ollama drops a description at the top of the parameters, so it joins the tool's.
+    let about_input = parameters
+        .as_object_mut()
+        .and_then(|top| top.shift_remove("description"));
+    let mut parts = vec![definition.description.as_str(), &definition.when_to_use];
+    parts.extend(about_input.as_ref().and_then(Value::as_str));
+    parts.extend(definition.business_rules.iter().map(String::as_str));
+    parts.dedup();
+
+    let mut description = parts.join(" ");
+    if let Some((limit, _)) = description.char_indices().nth(MAX_DESCRIPTION_CHARACTERS) {
+        let cut = description[..limit].rfind(' ').unwrap_or(limit);
+        parameters["description"] = description.split_off(cut).trim().into();
+    }
+    function(&definition.name, &description, parameters)
+}
+
+fn function(name: &str, description: &str, parameters: Value) -> String {
+    let function = json!({"name": name, "description": description, "parameters": parameters});
+    json!({"type": "function", "function": function}).to_string()
+}
+
+fn simplified(full: &Value) -> Value {
+    // A schema without a type is a choice of typed branches, of which the model is shown the first.
+    let is_typed = |branch: &&Value| schema::type_of(branch).is_some_and(|name| name != "null");
+    let shape = std::iter::once(full)
+        .chain(schema::alternatives(full))
+        .find(is_typed)
+        .unwrap_or(full);
+    let type_name = schema::type_of(shape)
+        .filter(|name| *name != "null")
+        .unwrap_or("string");
+
+    let mut simple = Map::from_iter([("type".to_owned(), type_name.into())]);
+    let mut notes = Vec::from_iter(
+        full["description"]
+            .as_str()
+            .or(full["title"].as_str())
+            .map(str::to_owned),
+    );
+    notes.extend(rules_in_words(shape));
+    let mut options = match (&shape["enum"], shape.get("const")) {
+        (_, Some(only)) => vec![only.clone()],
+        (listed, None) => listed.as_array().cloned().unwrap_or_default(),
+    };
+    options.retain(|option| !option.is_null());
+    match type_name {
+        "object" => {
+            let properties =
+                schema::properties(shape).map(|(name, property)| (name, simplified(property)));
+            simple.insert("properties".into(), properties.collect());
+            if schema::required(shape).next().is_some() {
+                simple.insert("required".into(), shape["required"].clone());
+            }
+        }
+        "array" => _ = simple.insert("items".into(), simplified(&shape["items"])),
+        _ if options.is_empty() => {}
+        // Gemini takes enums of strings only.
+        "string" => _ = simple.insert("enum".into(), options.into()),
+        _ => notes.push(format!("One of {}.", Value::from(options))),
+    }
+    if !notes.is_empty() {
+        simple.insert("description".into(), notes.join(" ").into());
+    }
+    Value::Object(simple)
+}
+
+fn rules_in_words(schema: &Value) -> Vec<String> {
+    let names = |rule: &Value| schema::required(rule).collect::<Vec<_>>().join(" and ");
+    let choice = |how_many: &str, branches: &Value| {
+        let choices: Vec<_> = branches.as_array()?.iter().map(names).collect();
+        let are_selectors = choices.iter().all(|choice| !choice.is_empty());
+        are_selectors.then(|| format!("Give {how_many} of: {}.", choices.join("; ")))
+    };
+    let in_words = |(keyword, rule): (&String, &Value)| match keyword.as_str() {
+        "oneOf" => choice("exactly one", rule),
+        "anyOf" => choice("at least one", rule),
+        "not" if !names(rule).is_empty() => Some(format!("Never give {} together.", names(rule))),
+        "format" => Some(format!("Format: {}.", rule.as_str()?)),
+        "pattern" => Some(format!("Must match {}.", rule.as_str()?)),
+        "default" if !rule.is_null() => Some(format!("Default: {rule}.")),
+        "minimum" => Some(format!("At least {rule}.")),
+        "maximum" => Some(format!("At most {rule}.")),
+        "exclusiveMinimum" => Some(format!("More than {rule}.")),
+        "exclusiveMaximum" => Some(format!("Less than {rule}.")),
+        "maxLength" if rule.as_f64()? <= LONGEST_TELLING_LENGTH => {
+            Some(format!("At most {rule} characters."))
+        }
+        "minProperties" => Some(format!("Give at least {rule} of its fields.")),
+        _ => None,
+    };
+    schema
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(in_words)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rules_that_providers_mishandle_become_words() {
+        let full = json!({
+            "$schema": "x", "type": "object", "additionalProperties": false,
+            "properties": {
+                "pattern": {"type": ["string", "null"], "maxLength": 4000, "pattern": r"\d+"},
+                "type": {"type": "integer", "enum": [1, 2], "title": "Kind."},
+                "title": {"anyOf": [{"type": "null"}, {"type": "string", "maxLength": 3, "const": "ARS"}]},
+            },
+            "oneOf": [{"required": ["pattern"]}, {"required": ["type", "title"]}],
+        });
+        let expected = json!({
+            "type": "object",
+            "properties": {
+                "pattern": {"type": "string", "description": r"Must match \d+."},
+                "type": {"type": "integer", "description": "Kind. One of [1,2]."},
+                "title": {"type": "string", "enum": ["ARS"], "description": "At most 3 characters."},
+            },
+            "description": "Give exactly one of: pattern; type and title.",
+        });
+        assert_eq!(simplified(&full), expected);
+    }
+}

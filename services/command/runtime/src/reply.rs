@@ -1,0 +1,171 @@
+//! What the caller of a turn gets: the reply and, if it asked, progress on the way.
+
+use forgium_conversation::{Conclusion, Selection};
+use forgium_core::event::{CapabilityTrace, RunCompleted, Timing};
+use forgium_core::id::{InteractionId, MessageId, RunId};
+use forgium_core::interaction::{Interaction, Kind};
+use forgium_core::run::{Outcome, Step, TraceEvent, trace_events};
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+#[derive(Serialize, ToSchema)]
+pub struct Reply {
+    conversation_id: String,
+    message_id: MessageId,
+    run_id: RunId,
+    text: String,
+    outcome: Outcome,
+    model: String,
+    timing: Timing,
+    capability_trace: CapabilityTrace,
+    benchmark_observation: Observation,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    suggestions: Vec<SuggestionView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    interaction: Option<Box<InteractionView>>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Observation {
+    outcome: Outcome,
+    capability: Option<String>,
+    endpoint_called: bool,
+    model_calls: u32,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SuggestionView {
+    text: String,
+    capability: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct InteractionView {
+    owner: &'static str,
+    interaction_id: InteractionId,
+    r#type: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    confirmation: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Object>)]
+    selection: Option<Value>,
+}
+
+impl Reply {
+    pub(crate) fn new(
+        conversation_id: &str,
+        run: &RunCompleted,
+        conclusion: &Conclusion,
+        endpoint_called: bool,
+    ) -> Self {
+        let suggestions = conclusion
+            .memory
+            .suggestions
+            .iter()
+            .map(|suggestion| SuggestionView {
+                text: suggestion.text.clone(),
+                capability: suggestion.capability.clone(),
+            });
+        Self {
+            conversation_id: conversation_id.to_owned(),
+            message_id: run.message_id,
+            run_id: run.run_id,
+            text: conclusion.memory.reply.clone(),
+            outcome: run.outcome,
+            model: run.model.clone(),
+            timing: run.timing,
+            capability_trace: run.capability_trace(),
+            benchmark_observation: Observation {
+                outcome: run.outcome,
+                capability: run.capability.clone(),
+                endpoint_called,
+                model_calls: run.usage.model_calls,
+            },
+            suggestions: suggestions.collect(),
+            interaction: None,
+        }
+    }
+
+    /// This is the only place that the host's object ever goes.
+    pub(crate) fn hand_over(&mut self, interaction_id: InteractionId, interaction: Interaction) {
+        let (confirmation, selection) = match interaction.kind {
+            Kind::Confirmation => (Some(interaction.host_object), None),
+            Kind::Selection => (None, Some(interaction.host_object)),
+        };
+        self.interaction = Some(Box::new(InteractionView {
+            owner: "host",
+            interaction_id,
+            r#type: interaction.kind,
+            confirmation,
+            selection,
+        }));
+    }
+}
+
+pub enum Progress {
+    Trace(TraceEvent),
+    /// More text, already checked.
+    Text(String),
+    /// The text so far is withdrawn.
+    Replace,
+}
+
+/// Tells a streaming caller what has happened, so that the pieces always add up to the reply.
+pub(crate) struct Audience<'a> {
+    listener: Option<&'a (dyn Fn(Progress) + Sync)>,
+    steps: Vec<Step>,
+    text: String,
+}
+
+impl<'a> Audience<'a> {
+    pub fn new(listener: Option<&'a (dyn Fn(Progress) + Sync)>) -> Self {
+        Self {
+            listener,
+            steps: Vec::new(),
+            text: String::new(),
+        }
+    }
+
+    pub fn is_listening(&self) -> bool {
+        self.listener.is_some()
+    }
+
+    pub fn step(&mut self, selection: &Selection, step: Step) {
+        if let Some(listener) = self.listener {
+            self.steps.push(step);
+            let selected = (selection.capability.name(), selection.capability.revision);
+            trace_events(&self.steps, Some(selected))
+                .pop()
+                .map(Progress::Trace)
+                .map(listener);
+        }
+    }
+
+    pub fn say(&mut self, text: String) {
+        if let Some(listener) = self.listener.filter(|_| !text.is_empty()) {
+            self.text.push_str(&text);
+            listener(Progress::Text(text));
+        }
+    }
+
+    pub fn withdraw(&mut self) {
+        if let Some(listener) = self.listener.filter(|_| !self.text.is_empty()) {
+            self.text.clear();
+            listener(Progress::Replace);
+        }
+    }
+
+    pub fn finish(mut self, reply: &Reply) {
+        let Some(listener) = self.listener else {
+            return;
+        };
+        if !reply.text.starts_with(&self.text) {
+            self.withdraw();
+        }
+        self.say(reply.text[self.text.len()..].to_owned());
+        let untold = reply.capability_trace.events.iter().skip(self.steps.len());
+        untold.cloned().map(Progress::Trace).for_each(listener);
+    }
+}

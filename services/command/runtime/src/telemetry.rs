@@ -1,0 +1,80 @@
+//! Spans and metrics of the runtime. They carry names, ids, codes and numbers, and never text.
+//!
+//! With no exporter configured, spans are disabled and instruments do nothing.
+
+use std::time::Duration;
+
+use forgium_core::event::RunCompleted;
+use opentelemetry::metrics::Histogram;
+use opentelemetry::{KeyValue, global};
+use opentelemetry_http::{HeaderExtractor, HeaderInjector};
+use reqwest::header::HeaderMap;
+use tracing::Span;
+use tracing_opentelemetry::OpenTelemetrySpanExt;
+
+/// The GenAI conventions' buckets for seconds.
+const SECONDS: [f64; 14] = [
+    0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28, 2.56, 5.12, 10.24, 20.48, 40.96, 81.92,
+];
+
+/// Makes `span` a child of the request's `traceparent`, if it has one.
+pub fn continue_trace(span: &Span, headers: &HeaderMap) {
+    if !span.is_disabled() {
+        let parent = global::get_text_map_propagator(|propagator| {
+            propagator.extract(&HeaderExtractor(headers))
+        });
+        let _ = span.set_parent(parent);
+    }
+}
+
+pub(crate) fn inject_trace(headers: &mut HeaderMap) {
+    let span = Span::current();
+    if !span.is_disabled() {
+        let context = span.context();
+        global::get_text_map_propagator(|propagator| {
+            propagator.inject_context(&context, &mut HeaderInjector(headers))
+        });
+    }
+}
+
+pub(crate) fn mark_failed(span: &Span, reason: &'static str) {
+    if !span.is_disabled() {
+        span.set_attribute("error.type", reason);
+        span.set_status(opentelemetry::trace::Status::error(reason));
+    }
+}
+
+pub(crate) fn seconds_histogram(name: &'static str) -> Histogram<f64> {
+    global::meter("forgium")
+        .f64_histogram(name)
+        .with_unit("s")
+        .with_boundaries(SECONDS.to_vec())
+        .build()
+}
+
+pub(crate) struct Instruments {
+    turn_duration: Histogram<f64>,
+}
+
+impl Instruments {
+    pub fn new() -> Self {
+        Self {
+            turn_duration: seconds_histogram("forgium.turn.duration"),
+        }
+    }
+
+    /// Completes the current span, which is the turn's.
+    pub fn record(&self, run: &RunCompleted, duration: Duration) {
+        let outcome: &'static str = run.outcome.into();
+        self.turn_duration.record(
+            duration.as_secs_f64(),
+            &[KeyValue::new("forgium.outcome", outcome)],
+        );
+        let span = Span::current();
+        if !span.is_disabled() {
+            span.set_attribute("forgium.run.id", run.run_id.to_string());
+            span.set_attribute("forgium.outcome", outcome);
+            span.set_attribute("gen_ai.conversation.id", run.conversation.to_string());
+        }
+    }
+}
