@@ -1,7 +1,7 @@
 //! Every revision of every capability, with the time during which it was the current one.
 
 use chrono::{DateTime, Utc};
-use forgium_core::capability::{Capability, Lifecycle, Revision};
+use forgium_core::capability::{Capability, Definition, Lifecycle, Revision};
 use forgium_core::event::Event;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::manifest::capability_schema;
@@ -59,6 +59,11 @@ pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sql
         Event::CapabilityDeleted(e) => (e.capability_id, e.revision, Some(DELETED), None),
         _ => return Ok(()),
     };
+    let (domain, stored) = defined.unzip();
+    let definition = stored
+        .map(Definition::from_stored)
+        .transpose()
+        .map_err(undecodable)?;
     let sql = "
         WITH previous AS (
             UPDATE capability_revisions SET valid_until = $10
@@ -74,9 +79,9 @@ pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sql
         .bind(Uuid::from(id))
         .bind(revision.0)
         .bind(lifecycle)
-        .bind(defined.map(|(domain, _)| domain))
-        .bind(defined.map(|(_, definition)| &definition.name))
-        .bind(defined.map(|(_, definition)| definition.source()))
+        .bind(domain)
+        .bind(definition.as_ref().map(|definition| &definition.name))
+        .bind(definition.as_ref().map(Definition::source))
         .bind(&fact.envelope.type_name)
         .bind(&fact.envelope.actor)
         .bind(fact.envelope.at.utc())

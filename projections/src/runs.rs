@@ -2,10 +2,10 @@
 
 use chrono::{DateTime, Utc};
 use forgium_core::capability::Revision;
-use forgium_core::event::{CapabilityTrace, Event, RunCompleted, Timing, Usage};
+use forgium_core::event::{Event, RunCompleted};
 use forgium_core::id::{AccountId, CapabilityId, MessageId, RunId};
 use forgium_core::pseudonym::Pseudonym;
-use forgium_core::run::Outcome;
+use forgium_core::run::{CapabilityTrace, Outcome, ReasonCode, TimingView, UsageView};
 use forgium_core::time::Timestamp;
 use serde::Serialize;
 use sqlx::{PgConnection, PgExecutor};
@@ -75,7 +75,7 @@ pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> 
         }))
         .bind(column(&runs, |(_, run)| <&str>::from(run.outcome)))
         .bind(column(&runs, |(_, run)| {
-            run.reason_code().unwrap_or_default()
+            run.reason_code().map_or("", ReasonCode::as_str)
         }))
         .execute(transaction)
         .await?;
@@ -102,8 +102,8 @@ pub struct RunView {
     pub capability_id: Option<CapabilityId>,
     pub revision: Option<Revision>,
     pub model: String,
-    pub timing: Timing,
-    pub usage: Usage,
+    pub timing: TimingView,
+    pub usage: UsageView,
     pub capability_trace: CapabilityTrace,
 }
 
@@ -125,7 +125,7 @@ pub async fn find(
     };
     let run: RunCompleted = serde_json::from_str(&data).map_err(undecodable)?;
     Ok(Some(RunView {
-        capability_trace: run.capability_trace(),
+        capability_trace: CapabilityTrace::from(&run),
         run_id: run.run_id,
         message_id: run.message_id,
         created_at: at.into(),
@@ -136,7 +136,7 @@ pub async fn find(
         capability_id: run.capability_id,
         revision: run.revision,
         model: run.model,
-        timing: run.timing,
-        usage: run.usage,
+        timing: run.timing.into(),
+        usage: run.usage.into(),
     }))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use forgium_core::account::{DiagnosticMode, Settings};
-use forgium_core::event::Event;
+use forgium_core::event::{Event, StoredSettings};
 use forgium_core::id::AccountId;
 use forgium_text::Language;
 use serde::Serialize;
@@ -48,8 +48,11 @@ pub async fn find(db: impl PgExecutor<'_>, account_id: AccountId) -> sqlx::Resul
     let query = sqlx::query_as("SELECT name, settings FROM account_settings WHERE account_id = $1");
     let (name, settings): (String, String) =
         query.bind(Uuid::from(account_id)).fetch_one(db).await?;
-    let settings = serde_json::from_str(&settings).map_err(undecodable)?;
-    Ok(AccountView { name, settings })
+    let stored: StoredSettings = serde_json::from_str(&settings).map_err(undecodable)?;
+    Ok(AccountView {
+        name,
+        settings: stored.into(),
+    })
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -1,6 +1,6 @@
 //! Reading events, always a bounded page at a time.
 
-use forgium_core::event::{Envelope, Event, Position, Version};
+use forgium_core::event::{Envelope, Event, Position, Undecodable, Version};
 use forgium_core::id::AccountId;
 use forgium_core::time::Timestamp;
 use futures_util::TryStreamExt;
@@ -34,10 +34,17 @@ pub struct Recorded {
 
 impl Recorded {
     pub fn decode(&self) -> Result<Event> {
-        self.envelope.decode().map_err(|cause| Error::Undecodable {
+        self.envelope
+            .decode()
+            .map_err(|cause| self.undecodable(cause))
+    }
+
+    /// The error for when this event, or a document inside it, cannot be read.
+    pub fn undecodable(&self, cause: Undecodable) -> Error {
+        Error::Undecodable {
             position: self.position,
             cause,
-        })
+        }
     }
 
     pub fn is_permanent(&self) -> bool {

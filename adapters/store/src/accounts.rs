@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use forgium_core::account::{Account, Refusal};
 use forgium_core::audit::{Chain, Seal};
-use forgium_core::capability::Revision;
+use forgium_core::capability::{Definition, Revision};
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
 use forgium_core::event::{Event, Version};
 use forgium_core::id::{AccountId, CapabilityId};
@@ -141,7 +141,8 @@ impl Accounts {
                     index = None;
                 }
                 (version, changed_at) = (recorded.version, recorded.envelope.at);
-                account.apply(version, changed_at, event);
+                let applied = account.apply(version, changed_at, event);
+                applied.map_err(|cause| recorded.undecodable(cause))?;
             }
         }
 
@@ -227,17 +228,17 @@ pub(crate) async fn definition_at(
     let page =
         forgium_log::stream_page(connection, snapshot.id, snapshot.id, Version(version.0 - 1))
             .await?;
-    let (domain, definition) = match page
-        .first()
-        .map(forgium_log::Recorded::decode)
-        .transpose()?
-    {
-        Some(Event::CapabilityPublished(published)) => (published.domain, published.capability),
-        Some(Event::CapabilityRevised(revised)) => (revised.domain, revised.capability),
-        _ => return Err(Error::Unusable("a revision is missing from the log")),
+    let missing = || Error::Unusable("a revision is missing from the log");
+    let recorded = page.first().ok_or_else(missing)?;
+    let (domain, stored) = match recorded.decode()? {
+        Event::CapabilityPublished(published) => (published.domain, published.capability),
+        Event::CapabilityRevised(revised) => (revised.domain, revised.capability),
+        _ => return Err(missing()),
     };
+    let definition =
+        Definition::from_stored(&stored).map_err(|cause| recorded.undecodable(cause))?;
     Ok(Ok(Replacement {
         domain: Some(domain),
-        definition,
+        definition: Arc::new(definition),
     }))
 }

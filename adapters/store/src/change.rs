@@ -117,7 +117,8 @@ impl Change {
                 Some((id.into(), version)),
                 Some(seal),
             ));
-            self.account.apply(version, self.at, event);
+            let applied = self.account.apply(version, self.at, event);
+            applied.expect("a definition that was just checked must decode");
         }
     }
 

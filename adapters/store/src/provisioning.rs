@@ -69,7 +69,7 @@ impl Store {
         let mut change = self
             .change_within(transaction, our_turn, id, Actor::Operator)
             .await?;
-        let name = name.to_owned();
+        let (name, settings) = (name.to_owned(), settings.into());
         change.record([AccountCreated { name, settings }.into()]);
         issue_key(change, id, Scope::Admin).await
     }

@@ -2,7 +2,9 @@
 
 use forgium_core::capability::{FailureReason, ResultHandling};
 use forgium_core::interaction::Interaction;
-use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure, Status, Step};
+use forgium_core::run::{
+    ArgumentProblem, GapCategory, Outcome, ReasonCode, RuntimeFailure, Status, Step,
+};
 use serde_json::Value;
 
 use super::arguments::Path;
@@ -45,7 +47,7 @@ impl Selection {
     /// The first step of the trace.
     pub fn step(&self) -> Step {
         match self.recovered {
-            true => Status::Selected.because("context_recovered"),
+            true => Status::Selected.because(ReasonCode::ContextRecovered),
             false => Status::Selected.step(),
         }
     }
@@ -152,7 +154,7 @@ impl Ending {
                 vec![
                     first,
                     received,
-                    Status::FinalResponse.because("ungrounded_answer_replaced"),
+                    Status::FinalResponse.because(ReasonCode::UngroundedAnswerReplaced),
                 ]
             }
             Self::Empty => vec![first, Status::EmptyResult.step(), last],
@@ -160,7 +162,10 @@ impl Ending {
             Self::Clarification { problem, .. } => {
                 vec![first, Status::ArgumentsInvalid.because(problem), last]
             }
-            Self::Suggestions(_) => vec![Status::NotSelected.because("needs_confirmation"), last],
+            Self::Suggestions(_) => vec![
+                Status::NotSelected.because(ReasonCode::NeedsConfirmation),
+                last,
+            ],
             Self::Reply(_) => vec![first, last],
             Self::Unresolved(category) => {
                 vec![first, Status::Unresolved.because(category), fallback]

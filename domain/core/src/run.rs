@@ -1,131 +1,29 @@
-//! The bounded vocabulary in which a run is described. None of it can hold customer data.
+//! A run as the API shows it.
+//!
+//! These types are built from the stored ones and never stored themselves, so their fields can
+//! change without changing the log.
 
-use std::borrow::Cow;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::capability::Revision;
+pub use crate::event::{
+    ArgumentProblem, GapCategory, GapCause, Outcome, ReasonCode, RuntimeFailure, Status, Step,
+};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::IntoStaticStr,
-    strum::EnumString,
-    ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Outcome {
-    Answered,
-    Empty,
-    Interaction,
-    Clarification,
-    Reply,
-    Unresolved,
-    Failed,
+use crate::event::{RunCompleted, Timing, Usage};
+use crate::id::Revision;
+
+/// A run's trace as the API shows it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+pub struct CapabilityTrace {
+    pub events: Vec<TraceEvent>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Selected,
-    NotSelected,
-    ArgumentsInvalid,
-    ResultReceived,
-    EmptyResult,
-    InteractionReturned,
-    ExecutionFailed,
-    RuntimeFailed,
-    Unresolved,
-    FinalResponse,
-    SafeFallback,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum ArgumentProblem {
-    MissingRequired,
-    SchemaViolation,
-    UngroundedValue,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum GapCategory {
-    /// Selection reported a gap, or an exclusion clause matched.
-    CoverageGap,
-    /// The model named a tool that was not offered, said nothing, or stated facts without a call.
-    AgentDeadEnd,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Serialize,
-    Deserialize,
-    strum::IntoStaticStr,
-    strum::EnumString,
-    ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum GapCause {
-    NothingFits,
-    Disabled,
-    OtherChannel,
-    BehindFlag,
-    /// By a "Do not use for" clause.
-    Excluded,
-}
-
-impl GapCause {
-    /// Whether the capability exists, and a setting kept it from the turn.
-    pub fn is_withholding(self) -> bool {
-        !matches!(self, Self::NothingFits | Self::Excluded)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum RuntimeFailure {
-    SelectionInferenceFailed,
-    GroundedInferenceFailed,
-    ImageUnreadable,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Step {
-    pub status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason_code: Option<Cow<'static, str>>,
-}
-
-impl Status {
-    pub fn step(self) -> Step {
-        Step {
-            status: self,
-            reason_code: None,
-        }
-    }
-
-    pub fn because(self, reason: impl Into<&'static str>) -> Step {
-        Step {
-            status: self,
-            reason_code: Some(Cow::Borrowed(reason.into())),
+impl From<&RunCompleted> for CapabilityTrace {
+    fn from(run: &RunCompleted) -> Self {
+        let selected = run.capability.as_deref().zip(run.revision);
+        Self {
+            events: trace_events(&run.trace, selected),
         }
     }
 }
@@ -140,7 +38,8 @@ pub struct TraceEvent {
     #[serde(skip_serializing_if = "Option::is_none")]
     revision: Option<Revision>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason_code: Option<Cow<'static, str>>,
+    #[schema(value_type = Option<String>)]
+    reason_code: Option<ReasonCode>,
 }
 
 pub fn trace_events(steps: &[Step], selected: Option<(&str, Revision)>) -> Vec<TraceEvent> {
@@ -152,4 +51,40 @@ pub fn trace_events(steps: &[Step], selected: Option<(&str, Revision)>) -> Vec<T
         reason_code: step.reason_code.clone(),
     };
     (1..).zip(steps).map(event).collect()
+}
+
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+#[schema(as = Timing)]
+pub struct TimingView {
+    total_ms: u64,
+    model_ms: u64,
+    endpoint_ms: u64,
+}
+
+impl From<Timing> for TimingView {
+    fn from(timing: Timing) -> Self {
+        Self {
+            total_ms: timing.total_ms,
+            model_ms: timing.model_ms,
+            endpoint_ms: timing.endpoint_ms,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+#[schema(as = Usage)]
+pub struct UsageView {
+    model_calls: u32,
+    input_tokens: u32,
+    output_tokens: u32,
+}
+
+impl From<Usage> for UsageView {
+    fn from(usage: Usage) -> Self {
+        Self {
+            model_calls: usage.model_calls,
+            input_tokens: usage.input_tokens,
+            output_tokens: usage.output_tokens,
+        }
+    }
 }

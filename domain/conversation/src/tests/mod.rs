@@ -85,7 +85,7 @@ impl Chat {
                 let reason = conclusion
                     .trace
                     .iter()
-                    .find_map(|it| it.reason_code.as_deref());
+                    .find_map(|it| it.reason_code.as_ref().map(|code| code.as_str()));
                 (reason.unwrap_or("reply").to_owned(), conclusion)
             }
         };

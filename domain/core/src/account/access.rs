@@ -1,29 +1,8 @@
 //! What each kind of API key may do.
 
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use utoipa::ToSchema;
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-    ToSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Scope {
-    Admin,
-    Chat,
-    Audit,
-}
+use crate::event::Scope;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

@@ -54,7 +54,7 @@ impl Account {
                 capability_id,
                 revision: Revision::FIRST,
                 domain: manifest.domain.clone(),
-                capability: Arc::clone(definition),
+                capability: definition.to_stored(),
             })
         };
         Ok(manifest
@@ -82,7 +82,7 @@ impl Account {
             revision: current.revision.next(),
             restored_revision,
             domain: replacement.domain.unwrap_or_else(|| current.domain.clone()),
-            capability: replacement.definition,
+            capability: replacement.definition.to_stored(),
         })])
     }
 
@@ -148,7 +148,12 @@ impl Account {
 
     pub fn configure(&self, change: SettingsChange) -> Vec<Event> {
         let settings = self.settings.with(change);
-        Vec::from_iter((settings != self.settings).then(|| SettingsChanged { settings }.into()))
+        if settings == self.settings {
+            return Vec::new();
+        }
+        vec![Event::from(SettingsChanged {
+            settings: settings.into(),
+        })]
     }
 
     pub fn find(&self, target: Target) -> Result<&Arc<Capability>, Refusal> {

@@ -11,13 +11,15 @@ mod settings;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use access::{Action, Scope, key_digest};
+pub use access::{Action, key_digest};
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
-pub use settings::{DiagnosticMode, Settings, SettingsChange};
+pub use settings::{Settings, SettingsChange};
 
-use crate::capability::{AuthType, Capability, Lifecycle, Revision};
-use crate::event::{Event, Version};
+pub use crate::event::{DiagnosticMode, Scope};
+
+use crate::capability::{AuthType, Capability, Definition, Lifecycle, Revision};
+use crate::event::{Event, Undecodable, Version};
 use crate::id::{CapabilityId, KeyId};
 use crate::time::Timestamp;
 
@@ -35,14 +37,20 @@ pub struct Account {
 }
 
 impl Account {
-    /// Checks no rule: what is in the log has happened.
-    pub fn apply(&mut self, version: Version, at: Timestamp, event: Event) {
+    /// Checks no rule: what is in the log has happened. It fails only on a definition that this
+    /// version cannot read, and then changes nothing.
+    pub fn apply(
+        &mut self,
+        version: Version,
+        at: Timestamp,
+        event: Event,
+    ) -> Result<(), Undecodable> {
         match event {
             Event::AccountCreated(created) => {
                 self.name = created.name;
-                self.settings = created.settings;
+                self.settings = created.settings.into();
             }
-            Event::SettingsChanged(changed) => self.settings = changed.settings,
+            Event::SettingsChanged(changed) => self.settings = changed.settings.into(),
             Event::KeyCreated(key) => _ = self.keys.insert(key.key_id, key.scope),
             Event::KeyRevoked(key) => _ = self.keys.remove(&key.key_id),
             Event::CredentialStored(stored) => {
@@ -54,15 +62,17 @@ impl Account {
             }
             Event::CapabilityPublished(published) => {
                 let id = published.capability_id;
-                let capability = Capability::new(id, published.domain, published.capability, at);
+                let definition = Arc::new(Definition::from_stored(&published.capability)?);
+                let capability = Capability::new(id, published.domain, definition, at);
                 self.capabilities.insert(id, Arc::new(capability));
                 self.definitions.insert((id, published.revision), version);
             }
             Event::CapabilityRevised(revised) => {
+                let definition = Arc::new(Definition::from_stored(&revised.capability)?);
                 self.definitions
                     .insert((revised.capability_id, revised.revision), version);
                 self.update(revised.capability_id, revised.revision, at, |capability| {
-                    capability.redefine(revised.domain, revised.capability);
+                    capability.redefine(revised.domain, definition);
                 });
             }
             Event::CapabilityDisabled(disabled) => {
@@ -86,6 +96,7 @@ impl Account {
             | Event::InteractionReported(_)
             | Event::InteractionExpired(_) => {}
         }
+        Ok(())
     }
 
     /// The version of the event that holds the definition in force at `revision`.

@@ -3,20 +3,39 @@
 use std::collections::BTreeSet;
 
 use forgium_text::Language;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
 use super::{Action, Scope};
 use crate::document::Node;
+use crate::event::{DiagnosticMode, StoredSettings};
 use crate::manifest::read_label;
 
 const MAX_FEATURE_FLAGS: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub language: Language,
     pub feature_flags: BTreeSet<String>,
     pub diagnostic_message_mode: DiagnosticMode,
+}
+
+impl From<StoredSettings> for Settings {
+    fn from(stored: StoredSettings) -> Self {
+        Self {
+            language: stored.language,
+            feature_flags: stored.feature_flags,
+            diagnostic_message_mode: stored.diagnostic_message_mode,
+        }
+    }
+}
+
+impl From<Settings> for StoredSettings {
+    fn from(settings: Settings) -> Self {
+        Self {
+            language: settings.language,
+            feature_flags: settings.feature_flags,
+            diagnostic_message_mode: settings.diagnostic_message_mode,
+        }
+    }
 }
 
 /// A field left as `None` keeps its value.
@@ -47,29 +66,6 @@ impl SettingsChange {
             ..Self::default()
         })
     }
-}
-
-/// How much the gap reports show.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    Default,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::EnumString,
-    strum::VariantNames,
-    ToSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum DiagnosticMode {
-    #[default]
-    Metadata,
-    Text,
-    Disabled,
 }
 
 impl DiagnosticMode {

@@ -36,7 +36,7 @@ impl Given {
             let stored = Event::decode(event.type_name(), &event.data()).unwrap();
             assert_eq!(&stored, event);
             self.version = self.version.next();
-            self.account.apply(self.version, now(), stored);
+            self.account.apply(self.version, now(), stored).unwrap();
         }
         Ok(events.len())
     }

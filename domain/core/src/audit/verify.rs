@@ -127,8 +127,8 @@ impl<'a> Verifier<'a> {
         let read: CloudEvent<'_> =
             serde_json::from_str(cloud_event).map_err(|e| undecodable(&e))?;
         let event = Event::decode(&read.r#type, read.data.get()).map_err(|e| undecodable(&e))?;
-        self.account.apply(seal.sequence, read.time, event);
-        Ok(())
+        let applied = self.account.apply(seal.sequence, read.time, event);
+        applied.map_err(|e| undecodable(&e))
     }
 
     fn check_checkpoint(&mut self, checkpoint: Seal) -> Result<(), String> {

@@ -6,10 +6,11 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
-use utoipa::ToSchema;
 
 use crate::document::whole_number;
+use crate::event::{AuthType, StoredDefinition, Undecodable};
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(remote = "Self")]
@@ -53,6 +54,15 @@ impl Definition {
         })
     }
 
+    pub fn from_stored(stored: &StoredDefinition) -> Result<Self, Undecodable> {
+        Ok(serde_json::from_str(stored.json())?)
+    }
+
+    pub fn to_stored(&self) -> StoredDefinition {
+        let json = RawValue::from_string(self.source.clone());
+        StoredDefinition(json.expect("the source was written from a JSON value"))
+    }
+
     /// The document as compact JSON.
     pub fn source(&self) -> &str {
         &self.source
@@ -85,7 +95,7 @@ impl<'de> Deserialize<'de> for Definition {
 
 impl Serialize for Definition {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serde_json::from_str::<&serde_json::value::RawValue>(&self.source)
+        serde_json::from_str::<&RawValue>(&self.source)
             .map_err(serde::ser::Error::custom)?
             .serialize(serializer)
     }
@@ -116,26 +126,6 @@ pub struct Auth {
     pub credential_ref: String,
     /// Where an `api_key` goes.
     pub header: Option<String>,
-}
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames,
-    ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum AuthType {
-    Bearer,
-    ApiKey,
 }
 
 #[derive(

@@ -7,7 +7,6 @@ mod reply;
 mod request;
 mod template;
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
@@ -15,47 +14,22 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use definition::{
-    Auth, AuthType, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
+    Auth, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
     ResultHandling,
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
-pub use reply::{Failure, FailureReason, MAX_REPLY_BYTES, Reading, StatusMeaning};
-pub use request::Request;
-pub use request::path_parameter;
+pub use reply::{Failure, MAX_REPLY_BYTES, Reading, StatusMeaning};
+pub use request::{Request, path_parameter};
 pub use template::Template;
+
+pub use crate::event::{AuthType, FailureReason};
+pub use crate::id::Revision;
 
 use crate::document::Fault;
 use crate::id::CapabilityId;
 use crate::schema::Validator;
 use crate::time::Timestamp;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,
-)]
-#[schema(minimum = 1)]
-pub struct Revision(pub i32);
-
-impl Revision {
-    pub const FIRST: Self = Self(1);
-
-    #[must_use]
-    pub fn next(self) -> Self {
-        Self(self.0 + 1)
-    }
-}
-
-impl From<i32> for Revision {
-    fn from(number: i32) -> Self {
-        Self(number)
-    }
-}
-
-impl fmt::Display for Revision {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
 
 #[derive(
     Clone,

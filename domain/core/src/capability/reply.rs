@@ -1,10 +1,8 @@
 //! What an endpoint's reply means. Chat and the contract test both read it here.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
 
-use super::{Capability, Request, ResultHandling};
+use super::{Capability, FailureReason, Request, ResultHandling};
 use crate::document::{self, Fault};
 use crate::interaction::{self, Interaction};
 use crate::schema::{Sanitised, sanitise};
@@ -17,23 +15,6 @@ pub enum Reading {
     Data(Value),
     Empty,
     Interaction(Interaction),
-}
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, ToSchema,
-)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum FailureReason {
-    Timeout,
-    ConnectionFailed,
-    DestinationBlocked,
-    CredentialUnavailable,
-    EndpointUnauthorized,
-    EndpointRejected,
-    EndpointError,
-    ResponseTooLarge,
-    ResponseInvalid,
 }
 
 /// Why a call gave nothing. The detail is for the integrator, and quotes nothing from the reply.

@@ -1,14 +1,13 @@
 //! The events that expire: runs, contract tests and interactions.
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
 
-use crate::capability::{FailureReason, Revision};
-use crate::id::{CapabilityId, InteractionId, MessageId, RunId};
-use crate::interaction::{Kind, TerminalStatus};
+use super::{
+    FailureReason, GapCategory, GapCause, InteractionKind, Outcome, ReasonCode, Status, Step,
+    TerminalStatus,
+};
+use crate::id::{CapabilityId, InteractionId, MessageId, Revision, RunId};
 use crate::pseudonym::Pseudonym;
-use crate::run::GapCause;
-use crate::run::{GapCategory, Outcome, Status, Step, TraceEvent, trace_events};
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,37 +39,24 @@ pub struct RunCompleted {
     pub gap: Option<Box<Gap>>,
 }
 
-/// A run's trace as the API shows it.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct CapabilityTrace {
-    pub events: Vec<TraceEvent>,
-}
-
 impl RunCompleted {
-    pub fn capability_trace(&self) -> CapabilityTrace {
-        let selected = self.capability.as_deref().zip(self.revision);
-        CapabilityTrace {
-            events: trace_events(&self.trace, selected),
-        }
-    }
-
     /// Why the turn did not go as the user hoped, if it did not.
-    pub fn reason_code(&self) -> Option<&str> {
+    pub fn reason_code(&self) -> Option<&ReasonCode> {
         self.trace
             .iter()
             .skip_while(|step| step.status == Status::Selected)
-            .find_map(|step| step.reason_code.as_deref())
+            .find_map(|step| step.reason_code.as_ref())
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timing {
     pub total_ms: u64,
     pub model_ms: u64,
     pub endpoint_ms: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub model_calls: u32,
     pub input_tokens: u32,
@@ -94,7 +80,7 @@ pub struct InteractionOpened {
     pub subject: Pseudonym,
     pub conversation: Pseudonym,
     #[serde(rename = "type")]
-    pub kind: Kind,
+    pub kind: InteractionKind,
     pub operation: String,
     pub expires_at: Timestamp,
 }

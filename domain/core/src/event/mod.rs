@@ -3,14 +3,21 @@
 //! Invariant: no event has message text, arguments, results, opaque references, previews, secrets,
 //! or a raw `user_id` or `conversation_id`. Events are published as they are stored, and a stored
 //! event must decode for ever, so a new field needs a default.
+//!
+//! Invariant: this is the bottom layer of the crate. It defines every struct that an event holds, and
+//! none of them is an HTTP body, so a change to the API cannot change the stored bytes.
 
 mod activity;
+mod codes;
 mod envelope;
 mod permanent;
+mod trace;
 
 pub use activity::*;
+pub use codes::*;
 pub use envelope::{Actor, Envelope, Position, Version};
 pub use permanent::*;
+pub use trace::*;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Undecodable {
@@ -85,3 +92,6 @@ events! {
     InteractionReported = "interaction.reported",
     InteractionExpired = "interaction.expired",
 }
+
+#[cfg(test)]
+mod tests;

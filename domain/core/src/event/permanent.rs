@@ -1,25 +1,25 @@
 //! The events of an account's own stream. They are kept for ever and form its audit chain.
 
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
+use forgium_text::Language;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use super::Position;
-use crate::account::{Scope, Settings};
-use crate::capability::{AuthType, Definition, Revision};
-use crate::id::{CapabilityId, KeyId};
+use super::{AuthType, DiagnosticMode, Position, Scope};
+use crate::id::{CapabilityId, KeyId, Revision};
 use crate::pseudonym::Pseudonym;
 use crate::time::Timestamp;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct AccountCreated {
     pub name: String,
-    pub settings: Settings,
+    pub settings: StoredSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SettingsChanged {
-    pub settings: Settings,
+    pub settings: StoredSettings,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub struct CapabilityPublished {
     pub capability_id: CapabilityId,
     pub revision: Revision,
     pub domain: String,
-    pub capability: Arc<Definition>,
+    pub capability: StoredDefinition,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ pub struct CapabilityRevised {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restored_revision: Option<Revision>,
     pub domain: String,
-    pub capability: Arc<Definition>,
+    pub capability: StoredDefinition,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,4 +92,27 @@ pub struct RetentionSwept {
     pub through: Position,
     /// All of them were older than this.
     pub before: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredSettings {
+    pub language: Language,
+    pub feature_flags: BTreeSet<String>,
+    pub diagnostic_message_mode: DiagnosticMode,
+}
+
+/// A capability's document as its integrator wrote it, in compact JSON. The log does not look inside.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StoredDefinition(pub(crate) Box<RawValue>);
+
+impl StoredDefinition {
+    pub fn json(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl PartialEq for StoredDefinition {
+    fn eq(&self, other: &Self) -> bool {
+        self.json() == other.json()
+    }
 }

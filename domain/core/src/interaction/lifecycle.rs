@@ -1,31 +1,10 @@
 //! An interaction is opened, then ends exactly once: reported by the host, or expired.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
-use crate::event::{Event, InteractionExpired, InteractionOpened, InteractionReported};
+use crate::event::{
+    Event, InteractionExpired, InteractionOpened, InteractionReported, TerminalStatus,
+};
 use crate::pseudonym::Pseudonym;
 use crate::time::Timestamp;
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::EnumString,
-    strum::VariantNames,
-    ToSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum TerminalStatus {
-    Completed,
-    Cancelled,
-    Failed,
-}
 
 /// The host's word on how an operation ended.
 #[derive(Clone, Copy)]

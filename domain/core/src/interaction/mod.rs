@@ -7,27 +7,15 @@ mod canonical;
 mod lifecycle;
 mod parse;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use utoipa::ToSchema;
 
-pub use canonical::canonical_output_schema;
-pub use canonical::check_output_schema;
-pub use lifecycle::{NotReportable, Report, State, TerminalStatus};
+pub use canonical::{canonical_output_schema, check_output_schema};
+pub use lifecycle::{NotReportable, Report, State};
 pub use parse::parse;
 
-use crate::time::Timestamp;
+pub use crate::event::{InteractionKind as Kind, TerminalStatus};
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, ToSchema,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-#[schema(as = InteractionKind)]
-pub enum Kind {
-    Confirmation,
-    Selection,
-}
+use crate::time::Timestamp;
 
 /// It has neither `Debug` nor `Serialize`, so that it cannot end up in a log or an event.
 pub struct Interaction {

@@ -67,7 +67,8 @@ impl Routing {
                 routing.outcome = decision(&ending);
                 let conclusion = turn.conclude(selection.as_ref(), ending);
                 let mut reasons = conclusion.trace.into_iter().rev();
-                routing.reason_code = reasons.find_map(|step| step.reason_code).map(String::from);
+                let reason = reasons.find_map(|step| step.reason_code);
+                routing.reason_code = reason.map(|code| code.to_string());
                 let suggestions = conclusion.memory.suggestions.into_iter();
                 routing.suggestions = suggestions.map(|it| it.capability).collect();
                 routing.capability = routing.suggestions.first().cloned();

@@ -1,10 +1,10 @@
 //! What the caller of a turn gets: the reply and, if it asked, progress on the way.
 
 use forgium_conversation::{Conclusion, Selection};
-use forgium_core::event::{CapabilityTrace, RunCompleted, Timing};
+use forgium_core::event::RunCompleted;
 use forgium_core::id::{InteractionId, MessageId, RunId};
 use forgium_core::interaction::{Interaction, Kind};
-use forgium_core::run::{Outcome, Step, TraceEvent, trace_events};
+use forgium_core::run::{CapabilityTrace, Outcome, Step, TimingView, TraceEvent, trace_events};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -17,7 +17,7 @@ pub struct Reply {
     text: String,
     outcome: Outcome,
     model: String,
-    timing: Timing,
+    timing: TimingView,
     capability_trace: CapabilityTrace,
     benchmark_observation: Observation,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -75,8 +75,8 @@ impl Reply {
             text: conclusion.memory.reply.clone(),
             outcome: run.outcome,
             model: run.model.clone(),
-            timing: run.timing,
-            capability_trace: run.capability_trace(),
+            timing: run.timing.into(),
+            capability_trace: run.into(),
             benchmark_observation: Observation {
                 outcome: run.outcome,
                 capability: run.capability.clone(),
