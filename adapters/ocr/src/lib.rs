@@ -23,17 +23,17 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use background::Worker;
 use queue::{Place, Queue};
 use sheet::{Sheet, Style};
-use tesseract::{Layout, Reading};
+use tesseract::{Layout, Options};
 
-/// Two readings that differ in size, weight, language and layout seldom make the same mistake.
-const READINGS: [(Style, Reading); 2] = [
+/// Two passes that differ in size, weight, language and layout seldom make the same mistake.
+const PASSES: [(Style, Options); 2] = [
     (
         Style {
             line_height: 24.0,
             softness: 1.0,
             boldness: 1.0,
         },
-        Reading {
+        Options {
             languages: "spa+eng",
             layout: Layout::Block,
         },
@@ -44,7 +44,7 @@ const READINGS: [(Style, Reading); 2] = [
             softness: 0.8,
             boldness: 1.1,
         },
-        Reading {
+        Options {
             languages: "spa",
             layout: Layout::Column,
         },
@@ -125,9 +125,9 @@ impl Job {
         let at_once = if self.place.found_queue_empty { 2 } else { 1 };
         self.work(async move |worker, image| {
             let renditions = worker.run(move || renditions(&image)).await?;
-            let readings = renditions.into_iter().zip(READINGS);
-            let runs: Vec<_> = readings
-                .map(|(pgm, (_, reading))| tesseract::read(pgm, reading))
+            let passes = renditions.into_iter().zip(PASSES);
+            let runs: Vec<_> = passes
+                .map(|(pgm, (_, options))| tesseract::read(pgm, options))
                 .collect();
             let tables: Vec<_> = stream::iter(runs).buffered(at_once).try_collect().await?;
             let pages = tables.into_iter().map(|table| tsv::page(&table));
@@ -156,6 +156,6 @@ impl Job {
 
 fn renditions(image: &Image) -> Option<Vec<Vec<u8>>> {
     let sheet = Sheet::prepare(decode::upright_grey(image)?);
-    let render = |sheet: Sheet| READINGS.map(|(style, _)| sheet.render(style)).into();
+    let render = |sheet: Sheet| PASSES.map(|(style, _)| sheet.render(style)).into();
     Some(sheet.map(render).unwrap_or_default())
 }

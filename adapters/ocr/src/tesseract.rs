@@ -10,7 +10,7 @@ use tokio::process::{Child, Command};
 use crate::background;
 
 #[derive(Clone, Copy)]
-pub struct Reading {
+pub struct Options {
     pub languages: &'static str,
     pub layout: Layout,
 }
@@ -28,8 +28,8 @@ pub enum Layout {
 ///
 /// Only pixels that we rendered may come here, never a user's file: Tesseract takes any input that
 /// is not an image for a list of paths and URLs to open.
-pub async fn read(pgm: Vec<u8>, reading: Reading) -> io::Result<String> {
-    let mut child = start(reading)?;
+pub async fn read(pgm: Vec<u8>, options: Options) -> io::Result<String> {
+    let mut child = start(options)?;
     let mut input = child.stdin.take().expect("standard input is piped");
     let feed = async move { input.write_all(&pgm).await };
     let (fed, output) = tokio::join!(feed, child.wait_with_output());
@@ -41,10 +41,10 @@ pub async fn read(pgm: Vec<u8>, reading: Reading) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-fn start(reading: Reading) -> io::Result<Child> {
+fn start(options: Options) -> io::Result<Child> {
     let child = Command::new("tesseract")
-        .args(["stdin", "stdout", "--dpi", "300", "-l", reading.languages])
-        .args(["--psm", &(reading.layout as u8).to_string()])
+        .args(["stdin", "stdout", "--dpi", "300", "-l", options.languages])
+        .args(["--psm", &(options.layout as u8).to_string()])
         .args(["-c", "tessedit_do_invert=0", "-c", "tessedit_create_tsv=1"])
         .env("OMP_THREAD_LIMIT", "1")
         .stdin(Stdio::piped())
@@ -68,11 +68,11 @@ mod tests {
 
     #[tokio::test]
     async fn tesseract_ends_when_it_is_dropped() {
-        let reading = Reading {
+        let options = Options {
             languages: "eng",
             layout: Layout::Block,
         };
-        let mut child = start(reading).unwrap();
+        let mut child = start(options).unwrap();
         // While its input is open it waits for an image, so only a kill can close its output.
         let (_input, mut output) = (child.stdin.take(), child.stdout.take().unwrap());
         drop(child);

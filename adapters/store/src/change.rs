@@ -25,7 +25,7 @@ use crate::vault::Vault;
 use crate::{Snapshot, Store, fresh_id};
 
 /// Dropping it changes nothing.
-pub struct Change {
+pub struct AccountChange {
     store: Store,
     pub(crate) transaction: Transaction<'static, Postgres>,
     before: Arc<Snapshot>,
@@ -53,7 +53,7 @@ pub enum EarlierReply {
 impl Store {
     /// Call it from a task of its own: a future that is dropped inside `BEGIN` can return an open
     /// transaction to the pool.
-    pub async fn change(&self, id: AccountId, actor: Actor) -> Result<Change> {
+    pub async fn change(&self, id: AccountId, actor: Actor) -> Result<AccountChange> {
         let our_turn = Arc::clone(&self.0.accounts.slot(id).writing)
             .lock_owned()
             .await;
@@ -67,14 +67,14 @@ impl Store {
         our_turn: OwnedMutexGuard<()>,
         id: AccountId,
         actor: Actor,
-    ) -> Result<Change> {
+    ) -> Result<AccountChange> {
         let lock_head = "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE";
         let before = self
             .0
             .accounts
             .advance(&mut transaction, id, lock_head)
             .await?;
-        Ok(Change {
+        Ok(AccountChange {
             store: self.clone(),
             transaction,
             account: before.account.clone(),
@@ -89,7 +89,7 @@ impl Store {
     }
 }
 
-impl Change {
+impl AccountChange {
     /// The account with everything recorded so far.
     pub fn account(&self) -> &Account {
         &self.account

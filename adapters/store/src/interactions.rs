@@ -11,13 +11,13 @@ use crate::{Store, fresh_id};
 
 impl Store {
     /// Appends what `decide` gives. After a lost race it is asked again, and sees the winner's event.
-    pub async fn end_interaction<Refusal>(
+    pub async fn end_interaction<E>(
         &self,
         account_id: AccountId,
         actor: Actor,
         id: InteractionId,
-        decide: impl Fn(&State, Timestamp) -> Result<Event, Refusal>,
-    ) -> Result<Result<(), Refusal>> {
+        decide: impl Fn(&State, Timestamp) -> Result<Event, E>,
+    ) -> Result<Result<(), E>> {
         let pool = self.0.db.pool();
         loop {
             let oldest = self.0.retention.oldest_event();

@@ -25,7 +25,7 @@ use uuid::Uuid;
 
 pub use accounts::Snapshot;
 pub use append::{Commit, Words};
-pub use change::{Change, EarlierReply, IdempotentRequest};
+pub use change::{AccountChange, EarlierReply, IdempotentRequest};
 pub use conversations::{Recall, Thread};
 pub use openings::Opening;
 pub use provisioning::{AccountSummary, IssuedKey, KeySummary};

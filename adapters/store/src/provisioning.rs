@@ -13,7 +13,7 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use crate::accounts::PSEUDONYM_KEY;
-use crate::{Change, Store, fresh_id};
+use crate::{AccountChange, Store, fresh_id};
 
 /// Lets secret scanners, and our own redaction, recognise a key.
 const API_KEY_PREFIX: &str = "fgk_";
@@ -133,7 +133,11 @@ impl Store {
     }
 }
 
-async fn issue_key(mut change: Change, account_id: AccountId, scope: Scope) -> Result<IssuedKey> {
+async fn issue_key(
+    mut change: AccountChange,
+    account_id: AccountId,
+    scope: Scope,
+) -> Result<IssuedKey> {
     let key_id = fresh_id();
     let api_key = format!(
         "{API_KEY_PREFIX}{}",

@@ -1,7 +1,7 @@
 //! A user's message, as a host sends it. Unknown fields are ignored.
 
 use forgium_core::document::{self, Fields, Invalid, Node};
-use forgium_receipts::{Image, Refusal};
+use forgium_receipts::{Image, ImageError};
 use forgium_text::Language;
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ pub struct Message {
 pub struct InvalidMessage {
     pub invalid: Invalid,
     /// Why its image was refused, if that is among the faults.
-    pub image: Option<Refusal>,
+    pub image: Option<ImageError>,
 }
 
 impl Message {
@@ -53,11 +53,11 @@ fn read_id(node: Node<'_>) -> Option<String> {
     node.text(MAX_ID_CHARACTERS).map(str::to_owned)
 }
 
-fn read_image(data: &Fields<'_>) -> Result<Option<Image>, Refusal> {
+fn read_image(data: &Fields<'_>) -> Result<Option<Image>, ImageError> {
     let (admitted, node) = match (data.optional("image"), data.optional("images")) {
         (None, None) => return Ok(None),
         (Some(image), None) => (Image::admit(image.value), image),
-        (_, Some(images)) => (Err(Refusal::Several), images),
+        (_, Some(images)) => (Err(ImageError::Several), images),
     };
     admitted
         .map(Some)

@@ -20,7 +20,7 @@ pub enum Format {
 
 /// Each is worded to follow a pointer to the image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum ImageError {
     #[error("must be a single `image`, not several")]
     Several,
     #[error("must be an object with the file's bytes in `base64`")]
@@ -46,24 +46,24 @@ pub struct Image {
 impl Image {
     /// Takes a message's `image` member. Clients often get `media_type` wrong, so the file's own
     /// first bytes decide.
-    pub fn admit(attachment: &Value) -> Result<Self, Refusal> {
+    pub fn admit(attachment: &Value) -> Result<Self, ImageError> {
         if attachment.as_array().is_some_and(|images| images.len() > 1) {
-            return Err(Refusal::Several);
+            return Err(ImageError::Several);
         }
-        let encoded = attachment["base64"].as_str().ok_or(Refusal::Malformed)?;
+        let encoded = attachment["base64"].as_str().ok_or(ImageError::Malformed)?;
         Self::from_bytes(decode(encoded)?)
     }
 
-    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Refusal> {
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, ImageError> {
         if bytes.len() > MAX_BYTES {
-            return Err(Refusal::TooManyBytes);
+            return Err(ImageError::TooManyBytes);
         }
         let format = format_of(&bytes)?;
-        let size = imagesize::blob_size(&bytes).map_err(|_| Refusal::Corrupt)?;
+        let size = imagesize::blob_size(&bytes).map_err(|_| ImageError::Corrupt)?;
         match (size.width as u64).saturating_mul(size.height as u64) {
-            0 => Err(Refusal::Corrupt),
+            0 => Err(ImageError::Corrupt),
             1..=MAX_PIXELS => Ok(Self { format, bytes }),
-            _ => Err(Refusal::TooManyPixels),
+            _ => Err(ImageError::TooManyPixels),
         }
     }
 
@@ -83,21 +83,21 @@ impl fmt::Debug for Image {
 }
 
 /// Base64, perhaps wrapped in lines or in a `data:` URL.
-fn decode(encoded: &str) -> Result<Vec<u8>, Refusal> {
+fn decode(encoded: &str) -> Result<Vec<u8>, ImageError> {
     let url = encoded.trim_start().strip_prefix("data:");
     let payload = url
         .and_then(|url| url.split_once(','))
         .map_or(encoded, |(_, payload)| payload);
     let unwrapped: String = payload.split_ascii_whitespace().collect();
     if unwrapped.len() > MAX_BYTES.div_ceil(3) * 4 {
-        return Err(Refusal::TooManyBytes);
+        return Err(ImageError::TooManyBytes);
     }
     STANDARD_PAD_INDIFFERENT
         .decode(unwrapped)
-        .map_err(|_| Refusal::NotBase64)
+        .map_err(|_| ImageError::NotBase64)
 }
 
-fn format_of(bytes: &[u8]) -> Result<Format, Refusal> {
+fn format_of(bytes: &[u8]) -> Result<Format, ImageError> {
     let unsupported = match (imagesize::image_type(bytes), bytes) {
         (Ok(ImageType::Jpeg), _) => return Ok(Format::Jpeg),
         (Ok(ImageType::Png), _) => return Ok(Format::Png),
@@ -109,9 +109,9 @@ fn format_of(bytes: &[u8]) -> Result<Format, Refusal> {
         (_, [b'I', b'I', b'*', 0, ..] | [b'M', b'M', 0, b'*', ..]) => "TIFF",
         (_, [b'B', b'M', ..]) => "BMP",
         (_, [_, _, _, _, b'f', b't', b'y', b'p', ..]) => "video or audio",
-        _ => return Err(Refusal::Corrupt),
+        _ => return Err(ImageError::Corrupt),
     };
-    Err(Refusal::Unsupported(unsupported))
+    Err(ImageError::Unsupported(unsupported))
 }
 
 #[cfg(test)]
@@ -131,12 +131,12 @@ mod tests {
         .concat()
     }
 
-    fn admit_text(base64: &str) -> Result<Format, Refusal> {
+    fn admit_text(base64: &str) -> Result<Format, ImageError> {
         let attachment = json!({"media_type": "image/jpeg", "base64": base64});
         Image::admit(&attachment).map(|image| image.format())
     }
 
-    fn admit(bytes: &[u8]) -> Result<Format, Refusal> {
+    fn admit(bytes: &[u8]) -> Result<Format, ImageError> {
         admit_text(&STANDARD_PAD_INDIFFERENT.encode(bytes))
     }
 
@@ -157,26 +157,26 @@ mod tests {
     #[test]
     fn a_refusal_names_its_cause() {
         let heic = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic";
-        assert_eq!(admit(heic), Err(Refusal::Unsupported("HEIC")));
-        assert_eq!(admit(b"%PDF-1.7"), Err(Refusal::Unsupported("PDF")));
-        assert_eq!(admit(b""), Err(Refusal::Corrupt));
+        assert_eq!(admit(heic), Err(ImageError::Unsupported("HEIC")));
+        assert_eq!(admit(b"%PDF-1.7"), Err(ImageError::Unsupported("PDF")));
+        assert_eq!(admit(b""), Err(ImageError::Corrupt));
         assert_eq!(
             admit(b"\xff\xd8\xff\xe0 and then nothing"),
-            Err(Refusal::Corrupt)
+            Err(ImageError::Corrupt)
         );
-        assert_eq!(admit(&png_header(0, 9)), Err(Refusal::Corrupt));
+        assert_eq!(admit(&png_header(0, 9)), Err(ImageError::Corrupt));
         assert_eq!(
             admit(&png_header(u32::MAX, u32::MAX)),
-            Err(Refusal::TooManyPixels)
+            Err(ImageError::TooManyPixels)
         );
-        assert_eq!(admit_text("¿qué?"), Err(Refusal::NotBase64));
+        assert_eq!(admit_text("¿qué?"), Err(ImageError::NotBase64));
         assert_eq!(
             Image::admit(&json!([{}, {}])).unwrap_err(),
-            Refusal::Several
+            ImageError::Several
         );
         assert_eq!(
             Image::admit(&json!("AAAA")).unwrap_err(),
-            Refusal::Malformed
+            ImageError::Malformed
         );
     }
 
@@ -186,6 +186,6 @@ mod tests {
         file.resize(MAX_BYTES, 0);
         assert_eq!(admit(&file), Ok(Format::Png));
         file.push(0);
-        assert_eq!(admit(&file), Err(Refusal::TooManyBytes));
+        assert_eq!(admit(&file), Err(ImageError::TooManyBytes));
     }
 }

@@ -25,6 +25,6 @@ mod total;
 #[cfg(test)]
 mod tests;
 
-pub use admission::{Format, Image, MAX_BYTES, MAX_PIXELS, Refusal};
+pub use admission::{Format, Image, ImageError, MAX_BYTES, MAX_PIXELS};
 pub use extract::{Document, declared_only};
 pub use page::{Line, Page, Word};

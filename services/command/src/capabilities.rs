@@ -10,7 +10,7 @@ use forgium_core::document::Fault;
 use forgium_core::manifest::Replacement;
 use forgium_projections::capabilities::CapabilityView;
 use forgium_runtime::{Passed, TestError, continue_trace};
-use forgium_store::Change;
+use forgium_store::AccountChange;
 use tracing::Instrument;
 
 use crate::headers::Matching;
@@ -160,7 +160,7 @@ pub async fn test(
 }
 
 impl Commands {
-    async fn commit_and_show(&self, change: Change, target: Target) -> Result<Tagged> {
+    async fn commit_and_show(&self, change: AccountChange, target: Target) -> Result<Tagged> {
         let view = change.account().capabilities[&target.id].as_ref().into();
         let account_id = change.account_id();
         change.commit().await?;

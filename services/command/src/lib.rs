@@ -27,7 +27,7 @@ use forgium_api::{Result, permit};
 use forgium_core::account::{Account, Action};
 use forgium_log::{Database, Grant};
 use forgium_runtime::Runtime;
-use forgium_store::{Change, Store};
+use forgium_store::{AccountChange, Store};
 use tokio_util::task::TaskTracker;
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
@@ -80,7 +80,7 @@ impl Commands {
     }
 
     /// The key is checked again, since it may have been revoked while the body was arriving.
-    async fn change(&self, grant: Grant) -> Result<Change> {
+    async fn change(&self, grant: Grant) -> Result<AccountChange> {
         let change = self.store.change(grant.account_id, grant.actor()).await?;
         still_administers(change.account(), grant)?;
         Ok(change)

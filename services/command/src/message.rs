@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::http::HeaderMap;
 use forgium_api::{Code, Problem, RawDocument, Result, Share};
 use forgium_conversation::{InvalidMessage, MAX_MESSAGE_CHARACTERS, Message};
-use forgium_receipts::Refusal;
+use forgium_receipts::ImageError;
 use serde_json::Value;
 
 /// Room for a 10 MiB image in line-wrapped base64.
@@ -27,9 +27,14 @@ pub async fn read(headers: &HeaderMap, body: Body) -> Result<(Message, Share)> {
 fn read_message(document: Value) -> Result<Message> {
     Message::read(&document).map_err(|InvalidMessage { invalid, image }| {
         let code = match image {
-            Some(Refusal::TooManyBytes | Refusal::TooManyPixels) => Code::TooLarge,
-            Some(Refusal::Unsupported(_)) => Code::UnsupportedMediaType,
-            Some(Refusal::Several | Refusal::Malformed | Refusal::NotBase64 | Refusal::Corrupt)
+            Some(ImageError::TooManyBytes | ImageError::TooManyPixels) => Code::TooLarge,
+            Some(ImageError::Unsupported(_)) => Code::UnsupportedMediaType,
+            Some(
+                ImageError::Several
+                | ImageError::Malformed
+                | ImageError::NotBase64
+                | ImageError::Corrupt,
+            )
             | None => Code::InvalidRequest,
         };
         Problem::invalid(code, invalid)

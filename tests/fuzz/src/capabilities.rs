@@ -1,6 +1,6 @@
 //! The parts of one capability, each with the values that it meets in a turn.
 
-use forgium_core::capability::{Reading, Template};
+use forgium_core::capability::{CallResult, Template};
 use forgium_core::document;
 use forgium_core::schema::{Sanitised, Validator, sanitise};
 use forgium_conversation::{Conversation, Selection, Wording};
@@ -17,7 +17,7 @@ pub fn schema(input: &[u8]) {
     };
     let validator = Validator::for_output(schema).unwrap();
     let body = case["reply"].to_string();
-    if let Ok(Reading::Data(result)) = capability.read_body(body.as_bytes(), now()) {
+    if let Ok(CallResult::Data(result)) = capability.read_body(body.as_bytes(), now()) {
         assert!(validator.is_valid(&result));
         assert_eq!(
             sanitise(schema, result.clone()),

@@ -19,7 +19,7 @@ pub use definition::{
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
-pub use reply::{Failure, MAX_REPLY_BYTES, Reading, StatusMeaning};
+pub use reply::{CallResult, Failure, MAX_REPLY_BYTES, StatusMeaning};
 pub use request::{Request, path_parameter};
 pub use template::Template;
 

@@ -10,8 +10,8 @@ use crate::time::Timestamp;
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// A reply that kept the contract.
-pub enum Reading {
+/// What a call gave, when the endpoint's reply kept its contract.
+pub enum CallResult {
     Data(Value),
     Empty,
     Interaction(Interaction),
@@ -86,21 +86,21 @@ impl Capability {
         })
     }
 
-    pub fn read_body(&self, body: &[u8], now: Timestamp) -> Result<Reading, Failure> {
+    pub fn read_body(&self, body: &[u8], now: Timestamp) -> Result<CallResult, Failure> {
         let reply = document::parse(body).map_err(|error| vec![Fault::new("", error.to_string())]);
-        let reading = reply.and_then(|reply| match self.definition.result_handling {
+        let result = reply.and_then(|reply| match self.definition.result_handling {
             ResultHandling::Grounded => self.read_data(reply),
             ResultHandling::HostInteraction => self.read_interaction(&reply, now),
         });
-        reading.map_err(Failure::invalid)
+        result.map_err(Failure::invalid)
     }
 
-    fn read_data(&self, reply: Value) -> Result<Reading, Vec<Fault>> {
+    fn read_data(&self, reply: Value) -> Result<CallResult, Vec<Fault>> {
         match sanitise(&self.definition.output_schema, reply) {
             Sanitised::Data(result) => self
                 .validate_output(&result)
-                .map(|()| Reading::Data(result)),
-            Sanitised::Empty => Ok(Reading::Empty),
+                .map(|()| CallResult::Data(result)),
+            Sanitised::Empty => Ok(CallResult::Empty),
             Sanitised::Drifted => Err(vec![Fault::new(
                 "",
                 "has none of the properties that output_schema declares",
@@ -108,11 +108,11 @@ impl Capability {
         }
     }
 
-    fn read_interaction(&self, reply: &Value, now: Timestamp) -> Result<Reading, Vec<Fault>> {
+    fn read_interaction(&self, reply: &Value, now: Timestamp) -> Result<CallResult, Vec<Fault>> {
         let prepared = interaction::parse(reply, now)?;
         // The capability's own schema may be tighter than the canonical one.
         self.validate_output(reply)?;
-        Ok(prepared.map_or(Reading::Empty, Reading::Interaction))
+        Ok(prepared.map_or(CallResult::Empty, CallResult::Interaction))
     }
 }
 
@@ -184,7 +184,7 @@ mod tests {
         let output = object(json!({"n": {"type": ["integer", "null"]}}), &[]);
         let capability = capability(json!({"output_schema": output}));
         let read = |body: &str| match capability.read_body(body.as_bytes(), now()) {
-            Ok(Reading::Data(result)) => Some(result.to_string()),
+            Ok(CallResult::Data(result)) => Some(result.to_string()),
             _ => None,
         };
         for body in [r#"{"n":1.0}"#, r#"{"n":8123456789012345679.00}"#] {

@@ -16,7 +16,7 @@ use serde_json::Value;
 pub use endpoint::{HEADER_VALUE_RULE, is_header_value};
 pub use file::{PlacedFault, read_file};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
-pub use plan::{Action, Change, Live, Plan, Step};
+pub use plan::{Action, Difference, Live, Plan, Step};
 
 use crate::capability::{Definition, Destinations};
 use crate::document::{self, Invalid, Node};

@@ -37,7 +37,7 @@ pub struct Step {
     pub definition: Arc<Definition>,
     /// What is published under the same name.
     pub live: Option<Live>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<Difference>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -50,7 +50,7 @@ pub enum Action {
 
 /// One difference. What was added has no `from`, and what was removed has no `to`.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Change {
+pub struct Difference {
     pub pointer: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<Value>,
@@ -68,8 +68,8 @@ impl Plan {
             let live = by_name.get(&definition.name).copied();
             let mut changes = Vec::new();
             if let Some(live) = live {
-                let from = meaning(&live.domain, &live.capability);
-                let to = meaning(&manifest.domain, definition);
+                let from = normalised(&live.domain, &live.capability);
+                let to = normalised(&manifest.domain, definition);
                 compare("", Some(&from), Some(&to), &mut changes);
             }
             let action = match live {
@@ -95,7 +95,7 @@ impl Plan {
     }
 }
 
-impl fmt::Display for Change {
+impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.pointer)?;
         for (sign, side) in [('-', &self.from), ('+', &self.to)] {
@@ -108,7 +108,7 @@ impl fmt::Display for Change {
 }
 
 /// A definition and its domain, without the fields that only repeat their defaults.
-fn meaning(domain: &str, definition: &Definition) -> Value {
+fn normalised(domain: &str, definition: &Definition) -> Value {
     let mut document = json!(definition);
     let defaults = json!({
         "safe_headers": {},
@@ -134,7 +134,7 @@ fn drop_defaults(object: &mut Value, defaults: &Value) {
     }
 }
 
-fn compare(pointer: &str, from: Option<&Value>, to: Option<&Value>, changes: &mut Vec<Change>) {
+fn compare(pointer: &str, from: Option<&Value>, to: Option<&Value>, changes: &mut Vec<Difference>) {
     match (from, to) {
         _ if from == to => {}
         (Some(Value::Object(from)), Some(Value::Object(to))) => {
@@ -147,7 +147,7 @@ fn compare(pointer: &str, from: Option<&Value>, to: Option<&Value>, changes: &mu
         (Some(Value::Array(from)), Some(Value::Array(to))) => {
             compare_lists(pointer, from, to, changes);
         }
-        _ => changes.push(Change {
+        _ => changes.push(Difference {
             pointer: pointer.to_owned(),
             from: from.cloned(),
             to: to.cloned(),
@@ -156,7 +156,7 @@ fn compare(pointer: &str, from: Option<&Value>, to: Option<&Value>, changes: &mu
 }
 
 /// Equal items at both ends are set aside, so that an insertion shows as one change.
-fn compare_lists(pointer: &str, from: &[Value], to: &[Value], changes: &mut Vec<Change>) {
+fn compare_lists(pointer: &str, from: &[Value], to: &[Value], changes: &mut Vec<Difference>) {
     let is_same = |(a, b): &(&Value, &Value)| a == b;
     let start = from.iter().zip(to).take_while(is_same).count();
     let (from, to) = (&from[start..], &to[start..]);
@@ -198,7 +198,7 @@ mod tests {
         plan.steps[0]
             .changes
             .iter()
-            .map(Change::to_string)
+            .map(Difference::to_string)
             .collect()
     }
 

@@ -1,7 +1,7 @@
 //! The contract test: one real call, read exactly as a turn would read it.
 
 use forgium_core::account::{Refusal, Target};
-use forgium_core::capability::{Failure, Reading, Revision};
+use forgium_core::capability::{CallResult, Failure, Revision};
 use forgium_core::context::Caller;
 use forgium_core::document::Fault;
 use forgium_core::event::CapabilityTested;
@@ -67,7 +67,7 @@ impl Runtime {
             .call(&snapshot, caller, capability, &request, &mut meter)
             .await;
 
-        let is_empty = received.map(|received| matches!(received.reading, Reading::Empty));
+        let is_empty = received.map(|received| matches!(received.reading, CallResult::Empty));
         let duration_ms = milliseconds(meter.in_endpoint);
         let tested = CapabilityTested {
             capability_id: capability.id,

@@ -1,7 +1,7 @@
 //! One turn, from an admitted message to a committed run.
 
 use forgium_conversation::{Conclusion, Ending, Plan, Selection, Turn};
-use forgium_core::capability::{Reading, Request};
+use forgium_core::capability::{CallResult, Request};
 use forgium_core::context::Caller;
 use forgium_core::event::{Event, InteractionOpened, RunCompleted};
 use forgium_core::run::Status;
@@ -116,12 +116,12 @@ impl Runtime {
             Err(failure) => return Ending::ExecutionFailed(failure.reason),
         };
         match received.reading {
-            Reading::Data(result) => {
+            CallResult::Data(result) => {
                 audience.step(selection, Status::ResultReceived.step());
                 self.answer(turn, selection, result, meter, audience).await
             }
-            Reading::Empty => Ending::Empty,
-            Reading::Interaction(interaction) => Ending::Interaction(interaction),
+            CallResult::Empty => Ending::Empty,
+            CallResult::Interaction(interaction) => Ending::Interaction(interaction),
         }
     }
 

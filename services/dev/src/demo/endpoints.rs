@@ -12,7 +12,7 @@ use axum::{Extension, Json, Router};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::expenses::{Change, Invoice};
+use super::expenses::{Invoice, LedgerEdit};
 use super::refusals::{bears, unauthorized};
 use super::verify::Caller;
 use super::{Demo, Host, directory};
@@ -93,7 +93,7 @@ async fn offer_to_register(
     Extension(caller): Verified,
     Json(invoice): Json<Invoice>,
 ) -> Json<Value> {
-    let candidates = vec![Change::Register(invoice)];
+    let candidates = vec![LedgerEdit::Register(invoice)];
     Json(demo.operations().prepare(&caller, candidates))
 }
 

@@ -34,13 +34,13 @@ impl Invoice {
 }
 
 #[derive(Clone)]
-pub enum Change {
+pub enum LedgerEdit {
     /// The expense at this place in the ledger.
     Cancel(usize),
     Register(Invoice),
 }
 
-impl Change {
+impl LedgerEdit {
     pub fn operation(&self) -> &'static str {
         match self {
             Self::Cancel(_) => "cancel_expense",
@@ -111,7 +111,7 @@ impl Default for Ledger {
 impl Ledger {
     /// A cancellation for each expense whose concept the query names, narrowed by period if it
     /// names one. Whether each is allowed is a separate question.
-    pub fn cancellations(&self, query: &str) -> Vec<Change> {
+    pub fn cancellations(&self, query: &str) -> Vec<LedgerEdit> {
         let asked = content_words(query);
         let mentions = |texts: [&str; 2]| {
             let mut words = texts.into_iter().flat_map(content_words);
@@ -123,13 +123,15 @@ impl Ledger {
             mentions([&expense.concept, expense.translation[0]])
                 && (any_period || in_period(expense))
         });
-        matches.map(|(place, _)| Change::Cancel(place)).collect()
+        matches
+            .map(|(place, _)| LedgerEdit::Cancel(place))
+            .collect()
     }
 
-    pub fn allows(&self, change: &Change) -> bool {
+    pub fn allows(&self, change: &LedgerEdit) -> bool {
         match change {
-            Change::Cancel(place) => !self.expenses[*place].cancelled,
-            Change::Register(invoice) => {
+            LedgerEdit::Cancel(place) => !self.expenses[*place].cancelled,
+            LedgerEdit::Register(invoice) => {
                 let identity = invoice.identity();
                 let is_twin = |expense: &Expense| !expense.cancelled && expense.invoice == identity;
                 let is_positive = invoice.total.as_f64().is_some_and(|total| total > 0.0);
@@ -138,10 +140,10 @@ impl Ledger {
         }
     }
 
-    pub fn apply(&mut self, change: &Change) {
+    pub fn apply(&mut self, change: &LedgerEdit) {
         match change {
-            Change::Cancel(place) => self.expenses[*place].cancelled = true,
-            Change::Register(invoice) => {
+            LedgerEdit::Cancel(place) => self.expenses[*place].cancelled = true,
+            LedgerEdit::Register(invoice) => {
                 let currency = invoice.currency.as_deref().unwrap_or("$");
                 self.expenses.push(Expense {
                     concept: invoice.supplier.clone(),
@@ -155,9 +157,9 @@ impl Ledger {
         }
     }
 
-    pub fn preview(&self, change: &Change) -> Preview {
+    pub fn preview(&self, change: &LedgerEdit) -> Preview {
         match change {
-            Change::Cancel(place) => {
+            LedgerEdit::Cancel(place) => {
                 let expense = &self.expenses[*place];
                 let fields = [
                     ("Concepto", Some(expense.concept.as_str())),
@@ -166,7 +168,7 @@ impl Ledger {
                 ];
                 Preview::new("Cancelar gasto", fields)
             }
-            Change::Register(invoice) => {
+            LedgerEdit::Register(invoice) => {
                 let fields = [
                     ("Proveedor", Some(invoice.supplier.as_str())),
                     ("Factura", Some(&invoice.invoice_number)),

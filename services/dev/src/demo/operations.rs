@@ -9,7 +9,7 @@ use forgium_core::time::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::expenses::{Change, Ledger};
+use super::expenses::{Ledger, LedgerEdit};
 use super::expiring::Expiring;
 use super::verify::Caller;
 use crate::random_secret;
@@ -37,7 +37,7 @@ struct Offer {
     caller: Caller,
     expires_at: Timestamp,
     /// Each change under its option reference.
-    options: Vec<(String, Change)>,
+    options: Vec<(String, LedgerEdit)>,
     outcome: Option<Status>,
 }
 
@@ -61,7 +61,7 @@ impl Operations {
     }
 
     /// The reply to a preparation call. It changes no expense.
-    pub fn prepare(&mut self, caller: &Caller, candidates: Vec<Change>) -> Value {
+    pub fn prepare(&mut self, caller: &Caller, candidates: Vec<LedgerEdit>) -> Value {
         let ledger = self.ledger(&caller.subject_id);
         let eligible = candidates
             .into_iter()
@@ -121,7 +121,7 @@ impl Operations {
 }
 
 impl Offer {
-    fn option(&self, option_ref: &str) -> Option<&(String, Change)> {
+    fn option(&self, option_ref: &str) -> Option<&(String, LedgerEdit)> {
         self.options.iter().find(|(known, _)| known == option_ref)
     }
 
@@ -132,7 +132,12 @@ impl Offer {
         }
     }
 
-    fn confirmation(&self, offer_ref: &str, option: &(String, Change), ledger: &Ledger) -> Value {
+    fn confirmation(
+        &self,
+        offer_ref: &str,
+        option: &(String, LedgerEdit),
+        ledger: &Ledger,
+    ) -> Value {
         let (option_ref, change) = option;
         json!({
             "status": "confirmation_required",

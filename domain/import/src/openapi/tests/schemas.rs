@@ -1,4 +1,4 @@
-use forgium_core::capability::Reading;
+use forgium_core::capability::CallResult;
 use forgium_core::fixtures::{any_json, capability, now, seeded};
 use proptest::prelude::*;
 
@@ -16,7 +16,7 @@ fn import_reply(schema: Value, schemas: Value) -> Import {
 fn shown(import: &Import, reply: &Value) -> Value {
     let capability = capability(import.first().clone());
     match capability.read_body(reply.to_string().as_bytes(), now()) {
-        Ok(Reading::Data(data)) => data,
+        Ok(CallResult::Data(data)) => data,
         Ok(_) => Value::Null,
         Err(failure) => panic!("{failure:?}"),
     }

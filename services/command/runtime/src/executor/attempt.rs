@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use forgium_core::capability::{
-    ALLOW_LIST_SETTING, Capability, Failure, FailureReason, MAX_REPLY_BYTES, Reading, Request,
+    ALLOW_LIST_SETTING, CallResult, Capability, Failure, FailureReason, MAX_REPLY_BYTES, Request,
     StatusMeaning,
 };
 use forgium_core::id::AccountId;
@@ -19,7 +19,7 @@ const NO_ROOM: &str =
 
 /// Keep it for as long as the result is in memory.
 pub(crate) struct Received {
-    pub reading: Reading,
+    pub reading: CallResult,
     _share: Option<Share>,
 }
 
@@ -40,7 +40,7 @@ impl Attempt<'_> {
         tracing::Span::current().record("http.response.status_code", status);
         if self.capability.read_status(self.request, status)? == StatusMeaning::Empty {
             return Ok(Received {
-                reading: Reading::Empty,
+                reading: CallResult::Empty,
                 _share: None,
             });
         }
