@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Ending, Selection, Turn, render};
+use super::{Ending, Selection, Turn, render, sources};
 use crate::evidence::{Grounding, Sentences};
 
 /// Where an answer's words come from.
@@ -12,31 +12,19 @@ pub enum Wording {
     Model(String),
 }
 
-impl<'a> Turn<'a> {
-    /// A model's wording gives way to a plain rendering unless all its facts are grounded.
-    pub fn answer(&self, selection: &Selection, result: Value, wording: Wording) -> Ending {
-        let from_model = matches!(wording, Wording::Model(_));
-        let worded = match wording {
-            Wording::Ours => selection
-                .capability
-                .template()
-                .and_then(|it| it.render(&result)),
-            Wording::Model(text) => checked(text, self.answer_grounding(selection, &result)),
-        };
-        Ending::Answered {
-            replaced: from_model && worded.is_none(),
-            text: worded.unwrap_or_else(|| render::answer(selection, &result, self.language)),
-            result,
-        }
-    }
-
-    pub fn sentence_gate(&self, selection: &'a Selection, result: &'a Value) -> SentenceGate<'a> {
-        SentenceGate {
-            grounding: Some(self.answer_grounding(selection, result)),
-            text: String::new(),
-            sentences: Sentences::default(),
-            released: 0,
-        }
+/// A model's wording gives way to a plain rendering unless all its facts are grounded.
+pub fn answer(turn: &Turn, selection: &Selection, result: &Value, wording: Wording) -> Ending {
+    let from_model = matches!(wording, Wording::Model(_));
+    let worded = match wording {
+        Wording::Ours => selection
+            .capability
+            .template()
+            .and_then(|it| it.render(result)),
+        Wording::Model(text) => checked(text, sources::answer_grounding(*turn, selection, result)),
+    };
+    Ending::Answered {
+        replaced: from_model && worded.is_none(),
+        text: worded.unwrap_or_else(|| render::answer(selection, result, turn.language)),
     }
 }
 
@@ -49,7 +37,7 @@ pub(super) fn checked(mut text: String, grounding: Grounding) -> Option<String> 
 
 /// Lets an answer through a checked sentence at a time.
 ///
-/// It judges as [`Turn::answer`] does, so what it releases is a prefix of any reply that is not
+/// It judges as [`answer`] does, so what it releases is a prefix of any reply that is not
 /// replaced. The last sentence is never released, because only the end of the text completes it.
 pub struct SentenceGate<'a> {
     /// `None` once a sentence has failed.
@@ -59,7 +47,16 @@ pub struct SentenceGate<'a> {
     released: usize,
 }
 
-impl SentenceGate<'_> {
+impl<'a> SentenceGate<'a> {
+    pub fn new(turn: &Turn<'a>, selection: &'a Selection, result: &'a Value) -> Self {
+        Self {
+            grounding: Some(sources::answer_grounding(*turn, selection, result)),
+            text: String::new(),
+            sentences: Sentences::default(),
+            released: 0,
+        }
+    }
+
     /// The sentences that `fragment` completes.
     pub fn push(&mut self, fragment: &str) -> Option<String> {
         let grounding = self.grounding.as_mut()?;

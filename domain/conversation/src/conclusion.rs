@@ -1,22 +1,19 @@
-//! How a turn ended, as the reply, the trace and the memory that follow from it.
+//! How a turn ended, as the reply and the memory that follow from it.
 
 use forgium_core::capability::{FailureReason, ResultHandling};
 use forgium_core::interaction::Interaction;
-use forgium_core::run::{
-    ArgumentProblem, GapCategory, Outcome, ReasonCode, RuntimeFailure, Status, Step,
-};
+use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure};
 use serde_json::Value;
 
 use super::arguments::Path;
 use super::reference::references_in;
-use super::{Memory, Pending, Selection, Suggestion, Turn, wording};
+use super::{Memory, Pending, Run, Selection, Suggestion, Turn, wording};
 
 pub enum Ending {
     Answered {
         text: String,
         /// The model's wording gave way to a plain rendering.
         replaced: bool,
-        result: Value,
     },
     Empty,
     Interaction(Interaction),
@@ -36,94 +33,80 @@ pub enum Ending {
 
 pub struct Conclusion {
     pub outcome: Outcome,
-    pub trace: Vec<Step>,
     /// Its `reply` is the text for the user.
     pub memory: Memory,
     pub interaction: Option<Interaction>,
     pub gap: Option<GapCategory>,
 }
 
-impl Selection {
-    /// The first step of the trace.
-    pub fn step(&self) -> Step {
-        match self.recovered {
-            true => Status::Selected.because(ReasonCode::ContextRecovered),
-            false => Status::Selected.step(),
+pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
+    let selection = run.last_selection();
+    let mut conclusion = Conclusion {
+        outcome: ending.outcome(),
+        memory: Memory {
+            reply: text(turn, selection, &ending),
+            capability: selection.map(|selection| selection.capability.name().to_owned()),
+            ..Memory::default()
+        },
+        interaction: None,
+        gap: None,
+    };
+    match ending {
+        Ending::Answered { .. } => {
+            conclusion.memory.is_grounded = true;
+            let references = run.results().flat_map(|(_, result)| references_in(result));
+            conclusion.memory.references = references.collect();
         }
+        Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
+        Ending::Unresolved(category) => conclusion.gap = Some(category),
+        Ending::UnwantedImage => conclusion.gap = Some(GapCategory::CoverageGap),
+        Ending::Suggestions(suggestions) => conclusion.memory.suggestions = suggestions,
+        Ending::Clarification { needs, .. } => {
+            conclusion.memory.pending = selection.map(|selection| Pending {
+                arguments: selection.arguments.as_object().cloned().unwrap_or_default(),
+                asked: needs
+                    .iter()
+                    .flatten()
+                    .filter_map(|path| path.first().cloned())
+                    .collect(),
+            });
+        }
+        _ => {}
     }
+    conclusion
 }
 
-impl Turn<'_> {
-    pub fn conclude(&self, selection: Option<&Selection>, ending: Ending) -> Conclusion {
-        let mut conclusion = Conclusion {
-            outcome: ending.outcome(),
-            trace: ending.trace(selection),
-            memory: Memory {
-                reply: self.text(selection, &ending),
-                capability: selection.map(|selection| selection.capability.name().to_owned()),
-                ..Memory::default()
-            },
-            interaction: None,
-            gap: None,
-        };
-        match ending {
-            Ending::Answered { result, .. } => {
-                conclusion.memory.is_grounded = true;
-                conclusion.memory.references = references_in(&result);
-            }
-            Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
-            Ending::Unresolved(category) => conclusion.gap = Some(category),
-            Ending::UnwantedImage => conclusion.gap = Some(GapCategory::CoverageGap),
-            Ending::Suggestions(suggestions) => conclusion.memory.suggestions = suggestions,
-            Ending::Clarification { needs, .. } => {
-                conclusion.memory.pending = selection.map(|selection| Pending {
-                    arguments: selection.arguments.as_object().cloned().unwrap_or_default(),
-                    asked: needs
-                        .iter()
-                        .flatten()
-                        .filter_map(|path| path.first().cloned())
-                        .collect(),
-                });
-            }
-            _ => {}
+fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
+    let language = turn.language;
+    let definition = selection.map(|selection| &selection.capability.definition);
+    let prepares =
+        definition.is_some_and(|it| it.result_handling == ResultHandling::HostInteraction);
+    match ending {
+        Ending::Answered { text, .. } | Ending::Reply(text) => text.trim().to_owned(),
+        Ending::Empty if prepares => wording::no_operation(language).to_owned(),
+        Ending::Empty => wording::nothing_found(language).to_owned(),
+        Ending::Interaction(prepared) => wording::interaction(prepared.kind, language).to_owned(),
+        Ending::Clarification { problem, needs } => {
+            let input = definition.map_or(&Value::Null, |definition| &definition.input_schema);
+            wording::question(input, *problem, needs, language)
         }
-        conclusion
-    }
-
-    fn text(&self, selection: Option<&Selection>, ending: &Ending) -> String {
-        let language = self.language;
-        let definition = selection.map(|selection| &selection.capability.definition);
-        let prepares =
-            definition.is_some_and(|it| it.result_handling == ResultHandling::HostInteraction);
-        match ending {
-            Ending::Answered { text, .. } | Ending::Reply(text) => text.trim().to_owned(),
-            Ending::Empty if prepares => wording::no_operation(language).to_owned(),
-            Ending::Empty => wording::nothing_found(language).to_owned(),
-            Ending::Interaction(prepared) => {
-                wording::interaction(prepared.kind, language).to_owned()
-            }
-            Ending::Clarification { problem, needs } => {
-                let input = definition.map_or(&Value::Null, |definition| &definition.input_schema);
-                wording::question(input, *problem, needs, language)
-            }
-            Ending::Suggestions(suggestions) => {
-                let lines = suggestions
-                    .iter()
-                    .map(|suggestion| format!("\n- {}", suggestion.text));
-                format!(
-                    "{}{}",
-                    wording::did_you_mean(language),
-                    lines.collect::<String>()
-                )
-            }
-            Ending::Unresolved(_) => wording::cannot_help(language).to_owned(),
-            Ending::UnwantedImage => wording::unwanted_image(language).to_owned(),
-            Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable) => {
-                wording::unreadable_image(language).to_owned()
-            }
-            Ending::ExecutionFailed(_) | Ending::RuntimeFailed(_) => {
-                wording::failed(language).to_owned()
-            }
+        Ending::Suggestions(suggestions) => {
+            let lines = suggestions
+                .iter()
+                .map(|suggestion| format!("\n- {}", suggestion.text));
+            format!(
+                "{}{}",
+                wording::did_you_mean(language),
+                lines.collect::<String>()
+            )
+        }
+        Ending::Unresolved(_) => wording::cannot_help(language).to_owned(),
+        Ending::UnwantedImage => wording::unwanted_image(language).to_owned(),
+        Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable) => {
+            wording::unreadable_image(language).to_owned()
+        }
+        Ending::ExecutionFailed(_) | Ending::RuntimeFailed(_) => {
+            wording::failed(language).to_owned()
         }
     }
 }
@@ -138,51 +121,6 @@ impl Ending {
             Self::Reply(_) => Outcome::Reply,
             Self::Unresolved(_) | Self::UnwantedImage => Outcome::Unresolved,
             Self::ExecutionFailed(_) | Self::RuntimeFailed(_) => Outcome::Failed,
-        }
-    }
-
-    fn trace(&self, selection: Option<&Selection>) -> Vec<Step> {
-        let first = selection.map_or_else(|| Status::NotSelected.step(), Selection::step);
-        let received = Status::ResultReceived.step();
-        let last = Status::FinalResponse.step();
-        let fallback = Status::SafeFallback.step();
-        match *self {
-            Self::Answered {
-                replaced: false, ..
-            } => vec![first, received, last],
-            Self::Answered { replaced: true, .. } => {
-                vec![
-                    first,
-                    received,
-                    Status::FinalResponse.because(ReasonCode::UngroundedAnswerReplaced),
-                ]
-            }
-            Self::Empty => vec![first, Status::EmptyResult.step(), last],
-            Self::Interaction(_) => vec![first, received, Status::InteractionReturned.step()],
-            Self::Clarification { problem, .. } => {
-                vec![first, Status::ArgumentsInvalid.because(problem), last]
-            }
-            Self::Suggestions(_) => vec![
-                Status::NotSelected.because(ReasonCode::NeedsConfirmation),
-                last,
-            ],
-            Self::Reply(_) => vec![first, last],
-            Self::Unresolved(category) => {
-                vec![first, Status::Unresolved.because(category), fallback]
-            }
-            Self::UnwantedImage => Self::Unresolved(GapCategory::CoverageGap).trace(selection),
-            Self::ExecutionFailed(reason) => {
-                vec![first, Status::ExecutionFailed.because(reason), fallback]
-            }
-            Self::RuntimeFailed(failure @ RuntimeFailure::GroundedInferenceFailed) => {
-                vec![
-                    first,
-                    received,
-                    Status::RuntimeFailed.because(failure),
-                    fallback,
-                ]
-            }
-            Self::RuntimeFailed(failure) => vec![Status::RuntimeFailed.because(failure), fallback],
         }
     }
 }

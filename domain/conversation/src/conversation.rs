@@ -3,6 +3,7 @@
 //! These types hold users' words. They are stored outside the log, so that they can be erased, and
 //! have `Debug` in tests only. A stored [`Memory`] must keep decoding, so every field has a default.
 
+use forgium_core::capability::Capability;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -85,7 +86,13 @@ impl Conversation {
         last.capability.as_deref().zip(last.pending.as_ref())
     }
 
-    /// Newest first.
+    /// The arguments that the previous turn had gathered for this capability.
+    pub fn gathered(&self, capability: &Capability) -> Option<&Map<String, Value>> {
+        let (name, pending) = self.pending()?;
+        (name == capability.name()).then_some(&pending.arguments)
+    }
+
+    /// The names of the capabilities that were selected, newest first.
     pub fn capabilities_used(&self) -> impl Iterator<Item = &str> {
         self.0
             .iter()

@@ -1,14 +1,16 @@
 //! The decisions of one chat turn.
 //!
-//! The runtime asks an engine for a [`Choice`], [`Turn::plan`] says whether that may become a call,
-//! [`Turn::answer`] says what may be said about the result, and [`Turn::conclude`] gives the reply
-//! and what the conversation remembers. An engine only proposes: every guarantee is enforced here.
+//! An engine proposes a [`Choice`], [`plan`] says whether that may become a call, [`answer`] says
+//! what may be said about the result, and [`conclude`] gives the reply and what the conversation
+//! remembers. [`Run`] orders those steps. An engine only proposes: every guarantee is enforced here.
 
 mod answer;
 mod arguments;
 mod conclusion;
 mod conversation;
 mod evidence;
+#[cfg(any(test, feature = "fixtures"))]
+pub mod fixtures;
 mod image;
 mod message;
 mod pending;
@@ -16,6 +18,7 @@ mod plan;
 mod recovery;
 mod reference;
 pub mod render;
+mod run;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -25,13 +28,14 @@ use forgium_core::catalog::Catalog;
 use forgium_core::time::Timestamp;
 use forgium_text::Language;
 
-pub use answer::{SentenceGate, Wording};
-pub use conclusion::{Conclusion, Ending};
+pub use answer::{SentenceGate, Wording, answer};
+pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
 pub use message::{InvalidMessage, Message};
-pub use plan::{Choice, Plan, Selection};
+pub use plan::{Choice, Plan, Selection, plan, plan_from_image};
 pub use reference::Reference;
+pub use run::{Next, Observation, Run};
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 16_000;
 /// For a `user_id` and a `conversation_id`.

@@ -8,7 +8,7 @@ use forgium_core::run::{ArgumentProblem, GapCategory};
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Path};
-use super::{Ending, Suggestion, Turn, answer};
+use super::{Ending, Suggestion, Turn, answer, pending, recovery, sources};
 use crate::evidence;
 
 /// What an engine made of the message.
@@ -53,118 +53,120 @@ struct Draft {
 
 const DEAD_END: Ending = Ending::Unresolved(GapCategory::AgentDeadEnd);
 
-impl Turn<'_> {
-    /// `offered` is what the engine was allowed to choose from.
-    pub fn plan(&self, offered: &[Arc<Capability>], choice: Choice) -> Plan {
-        let end = |ending| Plan::End(None, ending);
-        let (name, proposed, is_form) = match choice {
-            Choice::Call { name, arguments } => (name, arguments, false),
-            Choice::Form { name, arguments } => (name, arguments, true),
-            Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)),
-            // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
-            Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)),
-            Choice::Say(text) => {
-                return self
-                    .recover(offered)
-                    .unwrap_or_else(|| end(self.reply(offered, text)));
-            }
-        };
-        let Some(capability) = offered.iter().find(|capability| capability.name() == name) else {
-            return end(DEAD_END);
-        };
-        let mut draft = self.draft(capability, self.gathered_from_image(capability), proposed);
-        self.add_gathered(capability, members(&mut draft.arguments));
-        if !is_form {
-            return self.check(capability, draft, usize::MAX);
+/// `offered` is what the engine was allowed to choose from.
+pub fn plan(turn: &Turn, offered: &[Arc<Capability>], choice: Choice) -> Plan {
+    let end = |ending| Plan::End(None, ending);
+    let (name, proposed, is_form) = match choice {
+        Choice::Call { name, arguments } => (name, arguments, false),
+        Choice::Form { name, arguments } => (name, arguments, true),
+        Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)),
+        // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
+        Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)),
+        Choice::Say(text) => {
+            return recovery::recover(turn, offered)
+                .unwrap_or_else(|| end(reply(turn, offered, text)));
         }
-        // A form may take a value from the manifest's examples, which no model is shown.
-        draft
-            .untraced
-            .retain(|path| !is_exemplified(capability, &path[0], &draft.arguments));
-        let given = draft
-            .arguments
-            .as_object()
-            .filter(|_| draft.untraced.is_empty());
-        let recovered = given.and_then(|given| self.recover_argument(capability, given));
-        recovered.unwrap_or_else(|| self.check(capability, draft, 1))
+    };
+    let Some(capability) = offered.iter().find(|capability| capability.name() == name) else {
+        return end(DEAD_END);
+    };
+    let mut draft = draft(
+        turn,
+        capability,
+        pending::gathered_from_image(turn, capability),
+        proposed,
+    );
+    pending::add_gathered(turn, capability, members(&mut draft.arguments));
+    if !is_form {
+        return check(turn, capability, draft, usize::MAX);
     }
+    // A form may take a value from the manifest's examples, which no model is shown.
+    draft
+        .untraced
+        .retain(|path| !is_exemplified(capability, &path[0], &draft.arguments));
+    let given = draft
+        .arguments
+        .as_object()
+        .filter(|_| draft.untraced.is_empty());
+    let recovered = given.and_then(|given| recovery::recover_argument(turn, capability, given));
+    recovered.unwrap_or_else(|| check(turn, capability, draft, 1))
+}
 
-    /// Values `read` from the user's image are trusted; a `typed` one wins if it has provenance.
-    pub fn plan_from_image(
-        &self,
-        capability: &Arc<Capability>,
-        read: Map<String, Value>,
-        typed: Map<String, Value>,
-    ) -> Plan {
-        let read = arguments::tidied(&capability.definition.input_schema, read);
-        // An image with a field that was gathered already is another document: the two must not mix.
-        let gathered = self.gathered(capability);
-        let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
-        let mut draft = self.draft(capability, read, typed);
-        arguments::fill_in(
-            members(&mut draft.arguments),
-            continued.into_iter().flatten(),
+/// Values `read` from the user's image are trusted; a `typed` one wins if it has provenance.
+pub fn plan_from_image(
+    turn: &Turn,
+    capability: &Arc<Capability>,
+    read: Map<String, Value>,
+    typed: Map<String, Value>,
+) -> Plan {
+    let read = arguments::tidied(&capability.definition.input_schema, read);
+    // An image with a field that was gathered already is another document: the two must not mix.
+    let gathered = turn.conversation.gathered(capability);
+    let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
+    let mut draft = draft(turn, capability, read, typed);
+    arguments::fill_in(
+        members(&mut draft.arguments),
+        continued.into_iter().flatten(),
+    );
+    check(turn, capability, draft, usize::MAX)
+}
+
+fn reply(turn: &Turn, offered: &[Arc<Capability>], text: String) -> Ending {
+    answer::checked(text, sources::reply_grounding(*turn, offered)).map_or(DEAD_END, Ending::Reply)
+}
+
+fn draft(
+    turn: &Turn,
+    capability: &Capability,
+    read: Map<String, Value>,
+    proposed: Map<String, Value>,
+) -> Draft {
+    let input = &capability.definition.input_schema;
+    let mut given = arguments::tidied(input, proposed);
+    let read = Value::Object(read);
+    let evidence = sources::argument_evidence(*turn, capability, &read);
+    let gathered = turn.conversation.gathered(capability);
+    let mut untraced: Vec<Path> = given
+        .iter()
+        .filter(|(name, value)| gathered.and_then(|it| it.get(*name)) != Some(value))
+        .flat_map(|(name, value)| {
+            evidence::untraced(&evidence, name, &input["properties"][name], value)
+        })
+        .collect();
+    // A guess at something that the image shows simply gives way to it.
+    let is_shown = |path: &mut Path| {
+        path.iter()
+            .try_fold(&read, |it, name| it.get(name))
+            .is_some()
+    };
+    for path in untraced.extract_if(.., is_shown) {
+        arguments::remove(&mut given, &path);
+    }
+    arguments::fill_in(&mut given, read.as_object().into_iter().flatten());
+    Draft {
+        arguments: Value::Object(given),
+        untraced,
+    }
+}
+
+fn check(turn: &Turn, capability: &Arc<Capability>, draft: Draft, most_questions: usize) -> Plan {
+    let selection = Selection {
+        capability: Arc::clone(capability),
+        arguments: draft.arguments,
+        recovered: false,
+    };
+    if pending::is_excluded(turn, capability, &selection.arguments) {
+        return Plan::End(
+            Some(selection),
+            Ending::Unresolved(GapCategory::CoverageGap),
         );
-        self.check(capability, draft, usize::MAX)
     }
-
-    fn reply(&self, offered: &[Arc<Capability>], text: String) -> Ending {
-        answer::checked(text, self.reply_grounding(offered)).map_or(DEAD_END, Ending::Reply)
-    }
-
-    fn draft(
-        &self,
-        capability: &Capability,
-        read: Map<String, Value>,
-        proposed: Map<String, Value>,
-    ) -> Draft {
-        let input = &capability.definition.input_schema;
-        let mut given = arguments::tidied(input, proposed);
-        let read = Value::Object(read);
-        let evidence = self.argument_evidence(capability, &read);
-        let gathered = self.gathered(capability);
-        let mut untraced: Vec<Path> = given
-            .iter()
-            .filter(|(name, value)| gathered.and_then(|it| it.get(*name)) != Some(value))
-            .flat_map(|(name, value)| {
-                evidence::untraced(&evidence, name, &input["properties"][name], value)
-            })
-            .collect();
-        // A guess at something that the image shows simply gives way to it.
-        let is_shown = |path: &mut Path| {
-            path.iter()
-                .try_fold(&read, |it, name| it.get(name))
-                .is_some()
-        };
-        for path in untraced.extract_if(.., is_shown) {
-            arguments::remove(&mut given, &path);
-        }
-        arguments::fill_in(&mut given, read.as_object().into_iter().flatten());
-        Draft {
-            arguments: Value::Object(given),
-            untraced,
-        }
-    }
-
-    fn check(&self, capability: &Arc<Capability>, draft: Draft, most_questions: usize) -> Plan {
-        let selection = Selection {
-            capability: Arc::clone(capability),
-            arguments: draft.arguments,
-            recovered: false,
-        };
-        if self.is_excluded(capability, &selection.arguments) {
-            return Plan::End(
-                Some(selection),
-                Ending::Unresolved(GapCategory::CoverageGap),
-            );
-        }
-        let faults = match capability.request(&selection.arguments) {
-            Ok(request) if draft.untraced.is_empty() => return Plan::Call(selection, request),
-            Ok(_) => Vec::new(),
-            Err(faults) => faults,
-        };
-        clarify(selection, &faults, draft.untraced, most_questions)
-    }
+    let faults = match capability.request(&selection.arguments) {
+        Ok(request) if draft.untraced.is_empty() => return Plan::Call(selection, request),
+        Ok(_) => Vec::new(),
+        Err(faults) => faults,
+    };
+    clarify(selection, &faults, draft.untraced, most_questions)
 }
 
 fn members(arguments: &mut Value) -> &mut Map<String, Value> {

@@ -13,7 +13,7 @@ use forgium_text::Lexicon;
 use forgium_text::{content_words, fold, humanise, is_stop_word, singular, words};
 use serde_json::{Map, Value};
 
-use super::{Plan, Reference, Selection, Turn, arguments};
+use super::{Plan, Reference, Selection, Turn, arguments, pending};
 use crate::evidence::names_in;
 
 static NAME: Lexicon = Lexicon::new("name nombre title titulo");
@@ -43,112 +43,112 @@ struct Fill<'a> {
     exchange: usize,
 }
 
-impl<'a> Turn<'a> {
-    /// The call that the message plainly asks for, when an engine made none.
-    pub(super) fn recover(&self, offered: &[Arc<Capability>]) -> Option<Plan> {
-        let exchanges = &self.conversation.0;
-        if exchanges.iter().all(|it| it.memory.references.is_empty()) {
-            return None;
-        }
-        let nothing = Map::new();
-        let mut plausible = offered.iter().filter_map(|capability| {
-            let fill = self.fill(capability, &nothing)?;
-            self.is_about(capability, &fill.field)
-                .then_some((capability, fill))
-        });
-        match (plausible.next(), plausible.next()) {
-            (Some((capability, fill)), None) => self.recovered(capability, &nothing, fill),
-            _ => None,
-        }
+/// The call that the message plainly asks for, when an engine made none.
+pub(super) fn recover(turn: &Turn, offered: &[Arc<Capability>]) -> Option<Plan> {
+    let exchanges = &turn.conversation.0;
+    if exchanges.iter().all(|it| it.memory.references.is_empty()) {
+        return None;
     }
-
-    /// The call that `given` begins, if a reference is all that it lacks.
-    pub(super) fn recover_argument(
-        &self,
-        capability: &Arc<Capability>,
-        given: &Map<String, Value>,
-    ) -> Option<Plan> {
-        self.recovered(capability, given, self.fill(capability, given)?)
+    let nothing = Map::new();
+    let mut plausible = offered.iter().filter_map(|capability| {
+        let fill = fill(turn, capability, &nothing)?;
+        is_about(turn, capability, &fill.field).then_some((capability, fill))
+    });
+    match (plausible.next(), plausible.next()) {
+        (Some((capability, fill)), None) => recovered(turn, capability, &nothing, fill),
+        _ => None,
     }
+}
 
-    fn recovered(
-        &self,
-        capability: &Arc<Capability>,
-        given: &Map<String, Value>,
-        fill: Fill,
-    ) -> Option<Plan> {
-        let mut arguments = Value::Object(given.clone());
-        arguments[&fill.field] = fill.value?.into();
-        // A prepared operation is one confirmation away from a change.
-        let only_reads = capability.definition.result_handling == ResultHandling::Grounded;
-        if !only_reads || self.names_another(capability, &arguments, fill.exchange) {
-            return None;
-        }
-        let request = capability.request(&arguments).ok()?;
-        let selection = Selection {
-            capability: Arc::clone(capability),
-            arguments,
-            recovered: true,
-        };
-        Some(Plan::Call(selection, request))
+/// The call that `given` begins, if a reference is all that it lacks.
+pub(super) fn recover_argument(
+    turn: &Turn,
+    capability: &Arc<Capability>,
+    given: &Map<String, Value>,
+) -> Option<Plan> {
+    recovered(turn, capability, given, fill(turn, capability, given)?)
+}
+
+fn recovered(
+    turn: &Turn,
+    capability: &Arc<Capability>,
+    given: &Map<String, Value>,
+    fill: Fill,
+) -> Option<Plan> {
+    let mut arguments = Value::Object(given.clone());
+    arguments[&fill.field] = fill.value?.into();
+    // A prepared operation is one confirmation away from a change.
+    let only_reads = capability.definition.result_handling == ResultHandling::Grounded;
+    if !only_reads || names_another(turn, capability, &arguments, fill.exchange) {
+        return None;
     }
+    let request = capability.request(&arguments).ok()?;
+    let selection = Selection {
+        capability: Arc::clone(capability),
+        arguments,
+        recovered: true,
+    };
+    Some(Plan::Call(selection, request))
+}
 
-    fn fill(&self, capability: &Capability, given: &Map<String, Value>) -> Option<Fill<'a>> {
-        let needs = arguments::missing(&capability.definition.input_schema, given);
-        let [alternatives] = needs.as_slice() else {
-            return None;
-        };
-        let [field] = <[String; 1]>::try_from(alternatives.concat()).ok()?;
-        let wanted = Wanted::of(capability, &field)?;
-        let mut fitting = Vec::new();
-        for (index, exchange) in self.conversation.0.iter().enumerate() {
-            let producer = exchange.memory.capability.as_deref().unwrap_or_default();
-            let fits = |reference: &&Reference| wanted.accepts(producer, reference);
-            let references = exchange.memory.references.iter();
-            fitting.extend(references.filter(fits).map(|it| (index, it)));
-        }
-        let &(exchange, latest) = fitting.last()?;
-        let is_unique = fitting
+fn fill<'a>(
+    turn: &Turn<'a>,
+    capability: &Capability,
+    given: &Map<String, Value>,
+) -> Option<Fill<'a>> {
+    let needs = arguments::missing(&capability.definition.input_schema, given);
+    let [alternatives] = needs.as_slice() else {
+        return None;
+    };
+    let [field] = <[String; 1]>::try_from(alternatives.concat()).ok()?;
+    let wanted = Wanted::of(capability, &field)?;
+    let mut fitting = Vec::new();
+    for (index, exchange) in turn.conversation.0.iter().enumerate() {
+        let producer = exchange.memory.capability.as_deref().unwrap_or_default();
+        let fits = |reference: &&Reference| wanted.accepts(producer, reference);
+        let references = exchange.memory.references.iter();
+        fitting.extend(references.filter(fits).map(|it| (index, it)));
+    }
+    let &(exchange, latest) = fitting.last()?;
+    let is_unique = fitting
+        .iter()
+        .all(|(_, it)| !it.has_rivals && it.value == latest.value);
+    let fill = Fill {
+        field,
+        value: is_unique.then_some(latest.value.as_str()),
+        exchange,
+    };
+    (!pending::is_excluded(turn, capability, &Value::Null)).then_some(fill)
+}
+
+/// Whether the message names what the capability gives, and not only what it takes.
+fn is_about(turn: &Turn, capability: &Capability, field: &str) -> bool {
+    let (vocabulary, taken) = (vocabulary(capability), nouns(field));
+    let is_topic = |word: &String| vocabulary.contains(word) && !taken.contains(word);
+    meaningful(turn.message).iter().any(is_topic)
+}
+
+/// Whether the user may have some other entity in mind. Names are often typed in lower case, so
+/// in this message any word that nothing accounts for is taken to be one.
+fn names_another(turn: &Turn, capability: &Capability, arguments: &Value, since: usize) -> bool {
+    let values = arguments.as_object().into_iter().flat_map(Map::values);
+    let in_arguments: HashSet<String> = values.flat_map(|it| content_words(&plain(it))).collect();
+    let own_name = nouns(capability.name());
+    let is_other = |word: &String| !in_arguments.contains(word) && !own_name.contains(word);
+
+    let later = turn.conversation.0[since + 1..]
+        .iter()
+        .map(|it| it.message.as_str());
+    let mut names = later
+        .chain([turn.message])
+        .flat_map(names_in)
+        .flat_map(meaningful);
+    let vocabulary = vocabulary(capability);
+    names.any(|word| is_other(&word))
+        || words(&fold(turn.message)).any(|word| TURNING_WORDS.contains(&word))
+        || meaningful(turn.message)
             .iter()
-            .all(|(_, it)| !it.has_rivals && it.value == latest.value);
-        let fill = Fill {
-            field,
-            value: is_unique.then_some(latest.value.as_str()),
-            exchange,
-        };
-        (!self.is_excluded(capability, &Value::Null)).then_some(fill)
-    }
-
-    /// Whether the message names what the capability gives, and not only what it takes.
-    fn is_about(&self, capability: &Capability, field: &str) -> bool {
-        let (vocabulary, taken) = (vocabulary(capability), nouns(field));
-        let is_topic = |word: &String| vocabulary.contains(word) && !taken.contains(word);
-        meaningful(self.message).iter().any(is_topic)
-    }
-
-    /// Whether the user may have some other entity in mind. Names are often typed in lower case, so
-    /// in this message any word that nothing accounts for is taken to be one.
-    fn names_another(&self, capability: &Capability, arguments: &Value, since: usize) -> bool {
-        let values = arguments.as_object().into_iter().flat_map(Map::values);
-        let in_arguments: HashSet<String> =
-            values.flat_map(|it| content_words(&plain(it))).collect();
-        let own_name = nouns(capability.name());
-        let is_other = |word: &String| !in_arguments.contains(word) && !own_name.contains(word);
-
-        let later = self.conversation.0[since + 1..]
-            .iter()
-            .map(|it| it.message.as_str());
-        let mut names = later
-            .chain([self.message])
-            .flat_map(names_in)
-            .flat_map(meaningful);
-        let vocabulary = vocabulary(capability);
-        names.any(|word| is_other(&word))
-            || words(&fold(self.message)).any(|word| TURNING_WORDS.contains(&word))
-            || meaningful(self.message)
-                .iter()
-                .any(|word| is_other(word) && !vocabulary.contains(word))
-    }
+            .any(|word| is_other(word) && !vocabulary.contains(word))
 }
 
 /// The references that may fill an argument.

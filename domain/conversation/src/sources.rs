@@ -12,78 +12,76 @@ use serde_json::Value;
 use super::{Selection, Turn};
 use crate::evidence::{Corpus, Evidence, Grounding, Source};
 
-impl<'a> Turn<'a> {
-    /// `read` is what the user's image showed.
-    pub(super) fn argument_evidence(
-        self,
-        capability: &'a Capability,
-        read: &'a Value,
-    ) -> Evidence<'a> {
-        Evidence::new(vec![
-            Source::new(move |corpus| corpus.add(self.message)),
-            Source::new(move |corpus| {
-                corpus.add_values(read);
-                self.add_history(corpus);
-            }),
-            Source::new(move |corpus| add_offer(corpus, capability)),
-        ])
-    }
+/// `read` is what the user's image showed.
+pub(super) fn argument_evidence<'a>(
+    turn: Turn<'a>,
+    capability: &'a Capability,
+    read: &'a Value,
+) -> Evidence<'a> {
+    Evidence::new(vec![
+        Source::new(move |corpus| corpus.add(turn.message)),
+        Source::new(move |corpus| {
+            corpus.add_values(read);
+            add_history(turn, corpus);
+        }),
+        Source::new(move |corpus| add_offer(corpus, capability)),
+    ])
+}
 
-    pub(super) fn answer_grounding(
-        self,
-        selection: &'a Selection,
-        result: &'a Value,
-    ) -> Grounding<'a> {
-        let sources = vec![
-            Source::new(move |corpus| corpus.add_values(result)),
-            Source::new(move |corpus| {
-                corpus.add_values(&selection.arguments);
-                self.add_conversation(corpus);
-            }),
-            Source::new(move |corpus| {
-                let output = &selection.capability.definition.output_schema;
-                corpus.add_field_names(output);
-                corpus.add_schema(output);
-                add_description(corpus, &selection.capability);
-            }),
-            Source::new(move |corpus| {
-                // A larger catalogue is never shown to a model whole.
-                let all = self.catalog.eligible();
-                let shown = all.iter().filter(|_| all.len() <= MAX_CANDIDATES);
-                shown.for_each(|capability| add_description(corpus, capability));
-            }),
-        ];
-        Grounding::new(Evidence::new(sources), Some(result))
-    }
+pub(super) fn answer_grounding<'a>(
+    turn: Turn<'a>,
+    selection: &'a Selection,
+    result: &'a Value,
+) -> Grounding<'a> {
+    let sources = vec![
+        Source::new(move |corpus| corpus.add_values(result)),
+        Source::new(move |corpus| {
+            corpus.add_values(&selection.arguments);
+            add_conversation(turn, corpus);
+        }),
+        Source::new(move |corpus| {
+            let output = &selection.capability.definition.output_schema;
+            corpus.add_field_names(output);
+            corpus.add_schema(output);
+            add_description(corpus, &selection.capability);
+        }),
+        Source::new(move |corpus| {
+            // A larger catalogue is never shown to a model whole.
+            let all = turn.catalog.eligible();
+            let shown = all.iter().filter(|_| all.len() <= MAX_CANDIDATES);
+            shown.for_each(|capability| add_description(corpus, capability));
+        }),
+    ];
+    Grounding::new(Evidence::new(sources), Some(result))
+}
 
-    /// For words that follow no call.
-    pub(super) fn reply_grounding(self, offered: &'a [Arc<Capability>]) -> Grounding<'a> {
-        let sources = vec![
-            Source::new(move |corpus| self.add_conversation(corpus)),
-            Source::new(move |corpus| {
-                for capability in offered {
-                    add_description(corpus, capability);
-                }
-            }),
-        ];
-        Grounding::new(Evidence::new(sources), None)
-    }
-
-    fn add_conversation(self, corpus: &mut Corpus) {
-        self.add_history(corpus);
-        corpus.add(self.message);
-        corpus.add(&self.now.utc().date_naive().to_string());
-    }
-
-    fn add_history(self, corpus: &mut Corpus) {
-        for exchange in &self.conversation.0 {
-            corpus.add(&exchange.message);
-            for reference in &exchange.memory.references {
-                corpus.add(&reference.value);
+/// For words that follow no call.
+pub(super) fn reply_grounding<'a>(turn: Turn<'a>, offered: &'a [Arc<Capability>]) -> Grounding<'a> {
+    let sources = vec![
+        Source::new(move |corpus| add_conversation(turn, corpus)),
+        Source::new(move |corpus| {
+            for capability in offered {
+                add_description(corpus, capability);
             }
-            if exchange.memory.is_grounded {
-                corpus.add(&exchange.memory.reply);
-            }
+        }),
+    ];
+    Grounding::new(Evidence::new(sources), None)
+}
+
+fn add_conversation(turn: Turn, corpus: &mut Corpus) {
+    add_history(turn, corpus);
+    corpus.add(turn.message);
+    corpus.add(&turn.now.utc().date_naive().to_string());
+}
+
+fn add_history(turn: Turn, corpus: &mut Corpus) {
+    for exchange in &turn.conversation.0 {
+        corpus.add(&exchange.message);
+        for reference in &exchange.memory.references {
+            corpus.add(&reference.value);
+        }
+        if exchange.memory.is_grounded {
+            corpus.add(&exchange.memory.reply);
         }
     }
 }

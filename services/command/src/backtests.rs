@@ -51,7 +51,7 @@ pub async fn backtest(
     message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
     let prepare = move |document| {
-        let (manifest, limit) = read(&document, runtime.destinations())?;
+        let (manifest, limit) = read(&document, runtime.endpoints.destinations())?;
         let now = forgium_log::now();
         let draft = CatalogIndex::new(catalog_with(&snapshot.account, &manifest, fresh_id, now)?);
         Ok((draft, limit))
@@ -115,7 +115,7 @@ impl Replay {
         let store = &self.commands.store;
         let mut report = Backtest {
             message_mode: self.current_mode().await?,
-            model: self.commands.runtime.model_name().to_owned(),
+            model: self.commands.runtime.rehearsals.model_name().to_owned(),
             summary: Changes::default(),
             turns: Vec::new(),
         };
@@ -159,6 +159,7 @@ impl Replay {
         let rehearse = |catalog| {
             self.commands
                 .runtime
+                .rehearsals
                 .rehearse(&self.live, catalog, &message)
         };
         let live = rehearse(&self.live.index).await;

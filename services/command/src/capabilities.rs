@@ -141,7 +141,8 @@ pub async fn test(
     continue_trace(&span, &headers);
     let tested = commands
         .runtime
-        .test_contract(grant, target, &arguments)
+        .contract_tests
+        .run(grant, target, &arguments)
         .instrument(span)
         .await;
     tested.map(Json).map_err(|error| match error {
@@ -164,7 +165,7 @@ impl Commands {
         let view = change.account().capabilities[&target.id].as_ref().into();
         let account_id = change.account_id();
         change.commit().await?;
-        self.runtime.catalog_changed(account_id);
+        self.runtime.embeddings.catalog_changed(account_id);
         Ok(Tagged(view))
     }
 }

@@ -46,12 +46,12 @@ pub async fn send(
 
     let tasks = commands.tasks.clone();
     let turn = async move {
-        let admitted = commands.runtime.admit(grant, message).await;
+        let admitted = commands.runtime.admission.admit(grant, message).await;
         let admitted = admitted.map_err(problem)?;
         if is_streamed {
             return Ok(stream(commands, admitted, share));
         }
-        let reply = commands.runtime.run(admitted, None).await?;
+        let reply = commands.runtime.turns.run(admitted, None).await?;
         drop(share);
         Ok(Json(reply).into_response())
     };
@@ -90,7 +90,7 @@ fn stream(commands: Commands, admitted: Admitted, share: Share) -> Response {
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let turn = async move {
         let send = |progress| _ = sender.send(progress_event(progress));
-        let last = match commands.runtime.run(admitted, Some(&send)).await {
+        let last = match commands.runtime.turns.run(admitted, Some(&send)).await {
             Ok(reply) => event("done", reply),
             Err(error) => event("error", Problem::from(error)),
         };

@@ -34,9 +34,13 @@ pub async fn evaluate(
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {
         let _held = share;
-        let rehearse = |at: usize| runtime.rehearse(&account, &account.index, &cases[at].message);
+        let rehearse = |at: usize| {
+            runtime
+                .rehearsals
+                .rehearse(&account, &account.index, &cases[at].message)
+        };
         let routings = tally.each(total, rehearse).await;
-        let model = runtime.model_name().to_owned();
+        let model = runtime.rehearsals.model_name().to_owned();
         Ok(Evaluation::new(model, &cases, routings))
     };
     Ok(long_reply::respond(&headers, total, evaluate))

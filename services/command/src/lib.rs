@@ -19,6 +19,8 @@ mod sse;
 mod subjects;
 mod sweep;
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::extract::{FromRef, Request, State};
 use axum::middleware::{self, Next};
@@ -39,7 +41,7 @@ pub use sweep::{Swept, sweep};
 #[derive(Clone)]
 pub struct Commands {
     pub store: Store,
-    pub runtime: Runtime,
+    pub runtime: Arc<Runtime>,
     /// Work that must finish whether or not its client is still there. A drain waits for it.
     pub tasks: TaskTracker,
 }

@@ -128,7 +128,7 @@ impl Commands {
     ) -> Result<Checked<T>> {
         let runtime = self.runtime.clone();
         let check = move |mut document: Value| {
-            let content = read(&document, runtime.destinations())
+            let content = read(&document, runtime.endpoints.destinations())
                 .map_err(|invalid| Problem::invalid(Code::ManifestInvalid, invalid))?;
             document.sort_all_objects();
             Ok((content, Sha256::digest(document.to_string()).into()))
@@ -178,7 +178,7 @@ impl Commands {
             change.remember_reply(request, &reply).await?;
         }
         change.commit().await?;
-        self.runtime.catalog_changed(grant.account_id);
+        self.runtime.embeddings.catalog_changed(grant.account_id);
         Ok(reply)
     }
 }

@@ -1,5 +1,6 @@
 //! One process, running any set of roles.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -137,15 +138,14 @@ impl Node {
         let runtime_settings = forgium_runtime::Settings {
             issuer: issuer.to_owned(),
             destinations: settings.allow_list.allow_endpoints.clone(),
-            model: settings.models.first()?,
-            fallback_model: settings.models.fallback()?,
-            vision_model: settings.models.vision()?,
+            models: settings.models.clients()?,
             embedder: Embedder::new(settings.models.embedding_model.clone()),
         };
         let store = settings.storage.open(db.clone(), master_key).await?;
-        let runtime = Runtime::new(store.clone(), runtime_settings)?;
+        let runtime = Arc::new(Runtime::new(store.clone(), runtime_settings)?);
         self.background.spawn(run_jobs(store.clone()));
-        self.background.spawn(runtime.clone().embed_ahead());
+        self.background
+            .spawn(Arc::clone(&runtime.embeddings).embed_ahead());
 
         let commands = Commands {
             runtime,

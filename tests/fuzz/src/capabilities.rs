@@ -3,7 +3,7 @@
 use forgium_core::capability::{CallResult, Template};
 use forgium_core::document;
 use forgium_core::schema::{Sanitised, Validator, sanitise};
-use forgium_conversation::{Conversation, Selection, Wording};
+use forgium_conversation::{Conversation, Run, Selection, Wording, answer, conclude};
 use serde_json::{Value, json};
 
 use crate::fixtures::{capability_with, now, turn};
@@ -30,10 +30,9 @@ pub fn schema(input: &[u8]) {
         };
         let conversation = Conversation::default();
         let turn = turn(&conversation, "");
-        let ending = turn.answer(&selection, result, Wording::Ours);
+        let ending = answer(&turn, &selection, &result, Wording::Ours);
         assert!(
-            !turn
-                .conclude(Some(&selection), ending)
+            !conclude(&turn, &Run::default(), ending)
                 .memory
                 .reply
                 .contains('\0')

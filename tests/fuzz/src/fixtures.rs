@@ -9,15 +9,18 @@ use forgium_text::Language;
 use forgium_core::time::Timestamp;
 use forgium_conversation::{Conversation, Turn};
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
+use forgium_routing::CatalogIndex;
 use serde_json::Value;
 
 static MANIFEST: LazyLock<Value> =
     LazyLock::new(|| serde_json::from_str(include_str!("../seeds/manifest/shop.json")).unwrap());
 
-pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
+pub static CATALOG: LazyLock<&Catalog> = LazyLock::new(|| INDEX.catalog());
+
+pub static INDEX: LazyLock<CatalogIndex> = LazyLock::new(|| {
     let manifest = Manifest::read(&MANIFEST, &Destinations::default()).unwrap();
     let capabilities = manifest.capabilities.into_iter().map(published);
-    Catalog::new(capabilities, &Settings::default(), HTTP_CHANNEL)
+    CatalogIndex::new(Catalog::new(capabilities, &Settings::default(), HTTP_CHANNEL))
 });
 
 pub fn now() -> Timestamp {

@@ -7,10 +7,11 @@ use forgium_routing::builtin;
 use forgium_core::redaction::{Excerpt, redact};
 use forgium_text::dates::find_dates;
 use forgium_text::numbers;
-use forgium_conversation::{Choice, Conversation, Ending, Exchange, Plan, Selection, Wording};
+use forgium_conversation::{Choice, Conversation, Ending, Exchange, Plan, Run, Selection, SentenceGate, Wording, conclude, plan};
+use forgium_conversation::fixtures::finish;
 use serde_json::{Map, json};
 
-use crate::fixtures::{CATALOG, turn};
+use crate::fixtures::{CATALOG, INDEX, turn};
 
 /// A value that no input is likely to hit upon.
 const INVENTED: &str = "ZQ-73914682";
@@ -52,7 +53,7 @@ pub fn provenance(text: &str) {
             name: "search_products".into(),
             arguments: Map::from_iter([(field.into(), value.into())]),
         };
-        let plan = turn(&conversation, message).plan(CATALOG.eligible(), choice);
+        let plan = plan(&turn(&conversation, message), CATALOG.eligible(), choice);
         matches!(plan, Plan::Call(..))
     };
     for field in ["query", "seller_name", "category", "city", "period"] {
@@ -73,12 +74,12 @@ pub fn grounding(text: &str) {
     let conversation = Conversation::default();
     let turn = turn(&conversation, "mi pedido");
     let kept =
-        |answer: String| match turn.answer(&selection, result.clone(), Wording::Model(answer)) {
+        |answer: String| match forgium_conversation::answer(&turn, &selection, &result, Wording::Model(answer)) {
             Ending::Answered { replaced: true, .. } => None,
-            ending => Some(turn.conclude(Some(&selection), ending).memory.reply),
+            ending => Some(conclude(&turn, &Run::default(), ending).memory.reply),
         };
     let released = |fragments: Vec<&str>| -> String {
-        let mut gate = turn.sentence_gate(&selection, &result);
+        let mut gate = SentenceGate::new(&turn, &selection, &result);
         fragments
             .into_iter()
             .filter_map(|it| gate.push(it))
@@ -99,22 +100,14 @@ pub fn builtin(text: &str) {
     let mut conversation = Conversation::default();
     for message in text.lines().take(4) {
         let turn = turn(&conversation, message);
-        let choice = builtin::choose(&turn, None);
+        let choice = builtin::choose(&turn, &INDEX, None);
         match &choice {
             Choice::Form { name, .. } => assert!(CATALOG.find(name).is_some()),
             Choice::Suggest(suggestions) => assert!((1..=3).contains(&suggestions.len())),
             _ => {}
         }
-        let conclusion = match turn.plan(CATALOG.eligible(), choice) {
-            Plan::Call(selection, _) => {
-                let result = json!({"seller_name": "Ana Paz", "order_id": "PED-17"});
-                turn.conclude(
-                    Some(&selection),
-                    turn.answer(&selection, result, Wording::Ours),
-                )
-            }
-            Plan::End(selection, ending) => turn.conclude(selection.as_ref(), ending),
-        };
+        let result = json!({"seller_name": "Ana Paz", "order_id": "PED-17"});
+        let (_, conclusion) = finish(&turn, plan(&turn, CATALOG.eligible(), choice), Some(result));
         assert!(!conclusion.memory.reply.is_empty());
         conversation.0.push(Exchange {
             message: message.into(),

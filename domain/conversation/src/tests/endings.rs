@@ -1,19 +1,44 @@
-use forgium_core::capability::FailureReason;
+use forgium_core::capability::{CallResult, FailureReason};
 use forgium_core::interaction::{Interaction, Kind};
 use forgium_core::run::{ArgumentProblem, GapCategory, RuntimeFailure, Step};
 
 use super::*;
 
+/// What a turn observes on its way to `ending`.
+fn observations(chat: &Chat, is_selected: bool, ending: Ending) -> Vec<Observation> {
+    use Observation::*;
+
+    let selection = chat.selection(json!({"name": "Ana"}));
+    let request = selection.capability.request(&selection.arguments).unwrap();
+    let after_call = match ending {
+        Ending::Answered { .. } | Ending::RuntimeFailed(_) => {
+            vec![Replied(CallResult::Data(json!({}))), Worded(ending)]
+        }
+        Ending::Empty => vec![Replied(CallResult::Empty)],
+        Ending::Interaction(prepared) => vec![Replied(CallResult::Interaction(prepared))],
+        Ending::ExecutionFailed(reason) => vec![CallFailed(reason)],
+        _ => return vec![Planned(Plan::End(is_selected.then_some(selection), ending))],
+    };
+    let call = Planned(Plan::Call(selection, request));
+    std::iter::once(call).chain(after_call).collect()
+}
+
 fn trace(is_selected: bool, ending: Ending) -> String {
     let chat = Chat::new([json!({})]);
-    let selection = is_selected.then(|| chat.selection(json!({})));
-    let conclusion = chat.turn("hi").conclude(selection.as_ref(), ending);
+    let mut run = Run::default();
+    let Next::End(ending) = observations(&chat, is_selected, ending)
+        .into_iter()
+        .fold(Next::Select, |_, observed| run.advance(observed))
+    else {
+        panic!("the turn has not ended");
+    };
+    let conclusion = conclude(&chat.turn("hi"), &run, ending);
     assert!(conclusion.memory.references.is_empty());
     let step = |step: &Step| {
         let reason = step.reason_code.iter().map(|reason| format!("({reason})"));
         json!(step.status).as_str().unwrap().to_owned() + &reason.collect::<String>()
     };
-    let steps: Vec<_> = conclusion.trace.iter().map(step).collect();
+    let steps: Vec<_> = run.trace().iter().map(step).collect();
     format!("{}: {}", <&str>::from(conclusion.outcome), steps.join(" "))
 }
 
@@ -22,7 +47,6 @@ fn each_ending_has_its_outcome_and_trace() {
     let answered = |replaced| Ending::Answered {
         text: "ok".to_owned(),
         replaced,
-        result: json!({}),
     };
     let interaction = Ending::Interaction(Interaction {
         kind: Kind::Confirmation,

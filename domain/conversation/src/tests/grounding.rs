@@ -17,13 +17,13 @@ fn result() -> Value {
 fn stream<'a>(fragments: impl Iterator<Item = &'a str>) -> (String, Option<String>) {
     let chat = Chat::new([json!({})]);
     let (turn, selection, result) = (chat.turn("units"), chat.selection(json!({})), result());
-    let mut gate = turn.sentence_gate(&selection, &result);
+    let mut gate = SentenceGate::new(&turn, &selection, &result);
     let mut whole = String::new();
     let released = fragments
         .inspect(|it| whole.push_str(it))
         .filter_map(|it| gate.push(it))
         .collect();
-    let ending = turn.answer(&selection, result.clone(), Wording::Model(whole));
+    let ending = answer(&turn, &selection, &result, Wording::Model(whole));
     let is_kept = matches!(
         ending,
         Ending::Answered {
@@ -33,7 +33,7 @@ fn stream<'a>(fragments: impl Iterator<Item = &'a str>) -> (String, Option<Strin
     );
     (
         released,
-        is_kept.then(|| turn.conclude(Some(&selection), ending).memory.reply),
+        is_kept.then(|| conclude(&turn, &Run::default(), ending).memory.reply),
     )
 }
 
@@ -100,9 +100,7 @@ fn judged<'a>(result: &Value, answers: &[&'a str]) -> (Vec<&'a str>, Vec<&'a str
     let chat = Chat::new([json!({})]);
     answers.iter().partition(|&&text| {
         let (selection, wording) = (chat.selection(json!({})), Wording::Model(text.into()));
-        let ending = chat
-            .turn("hola")
-            .answer(&selection, result.clone(), wording);
+        let ending = answer(&chat.turn("hola"), &selection, result, wording);
         matches!(ending, Ending::Answered { replaced: true, .. })
     })
 }
@@ -268,9 +266,12 @@ fn a_long_list_is_checked_to_its_end() {
     let codes: Vec<_> = (1000..4000).map(|number| format!("UF-{number}")).collect();
     for (last, is_replaced) in [("UF-1000", false), ("UF-4000", true)] {
         let wording = Wording::Model(format!("{}, {last}", codes.join(", ")));
-        let ending = chat
-            .turn("units")
-            .answer(&chat.selection(json!({})), json!(codes), wording);
+        let ending = answer(
+            &chat.turn("units"),
+            &chat.selection(json!({})),
+            &json!(codes),
+            wording,
+        );
         assert!(matches!(ending, Ending::Answered { replaced, .. } if replaced == is_replaced));
     }
 }

@@ -55,7 +55,7 @@ impl Chat {
 
     /// Runs a turn in which the host returns `result`. Gives the call, or else the reason for none.
     fn run(&mut self, message: &str, choice: Choice, result: Value) -> String {
-        let plan = self.turn(message).plan(self.catalog.eligible(), choice);
+        let plan = plan(&self.turn(message), self.catalog.eligible(), choice);
         self.finish(message, plan, result)
     }
 
@@ -64,29 +64,24 @@ impl Chat {
     }
 
     fn finish(&mut self, message: &str, plan: Plan, result: Value) -> String {
-        let turn = self.turn(message);
-        let (summary, conclusion) = match plan {
-            Plan::Call(selection, _) => {
+        let is_call = matches!(plan, Plan::Call(..));
+        let (run, conclusion) = fixtures::finish(&self.turn(message), plan, Some(result));
+        let summary = match run.last_selection().filter(|_| is_call) {
+            Some(selection) => {
                 let how = if selection.recovered {
                     "recovered "
                 } else {
                     ""
                 };
-                let summary = format!(
+                format!(
                     "{how}{} {}",
                     selection.capability.name(),
                     selection.arguments
-                );
-                let ending = turn.answer(&selection, result, Wording::Ours);
-                (summary, turn.conclude(Some(&selection), ending))
+                )
             }
-            Plan::End(selection, ending) => {
-                let conclusion = turn.conclude(selection.as_ref(), ending);
-                let reason = conclusion
-                    .trace
-                    .iter()
-                    .find_map(|it| it.reason_code.as_ref().map(|code| code.as_str()));
-                (reason.unwrap_or("reply").to_owned(), conclusion)
+            None => {
+                let reason = run.trace().iter().find_map(|it| it.reason_code.as_ref());
+                reason.map_or("reply".to_owned(), ToString::to_string)
             }
         };
         let stored = serde_json::to_string(&conclusion.memory).unwrap();

@@ -140,7 +140,8 @@ fn an_image_is_trusted_and_the_user_has_the_last_word() {
         "input_schema": object(fields.clone(), &["supplier", "total"]),
         "image_interpretation": {"document_kinds": ["invoice"], "extraction_schema": object(fields, &[])},
     })]);
-    let plan = chat.turn("register it").plan_from_image(
+    let plan = plan_from_image(
+        &chat.turn("register it"),
         &chat.catalog.eligible()[0],
         map(json!({"total": 90, "note": "F-17"})),
         map(json!({"total": 99, "supplier": "Acme"})),

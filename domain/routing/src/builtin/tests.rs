@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Conversation, Ending, Exchange, Plan, Wording};
+use forgium_conversation::fixtures::finish;
+use forgium_conversation::{Conversation, Exchange, Plan, plan};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
@@ -80,23 +81,21 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
             language: Language::En,
             now: now(),
         };
-        let memory = match turn.plan(catalog.eligible(), choose(&turn, &index, similarity)) {
-            Plan::Call(selection, _) => {
-                last = format!("{} {}", selection.capability.name(), selection.arguments);
-                let ending = match selection.capability.name() {
-                    "list_buildings" => {
-                        turn.answer(&selection, json!([{"name": "Sol Alto"}]), Wording::Ours)
-                    }
-                    _ => Ending::Empty,
-                };
-                turn.conclude(Some(&selection), ending).memory
-            }
-            Plan::End(selection, ending) => {
-                let memory = turn.conclude(selection.as_ref(), ending).memory;
-                last.clone_from(&memory.reply);
-                memory
-            }
+        let plan = plan(&turn, catalog.eligible(), choose(&turn, &index, similarity));
+        let call = match &plan {
+            Plan::Call(selection, _) => Some(format!(
+                "{} {}",
+                selection.capability.name(),
+                selection.arguments
+            )),
+            Plan::End(..) => None,
         };
+        let lists_buildings = call
+            .as_ref()
+            .is_some_and(|it| it.starts_with("list_buildings"));
+        let result = lists_buildings.then(|| json!([{"name": "Sol Alto"}]));
+        let memory = finish(&turn, plan, result).1.memory;
+        last = call.unwrap_or_else(|| memory.reply.clone());
         let message = message.to_owned();
         conversation.0.push(Exchange { message, memory });
     }

@@ -60,7 +60,10 @@ pub fn image_candidates(
             continue;
         };
         let is_taken = |kind| image.document_kinds.contains(kind);
-        let score = turn.gathered(capability).map_or(score, |_| f32::INFINITY);
+        let score = turn
+            .conversation
+            .gathered(capability)
+            .map_or(score, |_| f32::INFINITY);
         fitting.extend(
             kinds
                 .iter()

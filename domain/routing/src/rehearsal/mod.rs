@@ -9,7 +9,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use forgium_conversation::{Ending, Plan, Turn};
+use forgium_conversation::{Ending, Next, Observation, Plan, Run};
 use forgium_core::capability::Capability;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,7 +52,7 @@ pub struct Routing {
 }
 
 impl Routing {
-    pub fn of(turn: &Turn<'_>, offered: &[Arc<Capability>], plan: Plan) -> Self {
+    pub fn of(offered: &[Arc<Capability>], plan: Plan) -> Self {
         let mut routing = Self {
             outcome: Decision::Call,
             capability: None,
@@ -61,23 +61,21 @@ impl Routing {
             suggestions: Vec::new(),
             candidates: offered.iter().map(|it| it.name().to_owned()).collect(),
         };
-        let selection = match plan {
-            Plan::Call(selection, _) => Some(selection),
-            Plan::End(selection, ending) => {
-                routing.outcome = decision(&ending);
-                let conclusion = turn.conclude(selection.as_ref(), ending);
-                let mut reasons = conclusion.trace.into_iter().rev();
-                let reason = reasons.find_map(|step| step.reason_code);
-                routing.reason_code = reason.map(|code| code.to_string());
-                let suggestions = conclusion.memory.suggestions.into_iter();
-                routing.suggestions = suggestions.map(|it| it.capability).collect();
+        let mut run = Run::default();
+        if let Next::End(ending) = run.advance(Observation::Planned(plan)) {
+            routing.outcome = decision(&ending);
+            let mut steps = run.trace().iter().rev();
+            let reason = steps.find_map(|step| step.reason_code.as_ref());
+            routing.reason_code = reason.map(ToString::to_string);
+            if let Ending::Suggestions(suggestions) = ending {
+                routing.suggestions = suggestions.into_iter().map(|it| it.capability).collect();
                 routing.capability = routing.suggestions.first().cloned();
-                selection.filter(|_| routing.outcome == Decision::Clarify)
             }
-        };
-        if let Some(selection) = selection {
+        }
+        let is_selected = matches!(routing.outcome, Decision::Call | Decision::Clarify);
+        if let Some(selection) = run.last_selection().filter(|_| is_selected) {
             routing.capability = Some(selection.capability.name().to_owned());
-            routing.arguments = Some(selection.arguments);
+            routing.arguments = Some(selection.arguments.clone());
         }
         routing
     }

@@ -6,11 +6,12 @@ use std::time::Instant;
 use forgium_conversation::{MAX_TURNS_PER_MINUTE, Message, Turn};
 use forgium_core::id::ConversationId;
 use forgium_log::Grant;
-use forgium_store::{Recall, Snapshot, Thread, fresh_id};
+use forgium_ocr::{Limits, Ocr};
+use forgium_receipts::Image;
+use forgium_store::{Recall, Snapshot, Store, Thread, fresh_id};
 
-use crate::Runtime;
 use crate::image::Attachment;
-use crate::in_flight::{MAX_TURNS_OF_AN_ACCOUNT, Seat};
+use crate::in_flight::{InFlight, MAX_TURNS_OF_AN_ACCOUNT, Seat};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {
@@ -54,9 +55,23 @@ impl Admitted {
     }
 }
 
-impl Runtime {
+pub struct Admission {
+    store: Store,
+    in_flight: InFlight,
+    ocr: Ocr,
+}
+
+impl Admission {
+    pub(crate) fn new(store: Store) -> Self {
+        Self {
+            store,
+            in_flight: InFlight::default(),
+            ocr: Ocr::new(Limits::default()),
+        }
+    }
+
     pub async fn admit(&self, grant: Grant, mut message: Message) -> Result<Admitted, Rejection> {
-        let (store, started) = (&self.0.store, Instant::now());
+        let (store, started) = (&self.store, Instant::now());
         let new_conversation = || fresh_id::<ConversationId>().to_string();
         let conversation_id = message
             .conversation_id
@@ -66,7 +81,7 @@ impl Runtime {
         let known = store.account_at(grant.account_id, None).await?;
         let thread = known.thread(&message.user_id, &conversation_id);
 
-        let seat = self.0.in_flight.take_seat(thread)?;
+        let seat = self.in_flight.take_seat(thread)?;
         let recall = store.recall(thread).await?;
         let snapshot = store
             .account_at(grant.account_id, Some(recall.account_version))
@@ -90,5 +105,14 @@ impl Runtime {
             started,
             _seat: seat,
         })
+    }
+
+    fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
+        if !account.catalog().reads_images() {
+            return Ok(Attachment::Unwanted);
+        }
+        let job = self.ocr.enqueue(account.id, image);
+        job.map(Attachment::Queued)
+            .map_err(|_| Rejection::ImagesBusy)
     }
 }

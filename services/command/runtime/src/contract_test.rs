@@ -1,19 +1,21 @@
 //! The contract test: one real call, read exactly as a turn would read it.
 
+use std::sync::Arc;
+
 use forgium_core::account::{Refusal, Target};
 use forgium_core::capability::{CallResult, Failure, Revision};
 use forgium_core::context::Caller;
 use forgium_core::document::Fault;
 use forgium_core::event::CapabilityTested;
 use forgium_core::id::CapabilityId;
+use forgium_endpoints::{Call, EndpointUsage, Endpoints};
 use forgium_log::Grant;
-use forgium_store::Commit;
+use forgium_store::{Commit, Store};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::Runtime;
-use crate::meter::{Meter, milliseconds};
+use crate::meter::milliseconds;
 
 const TEST_SUBJECT: &str = "forgium-contract-test";
 
@@ -40,14 +42,23 @@ impl From<forgium_log::Error> for TestError {
     }
 }
 
-impl Runtime {
-    pub async fn test_contract(
+pub struct ContractTests {
+    store: Store,
+    endpoints: Arc<Endpoints>,
+}
+
+impl ContractTests {
+    pub(crate) fn new(store: Store, endpoints: Arc<Endpoints>) -> Self {
+        Self { store, endpoints }
+    }
+
+    pub async fn run(
         &self,
         grant: Grant,
         target: Target,
         arguments: &Value,
     ) -> Result<Passed, TestError> {
-        let snapshot = self.0.store.account(grant.account_id).await?;
+        let snapshot = self.store.account(grant.account_id).await?;
         let capability = snapshot
             .account
             .testable(target)
@@ -60,15 +71,17 @@ impl Runtime {
             subject_id: TEST_SUBJECT,
             conversation_id: &format!("contract-test:{}", capability.id),
         };
-        let mut meter = Meter::default();
-        let received = self
-            .0
-            .executor
-            .call(&snapshot, caller, capability, &request, &mut meter)
-            .await;
+        let call = Call {
+            account: &snapshot,
+            caller,
+            capability,
+            request: &request,
+        };
+        let mut usage = EndpointUsage::default();
+        let received = self.endpoints.call(call, &mut usage).await;
 
         let is_empty = received.map(|received| matches!(received.reading, CallResult::Empty));
-        let duration_ms = milliseconds(meter.in_endpoint);
+        let duration_ms = milliseconds(usage.time);
         let tested = CapabilityTested {
             capability_id: capability.id,
             revision: capability.revision,
@@ -82,7 +95,7 @@ impl Runtime {
             events: vec![tested.into()],
             words: None,
         };
-        self.0.store.commit(commit).await?;
+        self.store.commit(commit).await?;
         Ok(Passed {
             id: capability.id,
             revision: capability.revision,

@@ -5,24 +5,19 @@
 
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use forgium_conversation::{Choice, Ending, Plan, Turn, fields_read};
+use forgium_conversation::{Choice, Ending, Plan, Turn, fields_read, plan_from_image};
 use forgium_core::capability::{Capability, DocumentKind};
 use forgium_core::run::{GapCategory, RuntimeFailure};
+use forgium_models::Model;
 use forgium_ocr::{Job, Unreadable};
-use forgium_receipts::Image;
 use forgium_routing::ranking::image_candidates;
 use forgium_routing::{CatalogIndex, builtin};
-use forgium_store::Snapshot;
 use serde_json::{Map, Value};
 use tokio::task::spawn_blocking;
 
 use crate::meter::Meter;
-use crate::model::Model;
-use crate::model::prompt::{self, Shown};
-use crate::selection::Selected;
-use crate::{Rejection, Runtime};
+use crate::prompts::{self, Shown};
+use crate::selection::{Selected, Selector};
 
 const EVERY_KIND: [DocumentKind; 3] = [
     DocumentKind::Invoice,
@@ -42,51 +37,39 @@ pub(crate) enum Attachment {
 /// The capability that an image is for, and its fields.
 type Extracted = (Arc<Capability>, Map<String, Value>);
 
-impl Runtime {
-    pub(crate) fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
-        if !account.catalog().reads_images() {
-            return Ok(Attachment::Unwanted);
-        }
-        let job = self.0.ocr.enqueue(account.id, image);
-        job.map(Attachment::Queued)
-            .map_err(|_| Rejection::ImagesBusy)
-    }
+/// Selects for one message with an image.
+pub(crate) struct ImageSelector<'a> {
+    pub selector: &'a Selector,
+    pub turn: &'a Turn<'a>,
+    pub index: &'a CatalogIndex,
+}
 
-    pub(crate) async fn select_for_image(
-        &self,
-        turn: &Turn<'_>,
-        index: &CatalogIndex,
-        image: Attachment,
-        meter: &mut Meter,
-    ) -> Selected {
+impl ImageSelector<'_> {
+    pub async fn select(&self, image: Attachment, meter: &mut Meter) -> Selected {
+        let Self { turn, index, .. } = *self;
         let offered = image_candidates(turn, index, &EVERY_KIND);
         let plan = async {
-            let (capability, read) = match (image, &self.0.vision_model) {
+            let (capability, read) = match (image, &self.selector.models.vision) {
                 (Attachment::Unwanted, _) => return Err(Ending::UnwantedImage),
                 (Attachment::Queued(job), Some(model)) => {
                     look(model, turn, &offered, job, meter).await?
                 }
-                (Attachment::Queued(job), None) => self.read(turn, index, job, meter).await?,
+                (Attachment::Queued(job), None) => self.read(job, meter).await?,
             };
-            let typed = self.typed(turn, index, &capability, meter).await?;
-            Ok(turn.plan_from_image(&capability, read, typed))
+            let typed = self.typed(&capability, meter).await?;
+            Ok(plan_from_image(turn, &capability, read, typed))
         };
         let plan = plan.await.unwrap_or_else(|ending| Plan::End(None, ending));
         Selected {
             offered,
             plan,
-            embedding: None,
+            message_vector: None,
         }
     }
 
     /// With Tesseract. The document's kind is settled before any model sees its text.
-    async fn read(
-        &self,
-        turn: &Turn<'_>,
-        index: &CatalogIndex,
-        job: Job,
-        meter: &mut Meter,
-    ) -> Result<Extracted, Ending> {
+    async fn read(&self, job: Job, meter: &mut Meter) -> Result<Extracted, Ending> {
+        let Self { turn, index, .. } = *self;
         let document = job.read().await.map_err(unreadable)?;
         let text = document.text();
         if text.is_empty() {
@@ -94,16 +77,16 @@ impl Runtime {
         }
         let candidates = image_candidates(turn, index, document.kinds());
         let best = candidates.first().ok_or(Ending::UnwantedImage)?;
-        let Some(model) = &self.0.model else {
+        let Some(model) = &self.selector.models.primary else {
             // A wide schema over a dense page takes long enough to hold up other turns.
             let (capability, now) = (Arc::clone(best), turn.now);
             let read =
                 spawn_blocking(move || document.extract(extraction_schema(&capability), now));
             return Ok((Arc::clone(best), read.await.map_err(|_| UNREADABLE)?));
         };
-        let request = prompt::extraction(turn, &candidates, Shown::Text(&text));
+        let prompt = prompts::extraction(turn, &candidates, Shown::Text(&text));
         let choice = model
-            .complete(request, meter)
+            .complete(&prompt, &mut meter.models)
             .await
             .and_then(|reply| reply.into_choice());
         extracted(choice.ok_or(MODEL_FAILED)?, &candidates, Some(&text))
@@ -112,19 +95,19 @@ impl Runtime {
     /// The arguments in the message's own text.
     async fn typed(
         &self,
-        turn: &Turn<'_>,
-        index: &CatalogIndex,
         capability: &Arc<Capability>,
         meter: &mut Meter,
     ) -> Result<Map<String, Value>, Ending> {
+        let Self { turn, index, .. } = *self;
         if turn.message.trim().is_empty() {
             return Ok(Map::new());
         }
-        let Some(model) = &self.0.model else {
+        let Some(model) = &self.selector.models.primary else {
             return Ok(builtin::typed_arguments(turn, index, capability));
         };
         let offered = [Arc::clone(capability)];
         match self
+            .selector
             .ask_models(model, turn, &offered, meter)
             .await
             .ok_or(MODEL_FAILED)?
@@ -144,11 +127,10 @@ async fn look(
     meter: &mut Meter,
 ) -> Result<Extracted, Ending> {
     let jpeg = job.for_vision_model().await.map_err(unreadable)?;
-    let url = format!("data:image/jpeg;base64,{}", STANDARD.encode(jpeg));
-    let request = prompt::extraction(turn, candidates, Shown::Image(&url));
+    let prompt = prompts::extraction(turn, candidates, Shown::Image(&jpeg));
     meter.selected_by = Some(model.name().to_owned());
     let choice = model
-        .complete(request, meter)
+        .complete(&prompt, &mut meter.models)
         .await
         .and_then(|reply| reply.into_choice());
     extracted(choice.ok_or(UNREADABLE)?, candidates, None)

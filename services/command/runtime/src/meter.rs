@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use forgium_core::event::{Timing, Usage};
+use forgium_endpoints::EndpointUsage;
+use forgium_models::ModelUsage;
 
 #[derive(Default)]
 pub(crate) struct Meter {
-    pub usage: Usage,
-    pub in_model: Duration,
-    pub in_endpoint: Duration,
-    pub endpoint_called: bool,
-    /// The model whose selection was used, if not the first.
+    pub models: ModelUsage,
+    pub endpoints: EndpointUsage,
+    /// The model whose selection was used, if that was not the first.
     pub selected_by: Option<String>,
 }
 
@@ -18,8 +18,16 @@ impl Meter {
     pub fn timing(&self, total: Duration) -> Timing {
         Timing {
             total_ms: milliseconds(total),
-            model_ms: milliseconds(self.in_model),
-            endpoint_ms: milliseconds(self.in_endpoint),
+            model_ms: milliseconds(self.models.time),
+            endpoint_ms: milliseconds(self.endpoints.time),
+        }
+    }
+
+    pub fn usage(&self) -> Usage {
+        Usage {
+            model_calls: self.models.calls,
+            input_tokens: self.models.input_tokens,
+            output_tokens: self.models.output_tokens,
         }
     }
 }

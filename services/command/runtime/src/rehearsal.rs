@@ -1,27 +1,39 @@
 //! Selection for a message that nobody is waiting on. It calls no endpoint and records nothing.
 
+use std::sync::Arc;
+
 use forgium_conversation::{Conversation, Turn};
 use forgium_routing::CatalogIndex;
 use forgium_routing::rehearsal::Routing;
 use forgium_store::Snapshot;
+use tokio::sync::Semaphore;
 
 use crate::meter::Meter;
+use crate::selection::Selector;
 
-use crate::{BUILTIN, Runtime};
+/// How many run at once on a node. The rest wait in line, which leaves the model's capacity to users.
+const MAX_REHEARSALS: usize = 8;
 
-/// On one node, whoever asks. The rest wait in line, which leaves the model's capacity to users.
-pub(crate) const MAX_REHEARSALS: usize = 8;
+pub struct Rehearsals {
+    selector: Arc<Selector>,
+    running: Semaphore,
+}
 
-impl Runtime {
-    /// What would become of `message` if it opened a conversation. `catalog` is the account's, or a
-    /// draft of it.
+impl Rehearsals {
+    pub(crate) fn new(selector: Arc<Selector>) -> Self {
+        let running = Semaphore::new(MAX_REHEARSALS);
+        Self { selector, running }
+    }
+
+    /// What would become of `message` if it opened a conversation. `index` is that of the account's
+    /// catalogue, or of a draft.
     pub async fn rehearse(
         &self,
         account: &Snapshot,
         index: &CatalogIndex,
         message: &str,
     ) -> Routing {
-        let _seat = self.0.rehearsals.acquire().await;
+        let _permit = self.running.acquire().await;
         let turn = Turn {
             catalog: index.catalog(),
             conversation: &Conversation::default(),
@@ -30,13 +42,14 @@ impl Runtime {
             now: forgium_log::now(),
         };
         let selected = self
+            .selector
             .select(account, index, &turn, &mut Meter::default())
             .await;
-        Routing::of(&turn, &selected.offered, selected.plan)
+        Routing::of(&selected.offered, selected.plan)
     }
 
     /// The model that is asked first.
     pub fn model_name(&self) -> &str {
-        self.0.model.as_ref().map_or(BUILTIN, |model| model.name())
+        self.selector.models.primary_name()
     }
 }

@@ -1,10 +1,10 @@
-//! What the caller of a turn gets: the reply and, if it asked, progress on the way.
+//! What the caller of a turn gets in the end.
 
-use forgium_conversation::{Conclusion, Selection};
+use forgium_conversation::Conclusion;
 use forgium_core::event::RunCompleted;
 use forgium_core::id::{InteractionId, MessageId, RunId};
 use forgium_core::interaction::{Interaction, Kind};
-use forgium_core::run::{CapabilityTrace, Outcome, Step, TimingView, TraceEvent, trace_events};
+use forgium_core::run::{CapabilityTrace, Outcome, TimingView};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -101,71 +101,5 @@ impl Reply {
             confirmation,
             selection,
         }));
-    }
-}
-
-pub enum Progress {
-    Trace(TraceEvent),
-    /// More text, already checked.
-    Text(String),
-    /// The text so far is withdrawn.
-    Replace,
-}
-
-/// Tells a streaming caller what has happened, so that the pieces always add up to the reply.
-pub(crate) struct Audience<'a> {
-    listener: Option<&'a (dyn Fn(Progress) + Sync)>,
-    steps: Vec<Step>,
-    text: String,
-}
-
-impl<'a> Audience<'a> {
-    pub fn new(listener: Option<&'a (dyn Fn(Progress) + Sync)>) -> Self {
-        Self {
-            listener,
-            steps: Vec::new(),
-            text: String::new(),
-        }
-    }
-
-    pub fn is_listening(&self) -> bool {
-        self.listener.is_some()
-    }
-
-    pub fn step(&mut self, selection: &Selection, step: Step) {
-        if let Some(listener) = self.listener {
-            self.steps.push(step);
-            let selected = (selection.capability.name(), selection.capability.revision);
-            trace_events(&self.steps, Some(selected))
-                .pop()
-                .map(Progress::Trace)
-                .map(listener);
-        }
-    }
-
-    pub fn say(&mut self, text: String) {
-        if let Some(listener) = self.listener.filter(|_| !text.is_empty()) {
-            self.text.push_str(&text);
-            listener(Progress::Text(text));
-        }
-    }
-
-    pub fn withdraw(&mut self) {
-        if let Some(listener) = self.listener.filter(|_| !self.text.is_empty()) {
-            self.text.clear();
-            listener(Progress::Replace);
-        }
-    }
-
-    pub fn finish(mut self, reply: &Reply) {
-        let Some(listener) = self.listener else {
-            return;
-        };
-        if !reply.text.starts_with(&self.text) {
-            self.withdraw();
-        }
-        self.say(reply.text[self.text.len()..].to_owned());
-        let untold = reply.capability_trace.events.iter().skip(self.steps.len());
-        untold.cloned().map(Progress::Trace).for_each(listener);
     }
 }

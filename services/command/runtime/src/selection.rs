@@ -2,47 +2,64 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Plan, Turn};
+use forgium_conversation::{Choice, Ending, Plan, Turn, plan};
 use forgium_core::capability::Capability;
-use forgium_core::catalog::Catalog;
 use forgium_core::run::RuntimeFailure;
+use forgium_models::Model;
 use forgium_routing::ranking::{Similarity, candidates};
 use forgium_routing::{CatalogIndex, builtin};
 use forgium_store::Snapshot;
 
-use crate::Runtime;
+use crate::embeddings::Embeddings;
 use crate::meter::Meter;
-use crate::model::{Model, prompt};
+use crate::models::Models;
+use crate::prompts;
+use crate::tools::Tools;
 
 pub(crate) struct Selected {
     pub offered: Vec<Arc<Capability>>,
     pub plan: Plan,
-    /// Of the message, if ranking needed it.
-    pub embedding: Option<Vec<f32>>,
+    /// The message's embedding, if ranking needed it.
+    pub message_vector: Option<Vec<f32>>,
 }
 
-impl Runtime {
-    pub(crate) async fn select(
+pub(crate) struct Selector {
+    pub models: Arc<Models>,
+    pub embeddings: Arc<Embeddings>,
+    tools: Tools,
+}
+
+impl Selector {
+    pub fn new(models: Arc<Models>, embeddings: Arc<Embeddings>) -> Self {
+        Self {
+            models,
+            embeddings,
+            tools: Tools::default(),
+        }
+    }
+
+    pub async fn select(
         &self,
         account: &Snapshot,
         index: &CatalogIndex,
         turn: &Turn<'_>,
         meter: &mut Meter,
     ) -> Selected {
-        let mut embedding = None;
-        let similarity = match self.ranks(turn.catalog) {
+        let mut message_vector = None;
+        let similarity = match self.models.need_ranking(turn.catalog) {
             // Boxed, so that a turn that needs no ranking does not carry room for it.
-            true => Box::pin(self.rank(account, index, turn, &mut embedding)).await,
+            true => Box::pin(self.rank(account, index, turn.message, &mut message_vector)).await,
             false => None,
         };
         let offered = candidates(turn, index, similarity.as_ref());
-        let plan = match &self.0.model {
-            None => turn.plan(
+        let plan = match &self.models.primary {
+            None => plan(
+                turn,
                 turn.catalog.eligible(),
                 builtin::choose(turn, index, similarity.as_ref()),
             ),
             Some(model) => match self.ask_models(model, turn, &offered, meter).await {
-                Some(choice) => turn.plan(&offered, choice),
+                Some(choice) => plan(turn, &offered, choice),
                 None => Plan::End(
                     None,
                     Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed),
@@ -52,15 +69,7 @@ impl Runtime {
         Selected {
             offered,
             plan,
-            embedding,
-        }
-    }
-
-    /// The built-in engine ranks any catalogue, and a model only one too large to be offered whole.
-    pub(crate) fn ranks(&self, catalog: &Catalog) -> bool {
-        match self.0.model {
-            Some(_) => catalog.needs_ranking(),
-            None => !catalog.eligible().is_empty(),
+            message_vector,
         }
     }
 
@@ -68,18 +77,17 @@ impl Runtime {
         &self,
         account: &Snapshot,
         index: &CatalogIndex,
-        turn: &Turn<'_>,
-        embedding: &mut Option<Vec<f32>>,
+        message: &str,
+        message_vector: &mut Option<Vec<f32>>,
     ) -> Option<Similarity> {
         prepare_index(index);
-        let encoder = self.0.embedder.load().await?;
-        let meanings = &self.0.meanings;
-        meanings
-            .similarity(account, turn.catalog, encoder, turn.message, embedding)
+        let encoder = self.embeddings.embedder().load().await?;
+        self.embeddings
+            .similarity(account, index.catalog(), encoder, message, message_vector)
             .await
     }
 
-    pub(crate) async fn ask_models(
+    pub async fn ask_models(
         &self,
         model: &Model,
         turn: &Turn<'_>,
@@ -87,12 +95,15 @@ impl Runtime {
         meter: &mut Meter,
     ) -> Option<Choice> {
         let ask = async |model: &Model, meter: &mut Meter| {
-            let request = prompt::selection(turn, &self.0.tools, offered);
-            model.complete(request, meter).await?.into_choice()
+            let prompt = prompts::selection(turn, &self.tools, offered);
+            model
+                .complete(&prompt, &mut meter.models)
+                .await?
+                .into_choice()
         };
         let first = ask(model, meter).await;
         let called_a_tool = matches!(first, Some(Choice::Call { .. } | Choice::Gap));
-        let Some(fallback) = self.0.fallback_model.as_ref().filter(|_| !called_a_tool) else {
+        let Some(fallback) = self.models.fallback.as_ref().filter(|_| !called_a_tool) else {
             return first;
         };
         match (first, ask(fallback, meter).await) {

@@ -1,17 +1,42 @@
 //! One turn, from an admitted message to a committed run.
+//!
+//! [`Run::advance`] says what comes next, and the loop here does it.
 
-use forgium_conversation::{Conclusion, Ending, Plan, Selection, Turn};
-use forgium_core::capability::{CallResult, Request};
+use std::sync::Arc;
+
+use forgium_conversation::{Conclusion, Ending, Next, Observation, Run, Turn, conclude};
+use forgium_core::capability::{Capability, Request};
 use forgium_core::context::Caller;
-use forgium_core::event::{Event, InteractionOpened, RunCompleted};
-use forgium_core::run::Status;
-use forgium_store::{Commit, Words, fresh_id};
+use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
+use forgium_core::run::GapCategory;
+use forgium_endpoints::{Call, Endpoints, Share};
+use forgium_store::{Commit, Store, Words, fresh_id};
 
+use crate::answering::write_answer;
+use crate::image::{Attachment, ImageSelector};
 use crate::meter::Meter;
-use crate::reply::Audience;
-use crate::{Admitted, Progress, Reply, Runtime};
+use crate::progress::ProgressSink;
+use crate::selection::Selector;
+use crate::telemetry::Instruments;
+use crate::{Admitted, Progress, Reply, gap};
 
-impl Runtime {
+pub struct Turns {
+    store: Store,
+    selector: Arc<Selector>,
+    endpoints: Arc<Endpoints>,
+    instruments: Instruments,
+}
+
+impl Turns {
+    pub(crate) fn new(store: Store, selector: Arc<Selector>, endpoints: Arc<Endpoints>) -> Self {
+        Self {
+            store,
+            selector,
+            endpoints,
+            instruments: Instruments::new(),
+        }
+    }
+
     /// Fails only if the run could not be committed. Run it in a task of its own, so that it is
     /// recorded even when the client hangs up.
     pub async fn run(
@@ -20,146 +45,185 @@ impl Runtime {
         on_progress: Option<&(dyn Fn(Progress) + Sync)>,
     ) -> forgium_log::Result<Reply> {
         let attachment = admitted.attachment.take();
-        let (account, turn) = (&admitted.snapshot, admitted.turn());
-        let (mut meter, mut audience) = (Meter::default(), Audience::new(on_progress));
-
-        let selected = match attachment {
-            // Boxed, so that a text turn does not carry room for it.
-            Some(image) => {
-                Box::pin(self.select_for_image(&turn, &account.index, image, &mut meter)).await
-            }
-            None => {
-                self.select(account, &account.index, &turn, &mut meter)
-                    .await
-            }
+        let mut running = RunningTurn {
+            turns: self,
+            admitted: &admitted,
+            turn: admitted.turn(),
+            attachment,
+            run: Run::default(),
+            meter: Meter::default(),
+            progress: ProgressSink::new(on_progress),
+            offered: Vec::new(),
+            message_vector: None,
+            result_memory: Vec::new(),
         };
-        let (selection, ending) = match selected.plan {
-            Plan::End(selection, ending) => (selection, ending),
-            Plan::Call(selection, request) => {
-                let ending = self
-                    .call(
-                        &admitted,
-                        &turn,
-                        &selection,
-                        &request,
-                        &mut meter,
-                        &mut audience,
-                    )
-                    .await;
-                (Some(selection), ending)
-            }
-        };
-        let mut conclusion = turn.conclude(selection.as_ref(), ending);
+        let ending = running.run_to_end().await;
+        running.record(ending).await
+    }
+}
 
-        let mut gap = None;
-        if let Some(category) = conclusion.gap {
-            let similarity = self.similarity_for_gap(account, turn.message, selected.embedding);
-            let similarity = Box::pin(similarity).await;
-            let (offered, selection) = (&selected.offered, selection.as_ref());
-            gap = Some(Box::new(forgium_routing::gap::explain(
-                &turn,
-                &account.index,
-                category,
-                offered,
-                selection,
-                similarity.as_ref(),
-            )));
+struct RunningTurn<'a> {
+    turns: &'a Turns,
+    admitted: &'a Admitted,
+    turn: Turn<'a>,
+    /// The message's image, until selection takes it.
+    attachment: Option<Attachment>,
+    run: Run,
+    meter: Meter,
+    progress: ProgressSink<'a>,
+    /// The candidates of the last selection, which a gap lists.
+    offered: Vec<Arc<Capability>>,
+    message_vector: Option<Vec<f32>>,
+    result_memory: Vec<Share>,
+}
+
+impl RunningTurn<'_> {
+    async fn run_to_end(&mut self) -> Ending {
+        let mut next = Next::Select;
+        loop {
+            let observed = match next {
+                Next::Select => self.select().await,
+                Next::Call(capability, request) => self.call(&capability, &request).await,
+                Next::Answer => self.answer().await,
+                Next::End(ending) => return ending,
+            };
+            next = self.run.advance(observed);
         }
-        let run = RunCompleted {
-            gap,
-            ..self.describe(&admitted, selection.as_ref(), &mut conclusion, &meter)
+    }
+
+    async fn select(&mut self) -> Observation {
+        let (selector, account) = (&*self.turns.selector, &self.admitted.snapshot);
+        let (turn, index, meter) = (&self.turn, &*account.index, &mut self.meter);
+        let selected = match self.attachment.take() {
+            Some(image) => {
+                let for_image = ImageSelector {
+                    selector,
+                    turn,
+                    index,
+                };
+                // Boxed, so that the futures of text turns stay small.
+                Box::pin(for_image.select(image, meter)).await
+            }
+            None => selector.select(account, index, turn, meter).await,
         };
-        let opened = interaction_opened(&run, &conclusion);
+        (self.offered, self.message_vector) = (selected.offered, selected.message_vector);
+        Observation::Planned(selected.plan)
+    }
+
+    async fn call(&mut self, capability: &Capability, request: &Request) -> Observation {
+        self.progress.trace(&self.run);
+        let call = Call {
+            account: &self.admitted.snapshot,
+            caller: Caller {
+                account_id: self.admitted.grant.account_id,
+                subject_id: &self.admitted.message.user_id,
+                conversation_id: &self.admitted.conversation_id,
+            },
+            capability,
+            request,
+        };
+        match self
+            .turns
+            .endpoints
+            .call(call, &mut self.meter.endpoints)
+            .await
+        {
+            Ok(received) => {
+                self.result_memory.extend(received.share);
+                Observation::Replied(received.reading)
+            }
+            Err(failure) => Observation::CallFailed(failure.reason),
+        }
+    }
+
+    async fn answer(&mut self) -> Observation {
+        self.progress.trace(&self.run);
+        let models = &self.turns.selector.models;
+        let result = self
+            .run
+            .results()
+            .last()
+            .expect("an answer follows a result");
+        let ending = write_answer(
+            models,
+            &self.turn,
+            result,
+            &mut self.meter,
+            &mut self.progress,
+        );
+        Observation::Worded(ending.await)
+    }
+
+    /// Commits the run, and only then tells a streaming caller how it ended.
+    async fn record(mut self, ending: Ending) -> forgium_log::Result<Reply> {
+        let mut conclusion = conclude(&self.turn, &self.run, ending);
+        let gap = match conclusion.gap {
+            Some(category) => Some(Box::pin(self.explain_gap(category)).await),
+            None => None,
+        };
+        let completed = self.describe(&conclusion, gap);
+        let opened = interaction_opened(&completed, &conclusion);
         let mut reply = Reply::new(
-            &admitted.conversation_id,
-            &run,
+            &self.admitted.conversation_id,
+            &completed,
             &conclusion,
-            meter.endpoint_called,
+            self.meter.endpoints.was_called,
         );
         if let Some((opened, interaction)) = opened.as_ref().zip(conclusion.interaction.take()) {
             reply.hand_over(opened.interaction_id, interaction);
         }
 
-        self.0.instruments.record(&run, admitted.started.elapsed());
-        let events = std::iter::once(run.into())
+        let elapsed = self.admitted.started.elapsed();
+        self.turns.instruments.record(&completed, elapsed);
+        let events = std::iter::once(completed.into())
             .chain(opened.map(Event::from))
             .collect();
-        self.commit(&admitted, events, &conclusion).await?;
-        audience.finish(&reply);
+        self.commit(events, &conclusion).await?;
+        self.progress.finish(&conclusion.memory.reply, &self.run);
         Ok(reply)
     }
 
-    async fn call(
-        &self,
-        admitted: &Admitted,
-        turn: &Turn<'_>,
-        selection: &Selection,
-        request: &Request,
-        meter: &mut Meter,
-        audience: &mut Audience<'_>,
-    ) -> Ending {
-        audience.step(selection, selection.step());
-        let caller = Caller {
-            account_id: admitted.grant.account_id,
-            subject_id: &admitted.message.user_id,
-            conversation_id: &admitted.conversation_id,
-        };
-        let call = self.0.executor.call(
-            &admitted.snapshot,
-            caller,
-            &selection.capability,
-            request,
-            meter,
-        );
-        let received = match call.await {
-            Ok(received) => received,
-            Err(failure) => return Ending::ExecutionFailed(failure.reason),
-        };
-        match received.reading {
-            CallResult::Data(result) => {
-                audience.step(selection, Status::ResultReceived.step());
-                self.answer(turn, selection, result, meter, audience).await
-            }
-            CallResult::Empty => Ending::Empty,
-            CallResult::Interaction(interaction) => Ending::Interaction(interaction),
-        }
+    async fn explain_gap(&mut self, category: GapCategory) -> Box<Gap> {
+        let (embeddings, account) = (&self.turns.selector.embeddings, &self.admitted.snapshot);
+        let vector = self.message_vector.take();
+        let similarity = gap::similarity(embeddings, account, self.turn.message, vector).await;
+        Box::new(forgium_routing::gap::explain(
+            &self.turn,
+            &account.index,
+            category,
+            &self.offered,
+            self.run.last_selection(),
+            similarity.as_ref(),
+        ))
     }
 
-    fn describe(
-        &self,
-        admitted: &Admitted,
-        selection: Option<&Selection>,
-        conclusion: &mut Conclusion,
-        meter: &Meter,
-    ) -> RunCompleted {
-        let capability = selection.map(|selection| &selection.capability);
+    fn describe(&self, conclusion: &Conclusion, gap: Option<Box<Gap>>) -> RunCompleted {
+        let capability = self.run.last_selection().map(|it| &it.capability);
+        let primary_model = self.turns.selector.models.primary_name();
         RunCompleted {
             run_id: fresh_id(),
             message_id: fresh_id(),
-            subject: admitted.thread.subject,
-            conversation: admitted.thread.conversation,
+            subject: self.admitted.thread.subject,
+            conversation: self.admitted.thread.conversation,
             outcome: conclusion.outcome,
             capability: capability.map(|capability| capability.name().to_owned()),
             capability_id: capability.map(|capability| capability.id),
             revision: capability.map(|capability| capability.revision),
-            model: meter
+            model: self
+                .meter
                 .selected_by
                 .as_deref()
-                .unwrap_or(self.model_name())
+                .unwrap_or(primary_model)
                 .to_owned(),
-            timing: meter.timing(admitted.started.elapsed()),
-            usage: meter.usage,
-            trace: std::mem::take(&mut conclusion.trace),
-            gap: None,
+            timing: self.meter.timing(self.admitted.started.elapsed()),
+            usage: self.meter.usage(),
+            trace: self.run.trace().to_vec(),
+            gap,
         }
     }
 
-    async fn commit(
-        &self,
-        admitted: &Admitted,
-        events: Vec<Event>,
-        conclusion: &Conclusion,
-    ) -> forgium_log::Result<()> {
+    async fn commit(&self, events: Vec<Event>, conclusion: &Conclusion) -> forgium_log::Result<()> {
+        let admitted = self.admitted;
         let words = Words {
             thread: admitted.thread,
             account_version: admitted.recall.account_version,
@@ -173,7 +237,7 @@ impl Runtime {
             events,
             words: Some(words),
         };
-        self.0.store.commit(commit).await
+        self.turns.store.commit(commit).await
     }
 }
 

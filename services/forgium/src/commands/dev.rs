@@ -49,7 +49,7 @@ impl Dev {
         let commands = node.commands.as_ref().expect("the command role is running");
         let login = log_in(&dir, &commands.store).await?;
         // Or the first question would wait for the download. Offline, ranking is by words alone.
-        commands.runtime.embedder().load().await;
+        commands.runtime.embeddings.embedder().load().await;
         let base_url = node.base_url.clone();
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&base_url);
         let demo = Demo::start(&dir, Forgium::new(&base_url, &login.api_key)?, issuer).await?;

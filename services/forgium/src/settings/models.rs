@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use forgium_runtime::{BUILTIN, ExtraBody, ModelSettings};
+use forgium_models::{ExtraBody, Model, ModelSettings};
+use forgium_runtime::BUILTIN;
 
 use super::{duration, given, http_url, secret};
 
@@ -63,6 +64,15 @@ pub struct Models {
 }
 
 impl Models {
+    pub fn clients(&self) -> Result<forgium_runtime::Models> {
+        let client = |settings: Option<ModelSettings>| settings.map(Model::new).transpose();
+        Ok(forgium_runtime::Models {
+            primary: client(self.first()?)?,
+            fallback: client(self.fallback()?)?,
+            vision: client(self.vision()?)?,
+        })
+    }
+
     /// `None` is the built-in engine.
     pub fn first(&self) -> Result<Option<ModelSettings>> {
         let name = match given(self.model.as_ref()) {

@@ -9,80 +9,67 @@ use std::sync::{Arc, LazyLock};
 use forgium_core::capability::{Capability, Definition, Revision};
 use forgium_core::id::CapabilityId;
 use forgium_core::schema;
+use forgium_models::{REPORT_GAP, Tool};
+use quick_cache::sync::Cache;
 use serde_json::{Map, Value, json};
 
-use super::Request;
-
-pub(super) const REPORT_GAP: &str = "forgium_report_gap";
 const CACHED_TOOLS: usize = 20_000;
 /// OpenAI has refused longer descriptions. The rest goes into the parameters' description.
 const MAX_DESCRIPTION_CHARACTERS: usize = 1_024;
 /// A longer `maxLength` is a safety bound, and tells the model nothing.
 const LONGEST_TELLING_LENGTH: f64 = 16.0;
 
-static REPORT_GAP_TOOL: LazyLock<String> = LazyLock::new(|| {
-    let description = include_str!("../../prompts/report_gap.txt").trim();
-    function(
-        REPORT_GAP,
-        description,
-        json!({"type": "object", "properties": {}}),
-    )
+static REPORT_GAP_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
+    let description = include_str!("../prompts/report_gap.txt").trim();
+    let parameters = json!({"type": "object", "properties": {}});
+    Tool::new(REPORT_GAP, description, &parameters)
 });
 
-/// Writes each revision's tool once.
-pub(crate) struct Tools(
-    quick_cache::sync::Cache<(CapabilityId, Revision), (Arc<Definition>, Arc<str>)>,
-);
+/// Makes each revision's tool once.
+pub(crate) struct Tools(Cache<(CapabilityId, Revision), (Arc<Definition>, Arc<Tool>)>);
 
 impl Default for Tools {
     fn default() -> Self {
-        Self(quick_cache::sync::Cache::new(CACHED_TOOLS))
+        Self(Cache::new(CACHED_TOOLS))
     }
 }
 
 impl Tools {
-    pub(super) fn offer(&self, capabilities: &[Arc<Capability>], request: &mut Request) {
-        for capability in capabilities {
-            let key = (capability.id, capability.revision);
-            match self.0.get(&key) {
-                // A draft, or a restored backup, can give one revision number to two definitions.
-                Some((source, tool)) if Arc::ptr_eq(&source, &capability.definition) => {
-                    request.tool(&tool)
-                }
-                _ => {
-                    let tool = tool(&capability.definition);
-                    request.tool(&tool);
-                    self.0
-                        .insert(key, (Arc::clone(&capability.definition), tool.into()));
-                }
+    pub fn for_selection(&self, capabilities: &[Arc<Capability>]) -> Vec<Arc<Tool>> {
+        let tools = capabilities.iter().map(|capability| self.of(capability));
+        tools.chain([Arc::clone(&REPORT_GAP_TOOL)]).collect()
+    }
+
+    fn of(&self, capability: &Capability) -> Arc<Tool> {
+        let (key, definition) = ((capability.id, capability.revision), &capability.definition);
+        match self.0.get(&key) {
+            // A draft, or a restored backup, can give one revision number to two definitions.
+            Some((source, tool)) if Arc::ptr_eq(&source, definition) => tool,
+            _ => {
+                let tool = tool(definition);
+                self.0
+                    .insert(key, (Arc::clone(definition), Arc::clone(&tool)));
+                tool
             }
         }
-        request.tool(&REPORT_GAP_TOOL);
     }
 }
 
 /// Each capability that reads images, with only the fields that may come from one.
-pub(super) fn offer_for_extraction(capabilities: &[Arc<Capability>], request: &mut Request) {
-    for definition in capabilities.iter().map(|capability| &capability.definition) {
-        let Some(image) = &definition.image_interpretation else {
-            continue;
-        };
-        let about = format!(
-            "Takes {}. {}",
-            json!(image.document_kinds),
-            definition.when_to_use
-        );
+pub(crate) fn for_extraction(capabilities: &[Arc<Capability>]) -> Vec<Arc<Tool>> {
+    let tools = capabilities.iter().filter_map(|capability| {
+        let definition = &capability.definition;
+        let image = definition.image_interpretation.as_ref()?;
+        let kinds = json!(image.document_kinds);
+        let about = format!("Takes {kinds}. {}", definition.when_to_use);
         let about: String = about.chars().take(MAX_DESCRIPTION_CHARACTERS).collect();
-        request.tool(&function(
-            &definition.name,
-            &about,
-            simplified(&image.extraction_schema),
-        ));
-    }
-    request.tool(&REPORT_GAP_TOOL);
+        let parameters = simplified(&image.extraction_schema);
+        Some(Tool::new(&definition.name, &about, &parameters))
+    });
+    tools.chain([Arc::clone(&REPORT_GAP_TOOL)]).collect()
 }
 
-fn tool(definition: &Definition) -> String {
+fn tool(definition: &Definition) -> Arc<Tool> {
     let mut parameters = simplified(&definition.input_schema);
     // Ollama drops a description at the top of the parameters, so it joins the tool's.
     let about_input = parameters
@@ -98,12 +85,7 @@ fn tool(definition: &Definition) -> String {
         let cut = description[..limit].rfind(' ').unwrap_or(limit);
         parameters["description"] = description.split_off(cut).trim().into();
     }
-    function(&definition.name, &description, parameters)
-}
-
-fn function(name: &str, description: &str, parameters: Value) -> String {
-    let function = json!({"name": name, "description": description, "parameters": parameters});
-    json!({"type": "function", "function": function}).to_string()
+    Tool::new(&definition.name, &description, &parameters)
 }
 
 fn simplified(full: &Value) -> Value {

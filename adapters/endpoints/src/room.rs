@@ -7,9 +7,8 @@ use std::time::Duration;
 
 use forgium_core::capability::MAX_REPLY_BYTES;
 use forgium_core::id::AccountId;
+use forgium_limiter::KeyedSemaphore;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-
-use crate::lanes::Lanes;
 
 const MAX_BYTES: usize = 32 << 20;
 /// Well under half, so that it takes several accounts to keep the others waiting.
@@ -18,17 +17,17 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 pub(super) struct Room {
     node: Arc<Semaphore>,
-    accounts: Lanes<AccountId>,
+    accounts: KeyedSemaphore<AccountId>,
 }
 
 /// Given back when it is dropped.
-pub(super) struct Share([OwnedSemaphorePermit; 2]);
+pub struct Share([OwnedSemaphorePermit; 2]);
 
 impl Room {
     pub fn new() -> Self {
         Self {
             node: Arc::new(Semaphore::new(MAX_BYTES)),
-            accounts: Lanes::with_permits(MAX_BYTES_OF_AN_ACCOUNT),
+            accounts: KeyedSemaphore::with_permits(MAX_BYTES_OF_AN_ACCOUNT),
         }
     }
 

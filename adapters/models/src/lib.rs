@@ -1,20 +1,22 @@
-//! One client for every OpenAI-compatible provider.
+//! The client for language models.
 //!
-//! It sends only what all of them accept, and reads whatever any of them sends. What a provider
-//! needs beyond that, such as a token limit under its own name, is the operator's [`ExtraBody`].
+//! Callers give a [`Prompt`] and get a [`Completion`], and neither belongs to a provider. A provider
+//! module, such as `chat`, encodes the one and decodes the other. Retries, limits and telemetry are
+//! the same for all.
 
 mod cause;
+mod chat;
 mod completion;
-pub(crate) mod prompt;
-mod refusal;
-mod request;
-mod stream;
-mod tools;
+mod failure;
+mod prompt;
+mod visible;
 
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use forgium_core::capability::is_loopback;
+use forgium_outbound::http::{self, Download, JSON, back_off};
+use forgium_outbound::telemetry;
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::Histogram;
 use reqwest::header::CONTENT_TYPE;
@@ -25,16 +27,11 @@ use tracing::field::Empty;
 use url::Url;
 
 use cause::Cause;
-pub(crate) use completion::Completion;
-use refusal::Refusal;
-pub use request::ExtraBody;
-pub(crate) use request::Request;
-pub(crate) use stream::Fragment;
-pub(crate) use tools::Tools;
-
-use crate::http::{self, Download, JSON, back_off};
-use crate::meter::Meter;
-use crate::telemetry;
+pub use chat::ExtraBody;
+pub use completion::Completion;
+use failure::ModelFailure;
+pub use prompt::{Message, Prompt, REPORT_GAP, Role, Tool};
+pub use visible::Fragment;
 
 const MAX_RETRIES: u32 = 2;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
@@ -53,9 +50,18 @@ pub struct ModelSettings {
     pub extra_body: ExtraBody,
 }
 
-pub(crate) struct Model {
+/// What the model calls of one turn have cost.
+#[derive(Default)]
+pub struct ModelUsage {
+    pub time: Duration,
+    pub calls: u32,
+    pub input_tokens: u32,
+    pub output_tokens: u32,
+}
+
+pub struct Model {
     settings: ModelSettings,
-    completions_url: Url,
+    url: Url,
     http: Client,
     duration: Histogram<f64>,
     tokens: Histogram<u64>,
@@ -63,13 +69,6 @@ pub(crate) struct Model {
 
 impl Model {
     pub fn new(settings: ModelSettings) -> reqwest::Result<Self> {
-        let mut completions_url = settings.url.clone();
-        let base = settings
-            .url
-            .path()
-            .trim_end_matches('/')
-            .trim_end_matches("/chat/completions");
-        completions_url.set_path(&format!("{base}/chat/completions"));
         // A proxy is for getting out. It has no business seeing prompts to a model on this machine.
         let http = match is_loopback(&settings.url) {
             true => http::client().no_proxy(),
@@ -77,7 +76,7 @@ impl Model {
         };
         let meter = opentelemetry::global::meter("forgium");
         Ok(Self {
-            completions_url,
+            url: chat::url(&settings.url),
             http: http.build()?,
             duration: telemetry::seconds_histogram("gen_ai.client.operation.duration"),
             tokens: meter
@@ -93,79 +92,80 @@ impl Model {
     }
 
     /// `None` if the provider gave nothing usable. The log says why.
-    pub async fn complete(&self, request: Request, meter: &mut Meter) -> Option<Completion> {
-        let body = request.into_body(self.name(), &self.settings.extra_body, false);
-        self.metered(meter, async { read_whole(self.send(body).await?).await })
+    pub async fn complete(
+        &self,
+        prompt: &Prompt<'_>,
+        usage: &mut ModelUsage,
+    ) -> Option<Completion> {
+        let body = chat::encode(prompt, self.name(), &self.settings.extra_body, false);
+        self.metered(usage, async { read_whole(self.send(body).await?).await })
             .await
     }
 
     /// Like [`Self::complete`], handing over the text as it comes.
     pub async fn stream(
         &self,
-        request: Request,
-        meter: &mut Meter,
+        prompt: &Prompt<'_>,
+        usage: &mut ModelUsage,
         on_fragment: impl FnMut(Fragment<'_>),
     ) -> Option<Completion> {
-        let body = request.into_body(self.name(), &self.settings.extra_body, true);
+        let body = chat::encode(prompt, self.name(), &self.settings.extra_body, true);
         let call = async {
             let response = self.send(body).await?;
             let media_type = response.headers().get(CONTENT_TYPE);
             match media_type.is_some_and(|name| name.as_bytes().starts_with(b"text/event-stream")) {
-                true => stream::read(response, on_fragment).await,
+                true => chat::decode_stream(response, on_fragment).await,
                 false => read_whole(response).await,
             }
         };
-        self.metered(meter, call).await
+        self.metered(usage, call).await
     }
 
     /// Retries only until a reply begins, so that no text is ever produced twice.
-    async fn send(&self, body: Bytes) -> Result<Response, Refusal> {
+    async fn send(&self, body: Bytes) -> Result<Response, ModelFailure> {
         let mut retries = 0;
         loop {
-            let refusal = match self.http.execute(self.outgoing(body.clone())?).await {
+            let failure = match self.http.execute(self.outgoing(body.clone())?).await {
                 Ok(response) if response.status().is_success() => return Ok(response),
-                Ok(response) => Refusal::read(response).await,
-                Err(error) => Refusal::unreachable(&error),
+                Ok(response) => ModelFailure::read(response).await,
+                Err(error) => ModelFailure::unreachable(&error),
             };
-            let pause = refusal
+            let pause = failure
                 .retry_after
                 .unwrap_or_else(|| back_off(FIRST_BACK_OFF, retries));
-            if !refusal.is_transient() || retries == MAX_RETRIES || pause > LONGEST_PAUSE {
-                return Err(refusal);
+            if !failure.is_transient() || retries == MAX_RETRIES || pause > LONGEST_PAUSE {
+                return Err(failure);
             }
             tokio::time::sleep(pause).await;
             retries += 1;
         }
     }
 
-    fn outgoing(&self, body: Bytes) -> Result<reqwest::Request, Refusal> {
-        let mut builder = self
-            .http
-            .post(self.completions_url.clone())
-            .header(CONTENT_TYPE, JSON);
+    fn outgoing(&self, body: Bytes) -> Result<reqwest::Request, ModelFailure> {
+        let mut builder = self.http.post(self.url.clone()).header(CONTENT_TYPE, JSON);
         if let Some(key) = &self.settings.api_key {
             builder = builder.bearer_auth(key.expose_secret());
         }
         let mut outgoing = builder
             .body(body)
             .build()
-            .map_err(|error| Refusal::unreachable(&error))?;
+            .map_err(|error| ModelFailure::unreachable(&error))?;
         telemetry::inject_trace(outgoing.headers_mut());
         Ok(outgoing)
     }
 
     async fn metered(
         &self,
-        meter: &mut Meter,
-        call: impl Future<Output = Result<Completion, Refusal>>,
+        usage: &mut ModelUsage,
+        call: impl Future<Output = Result<Completion, ModelFailure>>,
     ) -> Option<Completion> {
         let (span, started) = (self.span(), Instant::now());
         let call = tokio::time::timeout(self.settings.timeout, call.instrument(span.clone()));
         let outcome = call
             .await
-            .unwrap_or_else(|_| Err(Refusal::new(Cause::Timeout)));
-        meter.in_model += started.elapsed();
-        meter.usage.model_calls += 1;
+            .unwrap_or_else(|_| Err(ModelFailure::new(Cause::Timeout)));
+        usage.time += started.elapsed();
+        usage.calls += 1;
 
         let attributes = [
             KeyValue::new("gen_ai.operation.name", "chat"),
@@ -174,15 +174,15 @@ impl Model {
         self.duration
             .record(started.elapsed().as_secs_f64(), &attributes);
         let completion = outcome
-            .inspect_err(|refusal| {
-                telemetry::mark_failed(&span, refusal.cause.code());
-                refusal.log(self.name());
+            .inspect_err(|failure| {
+                telemetry::mark_failed(&span, failure.cause.code());
+                failure.log(self.name());
             })
             .ok()?;
 
         let (input, output) = (completion.input_tokens, completion.output_tokens);
-        meter.usage.input_tokens = meter.usage.input_tokens.saturating_add(input);
-        meter.usage.output_tokens = meter.usage.output_tokens.saturating_add(output);
+        usage.input_tokens = usage.input_tokens.saturating_add(input);
+        usage.output_tokens = usage.output_tokens.saturating_add(output);
         span.record("gen_ai.usage.input_tokens", i64::from(input));
         span.record("gen_ai.usage.output_tokens", i64::from(output));
         for (kind, count) in [("input", input), ("output", output)] {
@@ -193,7 +193,7 @@ impl Model {
             );
         }
         if completion.is_cut_off {
-            Refusal::new(Cause::CutOff).log(self.name());
+            ModelFailure::new(Cause::CutOff).log(self.name());
         }
         Some(completion)
     }
@@ -208,14 +208,14 @@ impl Model {
             gen_ai.request.model = self.name(),
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,
-            server.address = self.completions_url.host_str(),
+            server.address = self.url.host_str(),
         )
     }
 }
 
-async fn read_whole(response: Response) -> Result<Completion, Refusal> {
+async fn read_whole(response: Response) -> Result<Completion, ModelFailure> {
     let body = Download::of(response).whole(MAX_REPLY_BYTES).await;
-    let body = body.map_err(|error| Refusal::unreachable(&error))?;
+    let body = body.map_err(|error| ModelFailure::unreachable(&error))?;
     // Some gateways report an error with a 200.
-    Completion::parse(&body).ok_or_else(|| Refusal::of_body(200, &body))
+    chat::decode(&body).ok_or_else(|| ModelFailure::of_body(200, &body))
 }

@@ -1,4 +1,4 @@
-//! What calls to a model and calls to an endpoint have in common.
+//! The HTTP client, and the bounded reading of its replies.
 
 use std::error::Error;
 use std::time::Duration;
@@ -6,11 +6,11 @@ use std::time::Duration;
 use reqwest::header::HeaderValue;
 use reqwest::{Client, ClientBuilder, Response, redirect};
 
-pub(crate) const JSON: HeaderValue = HeaderValue::from_static("application/json");
+pub const JSON: HeaderValue = HeaderValue::from_static("application/json");
 
 /// It follows no redirect, which would take a credential to an address that nobody checked, and it
 /// leaves retries to its caller.
-pub(crate) fn client() -> ClientBuilder {
+pub fn client() -> ClientBuilder {
     Client::builder()
         .user_agent(concat!("forgium/", env!("CARGO_PKG_VERSION")))
         .redirect(redirect::Policy::none())
@@ -18,7 +18,7 @@ pub(crate) fn client() -> ClientBuilder {
 }
 
 /// A reply's body, decompressed, as far as it has been read.
-pub(crate) struct Download {
+pub struct Download {
     response: Response,
     pub bytes: Vec<u8>,
 }
@@ -48,17 +48,17 @@ impl Download {
 }
 
 /// Doubles each time, with jitter so that turns that failed together do not retry together.
-pub(crate) fn back_off(first: Duration, retries: u32) -> Duration {
+pub fn back_off(first: Duration, retries: u32) -> Duration {
     (first * 2u32.pow(retries)).mul_f64(rand::random_range(0.5..1.5))
 }
 
 /// The innermost cause. Unlike the error's own text, it does not quote the URL and its arguments.
-pub(crate) fn root_cause(error: &reqwest::Error) -> String {
+pub fn root_cause(error: &reqwest::Error) -> String {
     causes(error)
         .last()
         .map_or_else(|| "the request failed".to_owned(), ToString::to_string)
 }
 
-pub(crate) fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
+pub fn causes(error: &reqwest::Error) -> impl Iterator<Item = &(dyn Error + 'static)> {
     std::iter::successors(error.source(), |&cause| cause.source())
 }

@@ -1,47 +1,61 @@
-//! One request to an endpoint, and the reading of its reply.
+//! The plain HTTP transport: one request to an endpoint, and the reading of its reply.
 
 use std::time::{Duration, Instant};
 
 use forgium_core::capability::{
-    ALLOW_LIST_SETTING, CallResult, Capability, Failure, FailureReason, MAX_REPLY_BYTES, Request,
+    ALLOW_LIST_SETTING, CallResult, Failure, FailureReason, MAX_REPLY_BYTES, Method, Request,
     StatusMeaning,
 };
-use forgium_core::id::AccountId;
+use forgium_outbound::http::{Download, JSON, root_cause};
+use forgium_outbound::{LARGE_BYTES, block_if_large};
 use reqwest::Client;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 
-use super::guard;
-use super::room::{Room, Share};
-use crate::http::{Download, root_cause};
-use crate::{LARGE_BYTES, in_proportion};
+use crate::room::{Room, Share};
+use crate::{Call, guard};
 
 const NO_ROOM: &str =
     "The endpoint answered, but this node held too many large replies to read it.";
 
-/// Keep it for as long as the result is in memory.
-pub(crate) struct Received {
+pub struct Received {
     pub reading: CallResult,
-    _share: Option<Share>,
+    /// The memory that a large result may hold. Keep it for as long as the result.
+    pub share: Option<Share>,
 }
 
-pub(super) struct Attempt<'a> {
-    pub account_id: AccountId,
-    pub capability: &'a Capability,
-    pub request: &'a Request,
-    pub client: &'a Client,
-    pub room: &'a Room,
-    /// Of the capability's time-out. Waiting for room is not the endpoint's fault, and takes none.
-    pub time_left: Duration,
+pub(crate) struct Attempt<'a> {
+    call: Call<'a>,
+    client: &'a Client,
+    room: &'a Room,
+    /// What remains of the capability's time-out. Waiting for memory is not the endpoint's fault,
+    /// and takes none of it.
+    time_left: Duration,
 }
 
-impl Attempt<'_> {
-    pub async fn make(mut self, outgoing: reqwest::Request) -> Result<Received, Failure> {
-        let response = self.in_time(self.client.execute(outgoing)).await?;
+impl<'a> Attempt<'a> {
+    pub fn new(call: Call<'a>, client: &'a Client, room: &'a Room) -> Self {
+        Self {
+            call,
+            client,
+            room,
+            time_left: call.capability.definition.timeout(),
+        }
+    }
+
+    pub async fn make(mut self, headers: HeaderMap) -> Result<Received, Failure> {
+        let Call {
+            capability,
+            request,
+            ..
+        } = self.call;
+        let sent = self.client.execute(outgoing(request, headers));
+        let response = self.in_time(sent).await?;
         let status = response.status().as_u16();
         tracing::Span::current().record("http.response.status_code", status);
-        if self.capability.read_status(self.request, status)? == StatusMeaning::Empty {
+        if capability.read_status(request, status)? == StatusMeaning::Empty {
             return Ok(Received {
                 reading: CallResult::Empty,
-                _share: None,
+                share: None,
             });
         }
 
@@ -51,10 +65,10 @@ impl Attempt<'_> {
             // Boxed, so that a turn with a small result does not carry room for it.
             false => Some(Box::pin(self.finish_large(&mut body)).await?),
         };
-        let read = || self.capability.read_body(&body.bytes, forgium_log::now());
+        let read = || capability.read_body(&body.bytes, forgium_log::now());
         Ok(Received {
-            reading: in_proportion(body.bytes.len(), read)?,
-            _share: share,
+            reading: block_if_large(body.bytes.len(), read)?,
+            share,
         })
     }
 
@@ -65,7 +79,7 @@ impl Attempt<'_> {
         };
         let mut share = self
             .room
-            .reserve(self.account_id)
+            .reserve(self.call.account.id)
             .await
             .ok_or_else(no_room)?;
         if !self.in_time(body.ends_within(MAX_REPLY_BYTES)).await? {
@@ -82,13 +96,25 @@ impl Attempt<'_> {
     ) -> Result<T, Failure> {
         let started = Instant::now();
         let Ok(outcome) = tokio::time::timeout(self.time_left, step).await else {
-            let allowed = self.capability.definition.timeout_ms;
+            let allowed = self.call.capability.definition.timeout_ms;
             let detail = format!("The endpoint did not answer within {allowed} ms.");
             return Err(Failure::new(FailureReason::Timeout, detail));
         };
         self.time_left = self.time_left.saturating_sub(started.elapsed());
         outcome.map_err(|error| connection_failure(&error))
     }
+}
+
+fn outgoing(request: &Request, mut headers: HeaderMap) -> reqwest::Request {
+    let mut outgoing = reqwest::Request::new(reqwest::Method::GET, request.url.clone());
+    headers.entry(ACCEPT).or_insert(JSON);
+    if request.method == Method::Post {
+        headers.entry(CONTENT_TYPE).or_insert(JSON);
+        *outgoing.method_mut() = reqwest::Method::POST;
+        *outgoing.body_mut() = Some(request.body.clone().into());
+    }
+    *outgoing.headers_mut() = headers;
+    outgoing
 }
 
 fn connection_failure(error: &reqwest::Error) -> Failure {

@@ -9,62 +9,64 @@ use std::sync::Arc;
 
 use forgium_conversation::{Exchange, Memory, Selection, Turn};
 use forgium_core::capability::Capability;
+use forgium_models::{Message, Prompt, Role};
 use serde_json::json;
 
-use super::request::Role;
-use super::tools::offer_for_extraction;
-use super::{Request, Tools};
+use crate::tools::{self, Tools};
 
-const SELECTION: &str = include_str!("../../prompts/selection.txt");
-const ANSWER: &str = include_str!("../../prompts/answer.txt");
-const IMAGE: &str = include_str!("../../prompts/image.txt");
+const SELECTION: &str = include_str!("../prompts/selection.txt");
+const ANSWER: &str = include_str!("../prompts/answer.txt");
+const IMAGE: &str = include_str!("../prompts/image.txt");
 const MAX_HISTORY_CHARACTERS: usize = 1_000;
 /// Enough to see the question that a short follow-up belongs to.
 const EXCHANGES_BEFORE_AN_ANSWER: usize = 2;
 
-pub(crate) fn selection(turn: &Turn<'_>, tools: &Tools, offered: &[Arc<Capability>]) -> Request {
-    let mut request = Request::new(&format!("{SELECTION}\n{}", situation(turn)));
+pub(crate) fn selection<'a>(
+    turn: &Turn<'a>,
+    tools: &Tools,
+    offered: &[Arc<Capability>],
+) -> Prompt<'a> {
+    let mut prompt = Prompt::new(format!("{SELECTION}\n{}", situation(turn)));
     for Exchange { message, memory } in &turn.conversation.0 {
-        request.message(Role::User, clip(message));
-        request.message(Role::Assistant, with_lookup_data(memory));
+        prompt.push(Role::User, clip(message));
+        prompt.push(Role::Assistant, with_lookup_data(memory));
     }
-    request.message(Role::User, turn.message);
-    tools.offer(offered, &mut request);
-    request
+    prompt.push(Role::User, turn.message);
+    prompt.tools = tools.for_selection(offered);
+    prompt
 }
 
 /// A document, as a model is shown it.
 pub(crate) enum Shown<'a> {
-    /// A `data:` URL.
-    Image(&'a str),
+    /// A JPEG.
+    Image(&'a [u8]),
     Text(&'a str),
 }
 
-pub(crate) fn extraction(
+pub(crate) fn extraction<'a>(
     turn: &Turn<'_>,
     candidates: &[Arc<Capability>],
-    document: Shown<'_>,
-) -> Request {
-    let mut request = Request::new(IMAGE);
+    document: Shown<'a>,
+) -> Prompt<'a> {
+    let mut prompt = Prompt::new(IMAGE);
     let mut content = json!({"user_request": turn.message});
-    match document {
-        Shown::Image(url) => {
-            let image = json!({"type": "image_url", "image_url": {"url": url}});
-            request.message(
-                Role::User,
-                [json!({"type": "text", "text": content.to_string()}), image],
-            );
-        }
+    let image = match document {
+        Shown::Image(jpeg) => Some(jpeg),
         Shown::Text(text) => {
             content["document_text"] = text.into();
-            request.message(Role::User, content.to_string());
+            None
         }
-    }
-    offer_for_extraction(candidates, &mut request);
-    request
+    };
+    prompt.messages.push(Message {
+        role: Role::User,
+        text: content.to_string().into(),
+        image,
+    });
+    prompt.tools = tools::for_extraction(candidates);
+    prompt
 }
 
-pub(crate) fn answer(turn: &Turn<'_>, selection: &Selection, result: &str) -> Request {
+pub(crate) fn answer<'a>(turn: &Turn<'a>, selection: &Selection, result: &'a str) -> Prompt<'a> {
     let definition = &selection.capability.definition;
     let rules: String = definition
         .business_rules
@@ -72,22 +74,22 @@ pub(crate) fn answer(turn: &Turn<'_>, selection: &Selection, result: &str) -> Re
         .map(|rule| format!("\n- {rule}"))
         .collect();
     let about = format!("The lookup: {}{rules}", definition.description);
-    let mut request = Request::new(&format!("{ANSWER}\n{about}\n\n{}", situation(turn)));
+    let mut prompt = Prompt::new(format!("{ANSWER}\n{about}\n\n{}", situation(turn)));
 
     let history = &turn.conversation.0;
     for Exchange { message, memory } in
         &history[history.len().saturating_sub(EXCHANGES_BEFORE_AN_ANSWER)..]
     {
-        request.message(Role::User, clip(message));
-        request.message(Role::Assistant, clip(&memory.reply));
+        prompt.push(Role::User, clip(message));
+        prompt.push(Role::Assistant, clip(&memory.reply));
     }
-    request.message(Role::User, or_image(turn.message));
-    request.message(
+    prompt.push(Role::User, or_image(turn.message));
+    prompt.push(
         Role::Assistant,
         format!("I am looking up {}.", selection.arguments),
     );
-    request.message(Role::User, result);
-    request
+    prompt.push(Role::User, result);
+    prompt
 }
 
 fn situation(turn: &Turn<'_>) -> String {

@@ -1,62 +1,25 @@
-//! A streamed reply. Only answers are streamed, so tool-call fragments are never assembled.
+//! The part of a streamed completion that is meant for the user.
 
-use eventsource_stream::Eventsource;
-use futures_util::StreamExt;
-use reqwest::Response;
-
-use super::completion::{THINKING_ENDS, THINKING_STARTS, Wire, holds_tool_markup};
-use super::{Cause, Completion, MAX_REPLY_BYTES, Refusal};
+use crate::completion::{THINKING_ENDS, THINKING_STARTS, holds_tool_markup};
 
 /// How far back to look for a tag that was split between chunks.
 const LONGEST_TAG: usize = 16;
 
-pub(crate) enum Fragment<'a> {
+pub enum Fragment<'a> {
     Text(&'a str),
     /// What came so far was reasoning.
     Restart,
 }
 
-pub(super) async fn read(
-    response: Response,
-    mut on_fragment: impl FnMut(Fragment<'_>),
-) -> Result<Completion, Refusal> {
-    let mut received = 0;
-    let bytes = response.bytes_stream().take_while(move |chunk| {
-        received += chunk.as_ref().map_or(0, |chunk| chunk.len());
-        std::future::ready(received <= MAX_REPLY_BYTES)
-    });
-    let mut events = std::pin::pin!(bytes.eventsource());
-    let (mut completion, mut filter, mut is_finished) =
-        (Completion::default(), Visible::default(), false);
-    while let Some(Ok(event)) = events.next().await {
-        if event.data == "[DONE]" {
-            return Ok(completion);
-        }
-        let wire: Wire = serde_json::from_str(&event.data)
-            .map_err(|_| Refusal::of_body(200, event.data.as_bytes()))?;
-        is_finished |= wire
-            .choices
-            .iter()
-            .any(|choice| choice.finish_reason.is_some());
-        completion.absorb(wire);
-        filter.advance(&completion.content, &mut on_fragment);
-    }
-    if is_finished {
-        Ok(completion)
-    } else {
-        Err(Refusal::new(Cause::Interrupted))
-    }
-}
-
 /// Passes on the part of the growing content that is meant for the user.
 #[derive(Default)]
-struct Visible {
+pub(crate) struct Visible {
     seen: usize,
     is_muted: bool,
 }
 
 impl Visible {
-    fn advance(&mut self, content: &str, on_fragment: &mut impl FnMut(Fragment<'_>)) {
+    pub fn advance(&mut self, content: &str, on_fragment: &mut impl FnMut(Fragment<'_>)) {
         let mut start = std::mem::replace(&mut self.seen, content.len());
         let mut window = content.floor_char_boundary(start.saturating_sub(LONGEST_TAG));
         if let Some(tag) = content[window..].rfind(THINKING_ENDS) {
@@ -80,6 +43,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::Completion;
 
     fn shown(content: &str) -> Vec<String> {
         let (mut filter, mut attempts) = (Visible::default(), vec![String::new()]);

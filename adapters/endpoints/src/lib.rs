@@ -1,34 +1,34 @@
 //! Calls a capability's endpoint. This is the only layer that retries such a call, and each attempt
 //! is signed anew.
+//!
+//! `credentials` says how a call is authorised, and `http` is the transport that carries it.
 
-mod attempt;
+mod credentials;
 mod guard;
+mod http;
 mod room;
 
 use std::time::{Duration, Instant};
 
-use forgium_core::capability::{
-    AuthType, Capability, Definition, Destinations, Failure, FailureReason, Method, Reach, Request,
-};
+use forgium_core::capability::{Capability, Destinations, Failure, FailureReason, Reach, Request};
 use forgium_core::context::{Caller, Claims};
+use forgium_outbound::http::back_off;
+use forgium_outbound::telemetry;
 use forgium_store::{Snapshot, Store, fresh_id};
 use reqwest::Client;
-use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
-use secrecy::ExposeSecret;
+use reqwest::header::{HeaderMap, HeaderName};
 use tracing::Instrument;
 use tracing::field::Empty;
 
-use attempt::{Attempt, Received};
+use http::Attempt;
+pub use http::Received;
 use room::Room;
-
-use crate::http::{JSON, back_off};
-use crate::meter::Meter;
-use crate::telemetry;
+pub use room::Share;
 
 const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 
-pub(crate) struct Executor {
+pub struct Endpoints {
     store: Store,
     issuer: String,
     destinations: Destinations,
@@ -37,7 +37,24 @@ pub(crate) struct Executor {
     room: Room,
 }
 
-impl Executor {
+/// One call to make, and whom it is made for.
+#[derive(Clone, Copy)]
+pub struct Call<'a> {
+    pub account: &'a Snapshot,
+    pub caller: Caller<'a>,
+    pub capability: &'a Capability,
+    pub request: &'a Request,
+}
+
+/// What the endpoint calls of one turn have cost.
+#[derive(Default)]
+pub struct EndpointUsage {
+    pub time: Duration,
+    /// A request left this node.
+    pub was_called: bool,
+}
+
+impl Endpoints {
     pub fn new(store: Store, issuer: String, destinations: Destinations) -> reqwest::Result<Self> {
         Ok(Self {
             store,
@@ -55,21 +72,16 @@ impl Executor {
 
     pub async fn call(
         &self,
-        snapshot: &Snapshot,
-        caller: Caller<'_>,
-        capability: &Capability,
-        request: &Request,
-        meter: &mut Meter,
+        call: Call<'_>,
+        usage: &mut EndpointUsage,
     ) -> Result<Received, Failure> {
         let started = Instant::now();
-        let received = self
-            .call_with_retries(snapshot, caller, capability, request, meter)
-            .await;
-        meter.in_endpoint += started.elapsed();
+        let received = self.call_with_retries(call, usage).await;
+        usage.time += started.elapsed();
         received.inspect_err(|failure| {
-            // Not the detail: for an invalid reply it names the reply's own keys.
+            // The detail is not logged, because for an invalid reply it names the reply's own keys.
             let reason: &str = failure.reason.into();
-            let (account_id, capability_id) = (caller.account_id, capability.id);
+            let (account_id, capability_id) = (call.account.id, call.capability.id);
             let hint =
                 (failure.reason == FailureReason::DestinationBlocked).then_some(&failure.detail);
             tracing::warn!(%account_id, %capability_id, reason, hint, "an endpoint call failed");
@@ -78,35 +90,23 @@ impl Executor {
 
     async fn call_with_retries(
         &self,
-        snapshot: &Snapshot,
-        caller: Caller<'_>,
-        capability: &Capability,
-        request: &Request,
-        meter: &mut Meter,
+        call: Call<'_>,
+        usage: &mut EndpointUsage,
     ) -> Result<Received, Failure> {
-        let client = self.client_for(request)?;
-        let definition = &capability.definition;
+        let client = self.client_for(call.request)?;
         let mut retries = 0;
         loop {
-            let span = attempt_span(capability, retries);
-            let outgoing =
-                span.in_scope(|| self.outgoing(snapshot, caller, capability, request))?;
-            let attempt = Attempt {
-                account_id: caller.account_id,
-                capability,
-                request,
-                client,
-                room: &self.room,
-                time_left: definition.timeout(),
-            };
-            let outcome = attempt.make(outgoing).instrument(span.clone()).await;
+            let span = attempt_span(call.capability, retries);
+            let headers = span.in_scope(|| self.identifying_headers(call))?;
+            let attempt = Attempt::new(call, client, &self.room);
+            let outcome = attempt.make(headers).instrument(span.clone()).await;
             let Err(failure) = &outcome else {
-                meter.endpoint_called = true;
+                usage.was_called = true;
                 return outcome;
             };
-            meter.endpoint_called |= failure.reason != FailureReason::DestinationBlocked;
+            usage.was_called |= failure.reason != FailureReason::DestinationBlocked;
             telemetry::mark_failed(&span, failure.reason.into());
-            if !failure.is_transient || retries == definition.retry_count {
+            if !failure.is_transient || retries == call.capability.definition.retry_count {
                 return outcome;
             }
             drop(span);
@@ -126,66 +126,41 @@ impl Executor {
         }
     }
 
-    fn outgoing(
-        &self,
-        snapshot: &Snapshot,
-        caller: Caller<'_>,
-        capability: &Capability,
-        request: &Request,
-    ) -> Result<reqwest::Request, Failure> {
+    /// The headers that every transport sends: the capability's own, the credential, the signed
+    /// context and the trace.
+    fn identifying_headers(&self, call: Call<'_>) -> Result<HeaderMap, Failure> {
+        let (now, token_id) = (forgium_log::now(), fresh_id());
         let claims = Claims::new(
             &self.issuer,
-            caller,
-            capability,
-            request,
-            forgium_log::now(),
-            fresh_id(),
+            call.caller,
+            call.capability,
+            call.request,
+            now,
+            token_id,
         );
         let context = self.store.context_key().sign_context(&claims);
-        let mut headers = headers(snapshot, &capability.definition, context).ok_or_else(|| {
+        let mut headers = signed_headers(call, context).ok_or_else(|| {
             let detail = "The capability's credential cannot be used. Store it again.";
             Failure::new(FailureReason::CredentialUnavailable, detail)
         })?;
         telemetry::inject_trace(&mut headers);
-
-        let mut outgoing = reqwest::Request::new(reqwest::Method::GET, request.url.clone());
-        if request.method == Method::Post {
-            headers.entry(header::CONTENT_TYPE).or_insert(JSON);
-            *outgoing.method_mut() = reqwest::Method::POST;
-            *outgoing.body_mut() = Some(request.body.clone().into());
-        }
-        *outgoing.headers_mut() = headers;
-        Ok(outgoing)
+        Ok(headers)
     }
 }
 
-fn headers(snapshot: &Snapshot, definition: &Definition, context: String) -> Option<HeaderMap> {
-    let sensitive = |text: String| {
-        let mut value = HeaderValue::try_from(text).ok()?;
-        value.set_sensitive(true);
-        Some(value)
-    };
+fn signed_headers(call: Call<'_>, context: String) -> Option<HeaderMap> {
+    let definition = &call.capability.definition;
     let mut headers = HeaderMap::with_capacity(definition.safe_headers.len() + 6);
-    headers.insert(header::ACCEPT, JSON);
     for (name, value) in &definition.safe_headers {
         headers.insert(HeaderName::try_from(name).ok()?, value.try_into().ok()?);
     }
-    let secret = snapshot
-        .credential(&definition.auth.credential_ref)?
-        .expose_secret();
-    let (name, value) = match definition.auth.kind {
-        AuthType::Bearer => (header::AUTHORIZATION, format!("Bearer {secret}")),
-        AuthType::ApiKey => (
-            definition.auth.header.as_ref()?.try_into().ok()?,
-            secret.to_owned(),
-        ),
-    };
-    headers.insert(name, sensitive(value)?);
-    headers.insert(CONTEXT_HEADER, sensitive(context)?);
+    let (name, credential) = credentials::header(call.account, &definition.auth)?;
+    headers.insert(name, credential);
+    headers.insert(CONTEXT_HEADER, credentials::sensitive(context)?);
     Some(headers)
 }
 
-/// It has no URL, which can hold the user's values.
+/// The span has no URL, because a URL can hold the user's values.
 fn attempt_span(capability: &Capability, retries: u32) -> tracing::Span {
     tracing::info_span!(
         "execute_tool",

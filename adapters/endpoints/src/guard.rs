@@ -8,11 +8,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use forgium_core::capability::is_public_address;
+use forgium_limiter::KeyedSemaphore;
+use forgium_outbound::http::{self, causes};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, ClientBuilder};
-
-use crate::http::{self, causes};
-use crate::lanes::Lanes;
 
 /// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
 /// never races that close.
@@ -51,12 +50,12 @@ pub(super) fn was_blocked(error: &reqwest::Error) -> bool {
 
 struct PublicOnly {
     lookup: Lookup,
-    places: Arc<Lanes<String>>,
+    places: Arc<KeyedSemaphore<String>>,
 }
 
 impl PublicOnly {
     fn new(lookup: Lookup) -> Self {
-        let places = Arc::new(Lanes::with_permits(MAX_LOOKUPS_OF_A_NAME));
+        let places = Arc::new(KeyedSemaphore::with_permits(MAX_LOOKUPS_OF_A_NAME));
         Self { lookup, places }
     }
 }

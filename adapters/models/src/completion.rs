@@ -1,13 +1,13 @@
-//! A provider's reply, read leniently, and what it amounts to.
+//! What a model wrote, whichever provider carried it, and what that amounts to.
 
 use forgium_conversation::Choice;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::tools::REPORT_GAP;
+use crate::REPORT_GAP;
 
-pub(super) const THINKING_STARTS: &str = "<think>";
-pub(super) const THINKING_ENDS: &str = "</think>";
+pub(crate) const THINKING_STARTS: &str = "<think>";
+pub(crate) const THINKING_ENDS: &str = "</think>";
 /// What a server leaves in the text when its tool-call parser is off or has failed.
 const TOOL_MARKUP: [&str; 6] = [
     "<tool_call>",
@@ -19,113 +19,24 @@ const TOOL_MARKUP: [&str; 6] = [
 ];
 
 #[derive(Default)]
-pub(crate) struct Completion {
-    pub(super) content: String,
-    pub(super) call: Option<Call>,
+pub struct Completion {
+    pub(crate) content: String,
+    pub(crate) call: Option<Call>,
     /// It hit a token limit or a filter. Even a call that parses may then be invented.
-    pub(super) is_cut_off: bool,
-    pub(super) input_tokens: u32,
-    pub(super) output_tokens: u32,
+    pub(crate) is_cut_off: bool,
+    pub(crate) input_tokens: u32,
+    pub(crate) output_tokens: u32,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Call {
-    name: String,
+pub(crate) struct Call {
+    pub name: String,
     /// A string of JSON, an empty string, or an object.
     #[serde(default, alias = "parameters")]
-    arguments: Value,
-}
-
-/// A whole reply, or one chunk of a stream.
-#[derive(Deserialize)]
-pub(super) struct Wire {
-    pub choices: Vec<WireChoice>,
-    usage: Option<WireUsage>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct WireChoice {
-    #[serde(alias = "delta")]
-    message: Option<WireMessage>,
-    pub finish_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct WireMessage {
-    /// A string, null, or a list of parts.
-    #[serde(default)]
-    content: Value,
-    tool_calls: Option<Vec<WireToolCall>>,
-}
-
-#[derive(Deserialize)]
-struct WireToolCall {
-    function: Option<WireFunction>,
-}
-
-#[derive(Deserialize)]
-struct WireFunction {
-    name: Option<String>,
-    #[serde(default)]
-    arguments: Value,
-}
-
-#[derive(Deserialize)]
-struct WireUsage {
-    prompt_tokens: Option<u32>,
-    completion_tokens: Option<u32>,
+    pub arguments: Value,
 }
 
 impl Completion {
-    pub(super) fn parse(body: &[u8]) -> Option<Self> {
-        let wire: Wire = serde_json::from_slice(body).ok()?;
-        wire.choices.first()?;
-        let mut completion = Self::default();
-        completion.absorb(wire);
-        Some(completion)
-    }
-
-    pub(super) fn absorb(&mut self, wire: Wire) {
-        if let Some(usage) = wire.usage {
-            self.input_tokens = usage.prompt_tokens.unwrap_or_default();
-            self.output_tokens = usage.completion_tokens.unwrap_or_default();
-        }
-        let Some(choice) = wire.choices.into_iter().next() else {
-            return;
-        };
-        let reason = choice.finish_reason.unwrap_or_default();
-        self.is_cut_off |= matches!(
-            reason.as_str(),
-            "length" | "model_length" | "content_filter" | "error"
-        );
-        let Some(message) = choice.message else {
-            return;
-        };
-        let parts = message
-            .content
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(|part| part["text"].as_str());
-        for text in message.content.as_str().into_iter().chain(parts) {
-            self.content.extend(text.split('\0'));
-        }
-        // Only the first call counts: not every provider can be told to make just one.
-        let first = message
-            .tool_calls
-            .into_iter()
-            .flatten()
-            .next()
-            .and_then(|call| call.function);
-        if let Some(WireFunction {
-            name: Some(name),
-            arguments,
-        }) = first
-        {
-            self.call.get_or_insert(Call { name, arguments });
-        }
-    }
-
     /// `None` if it is not safe to act on.
     pub fn into_choice(mut self) -> Option<Choice> {
         if self.is_cut_off {
@@ -178,7 +89,7 @@ impl Completion {
     }
 }
 
-pub(super) fn holds_tool_markup(text: &str) -> bool {
+pub(crate) fn holds_tool_markup(text: &str) -> bool {
     TOOL_MARKUP.iter().any(|markup| text.contains(markup))
 }
 
@@ -200,7 +111,7 @@ mod tests {
 
     fn understood(message: Value, finish_reason: &str) -> String {
         let body = json!({"choices": [{"message": message, "finish_reason": finish_reason}]});
-        match Completion::parse(body.to_string().as_bytes()).and_then(Completion::into_choice) {
+        match crate::chat::decode(body.to_string().as_bytes()).and_then(Completion::into_choice) {
             Some(Choice::Call { name, arguments }) => {
                 format!("call {name} {}", Value::from(arguments))
             }

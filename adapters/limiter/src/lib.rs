@@ -8,21 +8,24 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 const TRACKED_KEYS: usize = 10_000;
 
-pub(crate) struct Lanes<Key> {
+pub struct KeyedSemaphore<Key> {
     permits: usize,
-    lanes: quick_cache::sync::Cache<Key, Arc<Semaphore>>,
+    semaphores: quick_cache::sync::Cache<Key, Arc<Semaphore>>,
 }
 
-impl<Key: Clone + Eq + Hash> Lanes<Key> {
+impl<Key: Clone + Eq + Hash> KeyedSemaphore<Key> {
     pub fn with_permits(permits: usize) -> Self {
-        let lanes = quick_cache::sync::Cache::new(TRACKED_KEYS);
-        Self { permits, lanes }
+        let semaphores = quick_cache::sync::Cache::new(TRACKED_KEYS);
+        Self {
+            permits,
+            semaphores,
+        }
     }
 
     pub async fn acquire(&self, key: &Key, permits: u32) -> OwnedSemaphorePermit {
         let fresh = || Ok::<_, Infallible>(Arc::new(Semaphore::new(self.permits)));
-        let Ok(lane) = self.lanes.get_or_insert_with(key, fresh);
-        let acquired = lane.acquire_many_owned(permits).await;
-        acquired.expect("a lane is never closed")
+        let Ok(semaphore) = self.semaphores.get_or_insert_with(key, fresh);
+        let acquired = semaphore.acquire_many_owned(permits).await;
+        acquired.expect("a semaphore is never closed")
     }
 }

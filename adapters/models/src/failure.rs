@@ -4,31 +4,29 @@
 
 use std::time::Duration;
 
+use forgium_outbound::http::{Download, root_cause};
 use reqwest::Response;
 use reqwest::header::RETRY_AFTER;
 use serde_json::Value;
 
 use super::Cause;
-use crate::http::{Download, root_cause};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
 const WORKERS_AI_QUOTA_CODE: u32 = 3036;
 
-pub(super) struct Refusal {
+pub(super) struct ModelFailure {
     pub cause: Cause,
-
     pub retry_after: Option<Duration>,
     status: Option<u16>,
     /// The provider's machine codes, or the network's own words.
     detail: String,
 }
 
-impl Refusal {
+impl ModelFailure {
     pub fn new(cause: Cause) -> Self {
         Self {
             cause,
-
             retry_after: None,
             status: None,
             detail: String::new(),
@@ -49,9 +47,9 @@ impl Refusal {
             .get(RETRY_AFTER)
             .and_then(|value| seconds(value.to_str().ok()?));
         let body = Download::of(response).whole(MAX_ERROR_BYTES).await;
-        let mut refusal = Self::of_body(status, &body.unwrap_or_default());
-        refusal.retry_after = refusal.retry_after.or(header);
-        refusal
+        let mut failure = Self::of_body(status, &body.unwrap_or_default());
+        failure.retry_after = failure.retry_after.or(header);
+        failure
     }
 
     pub fn of_body(status: u16, body: &[u8]) -> Self {
@@ -131,9 +129,9 @@ mod tests {
 
     #[track_caller]
     fn check(status: u16, body: &str, code: &str) {
-        let refusal = Refusal::of_body(status, body.as_bytes());
-        assert_eq!(refusal.cause.code(), code);
-        assert_eq!(refusal.is_transient(), code == "overloaded");
+        let failure = ModelFailure::of_body(status, body.as_bytes());
+        assert_eq!(failure.cause.code(), code);
+        assert_eq!(failure.is_transient(), code == "overloaded");
     }
 
     #[test]
@@ -196,8 +194,8 @@ mod tests {
     fn a_delay_in_the_body_is_honoured_and_the_message_is_not_kept() {
         let body = r#"[{"error":{"status":"RESOURCE_EXHAUSTED","message":"MARKER",
             "details":[{},{"retryDelay":"1.5s"}]}}]"#;
-        let refusal = Refusal::of_body(429, body.as_bytes());
-        assert_eq!(refusal.retry_after, Some(Duration::from_millis(1_500)));
-        assert_eq!(refusal.detail, "status=RESOURCE_EXHAUSTED");
+        let failure = ModelFailure::of_body(429, body.as_bytes());
+        assert_eq!(failure.retry_after, Some(Duration::from_millis(1_500)));
+        assert_eq!(failure.detail, "status=RESOURCE_EXHAUSTED");
     }
 }

@@ -1,0 +1,29 @@
+//! Runs a turn for a test, with no model and no host.
+
+use forgium_core::capability::CallResult;
+use serde_json::Value;
+
+use crate::{Conclusion, Next, Observation, Plan, Run, Turn, Wording, answer, conclude};
+
+/// Runs `plan` to its end. The host returns `result`, or nothing, and code words the answer.
+pub fn finish(turn: &Turn, plan: Plan, mut result: Option<Value>) -> (Run, Conclusion) {
+    let mut run = Run::default();
+    let mut next = run.advance(Observation::Planned(plan));
+    loop {
+        let observed = match next {
+            Next::Select => unreachable!("a turn selects once"),
+            Next::Call(..) => {
+                Observation::Replied(result.take().map_or(CallResult::Empty, CallResult::Data))
+            }
+            Next::Answer => {
+                let (selection, result) = run.results().last().expect("an answer follows a result");
+                Observation::Worded(answer(turn, selection, result, Wording::Ours))
+            }
+            Next::End(ending) => {
+                let conclusion = conclude(turn, &run, ending);
+                return (run, conclusion);
+            }
+        };
+        next = run.advance(observed);
+    }
+}

@@ -1,0 +1,141 @@
+//! What a turn has done so far, and what it does next.
+//!
+//! A turn is a list of calls. [`Run::advance`] takes what was just observed, adds it to the trace,
+//! and says what comes next. The runtime only carries that out.
+
+use std::sync::Arc;
+
+use forgium_core::capability::{CallResult, Capability, FailureReason, Request};
+use forgium_core::run::{GapCategory, ReasonCode, Status, Step, TraceEvent, trace_events};
+use serde_json::Value;
+
+use crate::{Ending, Plan, Selection};
+
+#[derive(Default)]
+pub struct Run {
+    calls: Vec<Call>,
+    trace: Vec<Step>,
+}
+
+/// A call that was selected, whether or not it was sent.
+struct Call {
+    selection: Selection,
+    result: Option<Value>,
+}
+
+/// A turn begins with `Select`.
+pub enum Next {
+    /// Ask an engine what to do, and plan its choice.
+    Select,
+    Call(Arc<Capability>, Request),
+    /// Put the results into words.
+    Answer,
+    End(Ending),
+}
+
+/// What came of the last [`Next`].
+pub enum Observation {
+    Planned(Plan),
+    Replied(CallResult),
+    CallFailed(FailureReason),
+    Worded(Ending),
+}
+
+impl Run {
+    pub fn advance(&mut self, observed: Observation) -> Next {
+        match observed {
+            Observation::Planned(Plan::Call(selection, request)) => {
+                let capability = Arc::clone(&selection.capability);
+                self.select(selection);
+                Next::Call(capability, request)
+            }
+            Observation::Planned(Plan::End(Some(selection), ending)) => {
+                self.select(selection);
+                self.end(ending)
+            }
+            Observation::Planned(Plan::End(None, ending)) => {
+                self.trace.extend(without_selection(&ending));
+                self.end(ending)
+            }
+            Observation::Replied(CallResult::Data(result)) => {
+                self.trace.push(Status::ResultReceived.step());
+                if let Some(call) = self.calls.last_mut() {
+                    call.result = Some(result);
+                }
+                Next::Answer
+            }
+            Observation::Replied(CallResult::Interaction(interaction)) => {
+                self.trace.push(Status::ResultReceived.step());
+                self.end(Ending::Interaction(interaction))
+            }
+            Observation::Replied(CallResult::Empty) => self.end(Ending::Empty),
+            Observation::CallFailed(reason) => self.end(Ending::ExecutionFailed(reason)),
+            Observation::Worded(ending) => self.end(ending),
+        }
+    }
+
+    pub fn last_selection(&self) -> Option<&Selection> {
+        self.calls.last().map(|call| &call.selection)
+    }
+
+    /// The calls that returned data, in order.
+    pub fn results(&self) -> impl Iterator<Item = (&Selection, &Value)> {
+        let calls = self.calls.iter();
+        calls.filter_map(|call| Some((&call.selection, call.result.as_ref()?)))
+    }
+
+    pub fn trace(&self) -> &[Step] {
+        &self.trace
+    }
+
+    /// The trace as the API shows it.
+    pub fn trace_events(&self) -> Vec<TraceEvent> {
+        let capability = self.last_selection().map(|it| &it.capability);
+        trace_events(&self.trace, capability.map(|it| (it.name(), it.revision)))
+    }
+
+    fn select(&mut self, selection: Selection) {
+        self.trace.push(match selection.recovered {
+            true => Status::Selected.because(ReasonCode::ContextRecovered),
+            false => Status::Selected.step(),
+        });
+        let result = None;
+        self.calls.push(Call { selection, result });
+    }
+
+    fn end(&mut self, ending: Ending) -> Next {
+        self.trace.extend(closing_steps(&ending));
+        Next::End(ending)
+    }
+}
+
+/// The first step of a turn that selected nothing. An engine that failed decided nothing at all.
+fn without_selection(ending: &Ending) -> Option<Step> {
+    match ending {
+        Ending::RuntimeFailed(_) => None,
+        Ending::Suggestions(_) => Some(Status::NotSelected.because(ReasonCode::NeedsConfirmation)),
+        _ => Some(Status::NotSelected.step()),
+    }
+}
+
+fn closing_steps(ending: &Ending) -> Vec<Step> {
+    let (response, fallback) = (Status::FinalResponse.step(), Status::SafeFallback.step());
+    match *ending {
+        Ending::Answered { replaced: true, .. } => {
+            vec![Status::FinalResponse.because(ReasonCode::UngroundedAnswerReplaced)]
+        }
+        Ending::Answered { .. } | Ending::Suggestions(_) | Ending::Reply(_) => vec![response],
+        Ending::Empty => vec![Status::EmptyResult.step(), response],
+        Ending::Interaction(_) => vec![Status::InteractionReturned.step()],
+        Ending::Clarification { problem, .. } => {
+            vec![Status::ArgumentsInvalid.because(problem), response]
+        }
+        Ending::Unresolved(category) => vec![Status::Unresolved.because(category), fallback],
+        Ending::UnwantedImage => vec![
+            Status::Unresolved.because(GapCategory::CoverageGap),
+            fallback,
+        ],
+        Ending::ExecutionFailed(reason) => vec![Status::ExecutionFailed.because(reason), fallback],
+        Ending::RuntimeFailed(failure) => vec![Status::RuntimeFailed.because(failure), fallback],
+    }
+}
