@@ -138,7 +138,7 @@ impl Endpoints {
             now,
             token_id,
         );
-        let context = self.store.context_key().sign_context(&claims);
+        let context = self.store.signing_keys().context().sign_context(&claims);
         let mut headers = signed_headers(call, context).ok_or_else(|| {
             let detail = "The capability's credential cannot be used. Store it again.";
             Failure::new(FailureReason::CredentialUnavailable, detail)

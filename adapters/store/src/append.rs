@@ -4,13 +4,13 @@ use chrono::{DateTime, Utc};
 use forgium_conversation::Memory;
 use forgium_core::event::{Actor, Envelope, Event, Version};
 use forgium_core::id::AccountId;
-use forgium_log::Result;
+use forgium_log::{Database, Result};
 use sqlx::{PgConnection, PgExecutor};
 use tracing::Instrument;
 use uuid::Uuid;
 
-use crate::batch::Statement;
-use crate::{Store, Thread, fresh_id};
+use crate::batch::{Batcher, Statement};
+use crate::{Thread, fresh_id};
 
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "new_event")]
@@ -45,7 +45,7 @@ impl NewEvent {
 
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "new_message")]
-pub(crate) struct NewMessage {
+struct NewMessage {
     event_ordinal: i64,
     account_version: i64,
     at: DateTime<Utc>,
@@ -62,21 +62,28 @@ pub struct Commit<'a> {
     pub account_id: AccountId,
     pub actor: Actor,
     pub events: Vec<Event>,
-    /// They are filed under the first event.
-    pub words: Option<Words<'a>>,
+    /// It is stored in `messages`, at the position of the first event.
+    pub text: Option<TurnText<'a>>,
 }
 
-/// The part of a turn that stays out of the log.
-pub struct Words<'a> {
+/// What was said in a turn. It stays out of the log, so that it can be erased.
+pub struct TurnText<'a> {
     pub thread: Thread,
-    /// From the turn's [`crate::Recall`].
+    /// The version in the turn's [`crate::Recall`]. If the user was erased since, no text is stored.
     pub account_version: Version,
     pub conversation_id: &'a str,
     pub message: &'a str,
     pub memory: &'a Memory,
 }
 
-impl Store {
+/// Commits turns and contract tests. Those that arrive together share one statement.
+pub struct Appender(Batcher<AppendTurns>);
+
+impl Appender {
+    pub(crate) fn start(db: Database) -> Self {
+        Self(Batcher::start(db, AppendTurns))
+    }
+
     pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
         let at = forgium_log::now();
         let new_event = |event: &Event| {
@@ -91,26 +98,25 @@ impl Store {
         };
         let events = commit.events.iter().map(new_event).collect();
         // Postgres refuses a NUL, which would fail every turn in the batch. JSON escapes its own.
-        let message = commit.words.map(|words| NewMessage {
+        let message = commit.text.map(|text| NewMessage {
             event_ordinal: 0,
-            account_version: words.account_version.0,
+            account_version: text.account_version.0,
             at: at.utc(),
             account_id: commit.account_id.into(),
-            subject: words.thread.subject.0,
-            conversation: words.thread.conversation.0,
-            conversation_id: words.conversation_id.replace('\0', ""),
-            message: words.message.replace('\0', ""),
-            memory: serde_json::to_string(words.memory).expect("a memory is plain data"),
+            subject: text.thread.subject.0,
+            conversation: text.thread.conversation.0,
+            conversation_id: text.conversation_id.replace('\0', ""),
+            message: text.message.replace('\0', ""),
+            memory: serde_json::to_string(text.memory).expect("a memory is plain data"),
         });
         self.0
-            .appender
             .submit((events, message))
             .instrument(append_span())
             .await
     }
 }
 
-pub(crate) struct AppendTurns;
+struct AppendTurns;
 
 impl Statement for AppendTurns {
     type Input = (Vec<NewEvent>, Option<NewMessage>);

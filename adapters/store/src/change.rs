@@ -19,14 +19,14 @@ use sqlx::{Postgres, Transaction};
 use tokio::sync::OwnedMutexGuard;
 use uuid::Uuid;
 
-use crate::accounts::{CREDENTIAL_PREFIX, definition_at};
 use crate::append::{Appended, NewEvent, append};
-use crate::vault::Vault;
-use crate::{Snapshot, Store, fresh_id};
+use crate::vault::{CREDENTIAL_PREFIX, Vault};
+use crate::{SigningKeys, Snapshot, fresh_id};
 
-/// Dropping it changes nothing.
+/// An open transaction that holds the account's lock. Dropping it uncommitted changes nothing.
 pub struct AccountChange {
-    store: Store,
+    vault: Arc<Vault>,
+    signing_keys: SigningKeys,
     pub(crate) transaction: Transaction<'static, Postgres>,
     before: Arc<Snapshot>,
     account: Account,
@@ -34,7 +34,7 @@ pub struct AccountChange {
     at: Timestamp,
     chain: Chain,
     events: Vec<NewEvent>,
-    _our_turn: OwnedMutexGuard<()>,
+    _write_lock: OwnedMutexGuard<()>,
 }
 
 /// An `Idempotency-Key`, with a digest of the request that it came with.
@@ -50,32 +50,18 @@ pub enum EarlierReply {
     Different,
 }
 
-impl Store {
-    /// Call it from a task of its own: a future that is dropped inside `BEGIN` can return an open
-    /// transaction to the pool.
-    pub async fn change(&self, id: AccountId, actor: Actor) -> Result<AccountChange> {
-        let our_turn = Arc::clone(&self.0.accounts.slot(id).writing)
-            .lock_owned()
-            .await;
-        let transaction = self.0.db.pool().begin().await?;
-        self.change_within(transaction, our_turn, id, actor).await
-    }
-
-    pub(crate) async fn change_within(
-        &self,
-        mut transaction: Transaction<'static, Postgres>,
-        our_turn: OwnedMutexGuard<()>,
-        id: AccountId,
+impl AccountChange {
+    pub(crate) fn new(
+        transaction: Transaction<'static, Postgres>,
+        write_lock: OwnedMutexGuard<()>,
+        before: Arc<Snapshot>,
         actor: Actor,
-    ) -> Result<AccountChange> {
-        let lock_head = "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE";
-        let before = self
-            .0
-            .accounts
-            .advance(&mut transaction, id, lock_head)
-            .await?;
-        Ok(AccountChange {
-            store: self.clone(),
+        vault: Arc<Vault>,
+        signing_keys: SigningKeys,
+    ) -> Self {
+        Self {
+            vault,
+            signing_keys,
             transaction,
             account: before.account.clone(),
             actor,
@@ -84,12 +70,10 @@ impl Store {
             chain: before.chain.clone(),
             events: Vec::new(),
             before,
-            _our_turn: our_turn,
-        })
+            _write_lock: write_lock,
+        }
     }
-}
 
-impl AccountChange {
     /// The account with everything recorded so far.
     pub fn account(&self) -> &Account {
         &self.account
@@ -104,7 +88,7 @@ impl AccountChange {
     }
 
     pub fn record(&mut self, events: impl IntoIterator<Item = Event>) {
-        let key = self.store.0.key_ring.current().audit;
+        let key = self.signing_keys.audit();
         let id = self.before.id;
         for event in events {
             let envelope = Envelope::new(fresh_id(), id, self.actor, self.at, &event);
@@ -126,9 +110,7 @@ impl AccountChange {
         if self.events.is_empty() {
             return Ok(self.transaction.commit().await?);
         }
-        let checkpoint = self
-            .chain
-            .seal_checkpoint(&self.store.0.key_ring.current().audit);
+        let checkpoint = self.chain.seal_checkpoint(&self.signing_keys.audit());
         sqlx::query("UPDATE account_heads SET version = $2, checkpoint = $3 WHERE account_id = $1")
             .bind(Uuid::from(self.before.id))
             .bind(self.chain.version().0)
@@ -149,7 +131,9 @@ impl AccountChange {
         id: CapabilityId,
         revision: Revision,
     ) -> Result<Result<Replacement, Refusal>> {
-        definition_at(&mut self.transaction, &self.before, id, revision).await
+        self.before
+            .definition_at(&mut self.transaction, id, revision)
+            .await
     }
 
     pub async fn put_credential(
@@ -157,14 +141,10 @@ impl AccountChange {
         credential_ref: &str,
         secret: &SecretString,
     ) -> Result<()> {
-        let (owner, name) = (
-            self.before.id.into(),
-            format!("{CREDENTIAL_PREFIX}{credential_ref}"),
-        );
+        let owner = self.before.id.into();
+        let name = format!("{CREDENTIAL_PREFIX}{credential_ref}");
         let secret = secret.expose_secret().as_bytes();
-        self.store
-            .0
-            .vault
+        self.vault
             .put(&mut *self.transaction, owner, &name, secret)
             .await
     }
@@ -174,7 +154,7 @@ impl AccountChange {
         Vault::remove(&mut *self.transaction, self.before.id.into(), &name).await
     }
 
-    /// Deletes the user's words, and bars the turns now in flight from storing theirs.
+    /// Deletes the user's messages, and bars the turns now in flight from storing theirs.
     pub async fn erase(&mut self, user_id: &str) -> Result<()> {
         let subject = self.before.pseudonyms.subject(user_id);
         self.record([SubjectErased { subject }.into()]);
@@ -200,18 +180,14 @@ impl AccountChange {
         let sql = "SELECT request_hash = $3, reply FROM idempotency_keys WHERE account_id = $1 AND key = $2";
         let query = sqlx::query_as(sql)
             .bind(Uuid::from(self.before.id))
-            .bind(&request.key);
-        Ok(
-            match query
-                .bind(request.request_hash)
-                .fetch_optional(&mut *self.transaction)
-                .await?
-            {
-                None => EarlierReply::None,
-                Some((true, reply)) => EarlierReply::Same(reply),
-                Some((false, _)) => EarlierReply::Different,
-            },
-        )
+            .bind(&request.key)
+            .bind(request.request_hash);
+        let found = query.fetch_optional(&mut *self.transaction).await?;
+        Ok(match found {
+            None => EarlierReply::None,
+            Some((true, reply)) => EarlierReply::Same(reply),
+            Some((false, _)) => EarlierReply::Different,
+        })
     }
 
     pub async fn remember_reply(&mut self, request: &IdempotentRequest, reply: &str) -> Result<()> {

@@ -8,12 +8,11 @@ use forgium_core::event::Version;
 use forgium_core::id::AccountId;
 use forgium_core::pseudonym::Pseudonym;
 use forgium_core::time::Timestamp;
-use forgium_log::{Error, Result, Retention};
+use forgium_log::{Database, Error, Result, Retention};
 use sqlx::{PgConnection, Row};
 use uuid::Uuid;
 
-use crate::Store;
-use crate::batch::Statement;
+use crate::batch::{Batcher, Statement};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -32,33 +31,31 @@ pub struct Recall {
     pub turns_in_last_minute: usize,
 }
 
-impl Store {
+/// Reads conversations. Reads that arrive together share one statement.
+pub struct Conversations {
+    db: Database,
+    reader: Batcher<ReadThreads>,
+}
+
+impl Conversations {
+    pub(crate) fn start(db: Database, retention: Retention) -> Self {
+        let reader = Batcher::start(db.clone(), ReadThreads(retention));
+        Self { db, reader }
+    }
+
     pub async fn recall(&self, thread: Thread) -> Result<Recall> {
-        let stored = self.0.reader.submit(thread).await?;
+        let stored = self.reader.submit(thread).await?;
         let a_minute_ago = forgium_log::now() - MINUTE;
         let recent = stored
             .rows
             .iter()
             .filter(|row| row.at > a_minute_ago)
             .count();
-        let exchange = |row: StoredExchange| {
-            let memory = serde_json::from_str(&row.memory);
-            Ok(Exchange {
-                message: row.message,
-                memory: memory
-                    .map_err(|_| Error::Unusable("a stored conversation cannot be read"))?,
-            })
-        };
+        let oldest_first = stored.rows.into_iter().rev();
+        let exchanges = oldest_first.map(StoredExchange::decode);
         Ok(Recall {
             account_version: stored.account_version,
-            conversation: Conversation(
-                stored
-                    .rows
-                    .into_iter()
-                    .rev()
-                    .map(exchange)
-                    .collect::<Result<_>>()?,
-            ),
+            conversation: Conversation(exchanges.collect::<Result<_>>()?),
             turns_in_last_minute: match recent {
                 MAX_REMEMBERED_TURNS => self.count_turns(thread, a_minute_ago).await?,
                 fewer => fewer,
@@ -79,14 +76,14 @@ impl Store {
             .bind(Uuid::from(thread.account_id))
             .bind(since.utc())
             .bind(forgium_conversation::MAX_TURNS_PER_MINUTE as i64)
-            .fetch_one(self.0.db.pool())
+            .fetch_one(self.db.pool())
             .await?;
         Ok(count as usize)
     }
 }
 
 #[derive(Default)]
-pub(crate) struct StoredThread {
+struct StoredThread {
     account_version: Version,
     /// Newest first.
     rows: Vec<StoredExchange>,
@@ -98,7 +95,17 @@ struct StoredExchange {
     memory: String,
 }
 
-pub(crate) struct ReadThreads(pub Retention);
+impl StoredExchange {
+    fn decode(self) -> Result<Exchange> {
+        let unreadable = |_| Error::Unusable("a stored conversation cannot be read");
+        Ok(Exchange {
+            message: self.message,
+            memory: serde_json::from_str(&self.memory).map_err(unreadable)?,
+        })
+    }
+}
+
+struct ReadThreads(Retention);
 
 impl Statement for ReadThreads {
     type Input = Thread;

@@ -5,20 +5,28 @@ use std::time::Duration;
 
 use forgium_core::event::{Position, RetentionSwept};
 use forgium_core::id::AccountId;
-use forgium_log::Result;
+use forgium_log::{Database, Result, Retention};
 use uuid::Uuid;
-
-use crate::Store;
 
 const CHUNK: i64 = 5_000;
 /// For idempotency keys, which are promised for 24 hours, and for erasures, which need only
 /// outlast a turn.
 const BOOKKEEPING_LIFETIME: Duration = Duration::from_secs(48 * 60 * 60);
 
-impl Store {
+/// Finds and deletes what is past retention.
+pub struct Expiry {
+    db: Database,
+    retention: Retention,
+}
+
+impl Expiry {
+    pub(crate) fn new(db: Database, retention: Retention) -> Self {
+        Self { db, retention }
+    }
+
     /// The longest run of the account's expiring events that are all past retention, if any are.
     pub async fn expired_events(&self, account_id: AccountId) -> Result<Option<RetentionSwept>> {
-        let before = self.0.retention.oldest_event();
+        let before = self.retention.oldest_event();
         // Row comparisons, so that the planner walks the account's index and not the whole log's.
         let sql = "
             SELECT position FROM events
@@ -33,7 +41,7 @@ impl Store {
         let query = sqlx::query_scalar(sql)
             .bind(Uuid::from(account_id))
             .bind(before.utc());
-        let through = query.fetch_optional(self.0.db.pool()).await?.map(Position);
+        let through = query.fetch_optional(self.db.pool()).await?.map(Position);
         Ok(through.map(|through| RetentionSwept { through, before }))
     }
 
@@ -56,7 +64,7 @@ impl Store {
             .bind(Uuid::from(account_id))
             .bind(after.0)
             .bind(swept.through.0);
-        let deleted: Vec<i64> = query.bind(CHUNK).fetch_all(self.0.db.pool()).await?;
+        let deleted: Vec<i64> = query.bind(CHUNK).fetch_all(self.db.pool()).await?;
         Ok(deleted.into_iter().map(Position).collect())
     }
 
@@ -66,9 +74,9 @@ impl Store {
         let sql = "DELETE FROM messages WHERE ctid = ANY (ARRAY(
                        SELECT ctid FROM messages WHERE at < $1 ORDER BY at LIMIT $2 FOR UPDATE SKIP LOCKED))";
         let query = sqlx::query(sql)
-            .bind(self.0.retention.oldest_message().utc())
+            .bind(self.retention.oldest_message().utc())
             .bind(CHUNK);
-        Ok(query.execute(self.0.db.pool()).await?.rows_affected())
+        Ok(query.execute(self.db.pool()).await?.rows_affected())
     }
 
     pub async fn delete_bookkeeping(&self) -> Result<()> {
@@ -77,7 +85,7 @@ impl Store {
         let before = forgium_log::now() - BOOKKEEPING_LIFETIME;
         sqlx::query(sql)
             .bind(before.utc())
-            .execute(self.0.db.pool())
+            .execute(self.db.pool())
             .await?;
         Ok(())
     }

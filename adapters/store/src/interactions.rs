@@ -4,23 +4,33 @@ use forgium_core::event::{Actor, Envelope, Event, Version};
 use forgium_core::id::{AccountId, InteractionId};
 use forgium_core::interaction::State;
 use forgium_core::time::Timestamp;
-use forgium_log::Result;
+use forgium_log::{Database, Result, Retention};
 
 use crate::append::{Appended, NewEvent, append};
-use crate::{Store, fresh_id};
+use crate::fresh_id;
 
-impl Store {
+/// Records how interactions end.
+pub struct Interactions {
+    db: Database,
+    retention: Retention,
+}
+
+impl Interactions {
+    pub(crate) fn new(db: Database, retention: Retention) -> Self {
+        Self { db, retention }
+    }
+
     /// Appends what `decide` gives. After a lost race it is asked again, and sees the winner's event.
-    pub async fn end_interaction<E>(
+    pub async fn end<E>(
         &self,
         account_id: AccountId,
         actor: Actor,
         id: InteractionId,
         decide: impl Fn(&State, Timestamp) -> Result<Event, E>,
     ) -> Result<Result<(), E>> {
-        let pool = self.0.db.pool();
+        let pool = self.db.pool();
         loop {
-            let oldest = self.0.retention.oldest_event();
+            let oldest = self.retention.oldest_event();
             let (mut state, mut version) = (State::default(), Version::default());
             for recorded in forgium_log::stream_page(pool, account_id, id, version).await? {
                 version = recorded.version;

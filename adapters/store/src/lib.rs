@@ -8,44 +8,55 @@ mod append;
 mod batch;
 mod change;
 mod conversations;
+mod embeddings;
 mod expiry;
+mod grants;
 mod interactions;
-mod meanings;
 mod openings;
 mod provisioning;
 mod signing;
+mod snapshot;
 mod vault;
 
 use std::sync::Arc;
 
-use forgium_core::account::key_digest;
-use forgium_core::context::PrivateKey;
-use forgium_log::{Database, Grant, Result, Retention};
+use forgium_log::{Database, Result, Retention};
 use uuid::Uuid;
 
-pub use accounts::Snapshot;
-pub use append::{Commit, Words};
+pub use accounts::Accounts;
+pub use append::{Appender, Commit, TurnText};
 pub use change::{AccountChange, EarlierReply, IdempotentRequest};
-pub use conversations::{Recall, Thread};
-pub use openings::Opening;
-pub use provisioning::{AccountSummary, IssuedKey, KeySummary};
-pub use signing::NewSigningKey;
+pub use conversations::{Conversations, Recall, Thread};
+pub use embeddings::EmbeddingTable;
+pub use expiry::Expiry;
+pub use grants::Grants;
+pub use interactions::Interactions;
+pub use openings::{Opening, Openings};
+pub use provisioning::{AccountSummary, IssuedKey, KeySummary, Provisioning};
+pub use signing::{NewSigningKey, SigningKeys};
+pub use snapshot::Snapshot;
 pub use vault::MasterKey;
 
-const CACHED_API_KEYS: usize = 50_000;
+use vault::Vault;
 
+/// Opens the parts of the write side and hands them out. Each part holds only what it needs.
 #[derive(Clone)]
-pub struct Store(Arc<Inner>);
+pub struct Store(Arc<Parts>);
 
-struct Inner {
+struct Parts {
     db: Database,
     retention: Retention,
-    vault: Arc<vault::Vault>,
-    key_ring: signing::KeyRing,
-    accounts: accounts::Accounts,
-    grants: quick_cache::sync::Cache<[u8; 32], Grant>,
-    appender: batch::Batcher<append::AppendTurns>,
-    reader: batch::Batcher<conversations::ReadThreads>,
+    vault: Arc<Vault>,
+    accounts: Accounts,
+    appender: Appender,
+    conversations: Conversations,
+    embeddings: EmbeddingTable,
+    expiry: Expiry,
+    grants: Grants,
+    interactions: Interactions,
+    openings: Openings,
+    provisioning: Provisioning,
+    signing_keys: SigningKeys,
 }
 
 impl Store {
@@ -57,13 +68,20 @@ impl Store {
             .run(&mut connection)
             .await
             .map_err(sqlx::Error::from)?;
-        let vault = Arc::new(vault::Vault::open(&mut connection, master_key).await?);
-        Ok(Self(Arc::new(Inner {
-            key_ring: signing::KeyRing::open(&db, &vault).await?,
-            accounts: accounts::Accounts::new(Arc::clone(&vault)),
-            grants: quick_cache::sync::Cache::new(CACHED_API_KEYS),
-            appender: batch::Batcher::start(db.clone(), append::AppendTurns),
-            reader: batch::Batcher::start(db.clone(), conversations::ReadThreads(retention)),
+        let vault = Arc::new(Vault::open(&mut connection, master_key).await?);
+        let signing_keys = SigningKeys::open(db.clone(), Arc::clone(&vault)).await?;
+        let accounts = Accounts::new(db.clone(), Arc::clone(&vault), signing_keys.clone());
+        Ok(Self(Arc::new(Parts {
+            accounts: accounts.clone(),
+            appender: Appender::start(db.clone()),
+            conversations: Conversations::start(db.clone(), retention),
+            embeddings: EmbeddingTable::new(db.clone()),
+            expiry: Expiry::new(db.clone(), retention),
+            grants: Grants::new(db.clone()),
+            interactions: Interactions::new(db.clone(), retention),
+            openings: Openings::new(db.clone(), retention),
+            provisioning: Provisioning::new(db.clone(), accounts),
+            signing_keys,
             db,
             retention,
             vault,
@@ -78,22 +96,52 @@ impl Store {
         self.0.retention
     }
 
-    /// Whose key this is or once was. The caller must still find it in a fresh [`Snapshot`], which a
-    /// turn reads anyway.
-    pub async fn recognise(&self, api_key: &str) -> Result<Option<Grant>> {
-        // Requests that arrive together with a new key share one read.
-        let digest = key_digest(api_key);
-        let vacancy = match self.0.grants.get_value_or_guard_async(&digest).await {
-            Ok(grant) => return Ok(Some(grant)),
-            Err(vacancy) => vacancy,
-        };
-        let found = forgium_log::find_grant(&self.0.db, api_key).await?;
-        Ok(found.inspect(|grant| _ = vacancy.insert(*grant)))
+    pub fn accounts(&self) -> &Accounts {
+        &self.0.accounts
     }
 
-    /// The key that signs `Forgium-Context` now.
-    pub fn context_key(&self) -> Arc<PrivateKey> {
-        self.0.key_ring.current().context
+    pub fn appender(&self) -> &Appender {
+        &self.0.appender
+    }
+
+    pub fn conversations(&self) -> &Conversations {
+        &self.0.conversations
+    }
+
+    pub fn embeddings(&self) -> &EmbeddingTable {
+        &self.0.embeddings
+    }
+
+    pub fn expiry(&self) -> &Expiry {
+        &self.0.expiry
+    }
+
+    pub fn grants(&self) -> &Grants {
+        &self.0.grants
+    }
+
+    pub fn interactions(&self) -> &Interactions {
+        &self.0.interactions
+    }
+
+    pub fn openings(&self) -> &Openings {
+        &self.0.openings
+    }
+
+    pub fn provisioning(&self) -> &Provisioning {
+        &self.0.provisioning
+    }
+
+    pub fn signing_keys(&self) -> &SigningKeys {
+        &self.0.signing_keys
+    }
+
+    /// From now on only `new_key` opens the vault.
+    pub async fn rotate_master_key(&self, new_key: &MasterKey) -> Result<()> {
+        self.0
+            .vault
+            .rotate_master_key(self.0.db.pool(), new_key)
+            .await
     }
 }
 

@@ -4,14 +4,12 @@ use chrono::{DateTime, Utc};
 use forgium_core::event::RunCompleted;
 use forgium_core::id::{AccountId, RunId};
 use forgium_core::time::Timestamp;
-use forgium_log::Result;
+use forgium_log::{Database, Result, Retention};
 use uuid::Uuid;
-
-use crate::Store;
 
 const MAX_RUNS_SEARCHED: i64 = 100_000;
 
-/// Where a message is. It holds none of its words.
+/// Points to a stored message without holding its text, so that an erasure still takes effect.
 pub struct Opening {
     pub run_id: Option<RunId>,
     pub at: Timestamp,
@@ -20,10 +18,20 @@ pub struct Opening {
     position: i64,
 }
 
-impl Store {
+/// Lists and reads the first messages of conversations.
+pub struct Openings {
+    db: Database,
+    retention: Retention,
+}
+
+impl Openings {
+    pub(crate) fn new(db: Database, retention: Retention) -> Self {
+        Self { db, retention }
+    }
+
     /// The earliest stored message of each user in each conversation, newest first.
-    pub async fn openings(&self, account_id: AccountId, limit: u64) -> Result<Vec<Opening>> {
-        // Through the account's runs, since `messages` has no index by account.
+    pub async fn list(&self, account_id: AccountId, limit: u64) -> Result<Vec<Opening>> {
+        // The search goes through the account's runs, since `messages` has no index by account.
         let sql = "
             SELECT run.data ->> 'run_id', at, subject, conversation, opening.position FROM (
                 SELECT account_id, position, data::json FROM events
@@ -39,11 +47,11 @@ impl Store {
             ORDER BY run.account_id DESC, run.position DESC LIMIT $3";
         let rows: Vec<(Option<String>, DateTime<Utc>, _, _, _)> = sqlx::query_as(sql)
             .bind(Uuid::from(account_id))
-            .bind(self.0.retention.oldest_message().utc())
+            .bind(self.retention.oldest_message().utc())
             .bind(limit.cast_signed())
             .bind(MAX_RUNS_SEARCHED)
             .bind(RunCompleted::TYPE)
-            .fetch_all(self.0.db.pool())
+            .fetch_all(self.db.pool())
             .await?;
         let openings = rows
             .into_iter()
@@ -58,15 +66,15 @@ impl Store {
     }
 
     /// `None` if it has expired or been erased since it was listed.
-    pub async fn opening_message(&self, opening: &Opening) -> Result<Option<String>> {
+    pub async fn message(&self, opening: &Opening) -> Result<Option<String>> {
         let sql = "SELECT message FROM messages
                    WHERE (subject, conversation, position) = ($1, $2, $3) AND at >= $4";
         let message = sqlx::query_scalar(sql)
             .bind(opening.subject)
             .bind(opening.conversation)
             .bind(opening.position)
-            .bind(self.0.retention.oldest_message().utc())
-            .fetch_optional(self.0.db.pool());
+            .bind(self.retention.oldest_message().utc())
+            .fetch_optional(self.db.pool());
         Ok(message.await?)
     }
 }

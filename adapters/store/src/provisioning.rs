@@ -1,24 +1,21 @@
 //! What an operator does with accounts and API keys.
 
-use std::sync::Arc;
-
 use chrono::{DateTime, Utc};
 use forgium_core::account::{Scope, Settings, key_digest};
 use forgium_core::event::{AccountCreated, Actor, KeyCreated};
 use forgium_core::id::{AccountId, KeyId};
 use forgium_core::time::Timestamp;
-use forgium_log::Result;
+use forgium_log::{Database, Result};
 use secrecy::SecretString;
 use serde::Serialize;
 use uuid::Uuid;
 
-use crate::accounts::PSEUDONYM_KEY;
-use crate::{AccountChange, Store, fresh_id};
+use crate::{AccountChange, Accounts, fresh_id};
 
 /// Lets secret scanners, and our own redaction, recognise a key.
 const API_KEY_PREFIX: &str = "fgk_";
 
-/// The only moment at which the key itself is known.
+/// A new API key. Only its digest is stored, so it cannot be shown again.
 pub struct IssuedKey {
     pub account_id: AccountId,
     pub key_id: KeyId,
@@ -43,32 +40,21 @@ pub struct KeySummary {
     pub scope: String,
 }
 
-impl Store {
+/// Creates and lists accounts and their API keys.
+pub struct Provisioning {
+    db: Database,
+    accounts: Accounts,
+}
+
+impl Provisioning {
+    pub(crate) fn new(db: Database, accounts: Accounts) -> Self {
+        Self { db, accounts }
+    }
+
     /// Creates the account with one `admin` key.
     pub async fn create_account(&self, name: &str, settings: Settings) -> Result<IssuedKey> {
         let id: AccountId = fresh_id();
-        let our_turn = Arc::clone(&self.0.accounts.slot(id).writing)
-            .lock_owned()
-            .await;
-        let mut transaction = self.0.db.pool().begin().await?;
-        let insert = sqlx::query("INSERT INTO account_heads (account_id, version) VALUES ($1, 0)");
-        insert
-            .bind(Uuid::from(id))
-            .execute(&mut *transaction)
-            .await?;
-        self.0
-            .vault
-            .put(
-                &mut *transaction,
-                id.into(),
-                PSEUDONYM_KEY,
-                &rand::random::<[u8; 32]>(),
-            )
-            .await?;
-
-        let mut change = self
-            .change_within(transaction, our_turn, id, Actor::Operator)
-            .await?;
+        let mut change = self.accounts.create(id, Actor::Operator).await?;
         let (name, settings) = (name.to_owned(), settings.into());
         change.record([AccountCreated { name, settings }.into()]);
         issue_key(change, id, Scope::Admin).await
@@ -83,27 +69,30 @@ impl Store {
         let query = sqlx::query("SELECT FROM account_heads WHERE account_id = $1");
         if query
             .bind(Uuid::from(account_id))
-            .fetch_optional(self.0.db.pool())
+            .fetch_optional(self.db.pool())
             .await?
             .is_none()
         {
             return Ok(None);
         }
-        let change = self.change(account_id, Actor::Operator).await?;
+        let change = self.accounts.change(account_id, Actor::Operator).await?;
         issue_key(change, account_id, scope).await.map(Some)
     }
 
-    /// Whether there was such a key.
+    /// Revokes the key, and says whether there was one.
     pub async fn revoke_key(&self, key_id: KeyId) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT account_id FROM api_keys WHERE key_id = $1");
         let owner: Option<Uuid> = query
             .bind(Uuid::from(key_id))
-            .fetch_optional(self.0.db.pool())
+            .fetch_optional(self.db.pool())
             .await?;
         let Some(account_id) = owner else {
             return Ok(false);
         };
-        let mut change = self.change(account_id.into(), Actor::Operator).await?;
+        let mut change = self
+            .accounts
+            .change(account_id.into(), Actor::Operator)
+            .await?;
         let Ok(events) = change.account().revoke_key(key_id) else {
             return Ok(false);
         };
@@ -121,7 +110,7 @@ impl Store {
         let sql = "SELECT head.account_id, data::json ->> 'name' AS name, at AS created_at
                    FROM account_heads AS head JOIN events ON stream = head.account_id AND events.version = 1
                    ORDER BY head.account_id";
-        Ok(sqlx::query_as(sql).fetch_all(self.0.db.pool()).await?)
+        Ok(sqlx::query_as(sql).fetch_all(self.db.pool()).await?)
     }
 
     /// The keys in force, of one account or of all.
@@ -129,7 +118,7 @@ impl Store {
         let sql = "SELECT key_id, account_id, scope FROM api_keys
                    WHERE $1::uuid IS NULL OR account_id = $1 ORDER BY key_id";
         let query = sqlx::query_as(sql).bind(account_id.map(Uuid::from));
-        Ok(query.fetch_all(self.0.db.pool()).await?)
+        Ok(query.fetch_all(self.db.pool()).await?)
     }
 }
 

@@ -12,19 +12,23 @@ use sqlx::PgConnection;
 use tokio::sync::watch;
 use uuid::Uuid;
 
-use crate::Store;
 use crate::vault::Vault;
 
 const OWNER: Uuid = Uuid::nil();
 
 #[derive(Clone)]
-pub(crate) struct Keys {
-    pub context: Arc<PrivateKey>,
-    pub audit: Arc<PrivateKey>,
+struct Keys {
+    context: Arc<PrivateKey>,
+    audit: Arc<PrivateKey>,
 }
 
 /// Follows rotations in the background, so that no turn waits for a key.
-pub(crate) struct KeyRing(watch::Receiver<Keys>);
+#[derive(Clone)]
+pub struct SigningKeys {
+    db: Database,
+    vault: Arc<Vault>,
+    current: watch::Receiver<Keys>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct NewSigningKey {
@@ -32,40 +36,40 @@ pub struct NewSigningKey {
     pub signs_from: Timestamp,
 }
 
-impl KeyRing {
-    pub async fn open(db: &Database, vault: &Arc<Vault>) -> Result<Self> {
-        create_first_keys(db, vault).await?;
-        let (sender, receiver) = watch::channel(load(db, vault, None).await?);
-        let (db, vault) = (db.clone(), Arc::clone(vault));
-        tokio::spawn(async move {
-            while !sender.is_closed() {
-                tokio::time::sleep(KEY_RING_MAX_AGE / 2).await;
-                let known = sender.borrow().clone();
-                match load(&db, &vault, Some(&known)).await {
-                    Ok(keys) => _ = sender.send_replace(keys),
-                    Err(error) => tracing::debug!(%error, "the signing keys were not refreshed"),
-                }
-            }
-        });
-        Ok(Self(receiver))
+impl SigningKeys {
+    pub(crate) async fn open(db: Database, vault: Arc<Vault>) -> Result<Self> {
+        create_first_keys(&db, &vault).await?;
+        let (sender, current) = watch::channel(load(&db, &vault, None).await?);
+        tokio::spawn(follow_rotations(db.clone(), Arc::clone(&vault), sender));
+        Ok(Self { db, vault, current })
     }
 
-    pub fn current(&self) -> Keys {
-        self.0.borrow().clone()
+    /// The key that signs `Forgium-Context` now.
+    pub fn context(&self) -> Arc<PrivateKey> {
+        Arc::clone(&self.current.borrow().context)
+    }
+
+    pub(crate) fn audit(&self) -> Arc<PrivateKey> {
+        Arc::clone(&self.current.borrow().audit)
+    }
+
+    /// Publishes a new key at once. It takes over from the current one after `notice`.
+    pub async fn rotate(&self, purpose: KeyPurpose, notice: Duration) -> Result<NewSigningKey> {
+        let mut transaction = self.db.pool().begin().await?;
+        let key = create(&mut transaction, &self.vault, purpose, notice).await?;
+        transaction.commit().await?;
+        Ok(key)
     }
 }
 
-impl Store {
-    /// Publishes a new key at once. It takes over from the current one after `notice`.
-    pub async fn rotate_signing_key(
-        &self,
-        purpose: KeyPurpose,
-        notice: Duration,
-    ) -> Result<NewSigningKey> {
-        let mut transaction = self.0.db.pool().begin().await?;
-        let key = create(&mut transaction, &self.0.vault, purpose, notice).await?;
-        transaction.commit().await?;
-        Ok(key)
+async fn follow_rotations(db: Database, vault: Arc<Vault>, sender: watch::Sender<Keys>) {
+    while !sender.is_closed() {
+        tokio::time::sleep(KEY_RING_MAX_AGE / 2).await;
+        let known = sender.borrow().clone();
+        match load(&db, &vault, Some(&known)).await {
+            Ok(keys) => _ = sender.send_replace(keys),
+            Err(error) => tracing::debug!(%error, "the signing keys were not refreshed"),
+        }
     }
 }
 

@@ -16,7 +16,10 @@ use secrecy::zeroize::Zeroizing;
 use sqlx::{PgConnection, PgExecutor};
 use uuid::Uuid;
 
-use crate::Store;
+/// The name under which an account's pseudonym key is stored.
+pub(crate) const PSEUDONYM_KEY: &str = "pseudonyms";
+/// A credential is stored under this prefix and its ref.
+pub(crate) const CREDENTIAL_PREFIX: &str = "credential:";
 
 const NONCE_BYTES: usize = 12;
 const DATA_KEY_LABEL: &[u8] = b"forgium data key";
@@ -99,6 +102,17 @@ impl Vault {
         opened.ok_or(Error::Unusable(WRONG_MASTER_KEY))
     }
 
+    pub async fn rotate_master_key(
+        &self,
+        db: impl PgExecutor<'_>,
+        new_key: &MasterKey,
+    ) -> Result<()> {
+        let sealed = new_key.0.seal(DATA_KEY_LABEL, &self.data_key);
+        let query = sqlx::query("UPDATE vault.data_key SET ciphertext = $1");
+        query.bind(sealed).execute(db).await?;
+        Ok(())
+    }
+
     pub async fn put(
         &self,
         db: impl PgExecutor<'_>,
@@ -124,7 +138,7 @@ impl Vault {
         Ok(())
     }
 
-    /// Those of the owner's secrets that open. One that was tampered with is as good as missing.
+    /// The owner's secrets. One that does not decrypt, as after tampering, is left out.
     pub async fn all(
         &self,
         db: impl PgExecutor<'_>,
@@ -145,16 +159,6 @@ impl Vault {
 
 fn label(owner: Uuid, name: &str) -> Vec<u8> {
     [owner.as_bytes(), name.as_bytes()].concat()
-}
-
-impl Store {
-    /// From now on only `new_key` opens the vault.
-    pub async fn rotate_master_key(&self, new_key: &MasterKey) -> Result<()> {
-        let sealed = new_key.0.seal(DATA_KEY_LABEL, &self.0.vault.data_key);
-        let query = sqlx::query("UPDATE vault.data_key SET ciphertext = $1");
-        query.bind(sealed).execute(self.0.db.pool()).await?;
-        Ok(())
-    }
 }
 
 #[cfg(test)]

@@ -47,7 +47,7 @@ pub async fn backtest(
     headers: HeaderMap,
     body: DraftBody,
 ) -> Result<Response> {
-    let live = commands.store.account(grant.account_id).await?;
+    let live = commands.store.accounts().current(grant.account_id).await?;
     message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
     let prepare = move |document| {
@@ -58,7 +58,7 @@ pub async fn backtest(
     };
     let ((draft, limit), share) = body.read_in_turn(prepare).await?;
     let replay = Replay {
-        openings: commands.store.openings(live.id, limit).await?,
+        openings: commands.store.openings().list(live.id, limit).await?,
         commands,
         grant,
         live,
@@ -129,7 +129,7 @@ impl Replay {
                 continue;
             }
             let message = match report.message_mode {
-                DiagnosticMode::Text => store.opening_message(opening).await?,
+                DiagnosticMode::Text => store.openings().message(opening).await?,
                 _ => None,
             };
             report.turns.push(ChangedTurn {
@@ -146,14 +146,14 @@ impl Replay {
     }
 
     async fn current_mode(&self) -> Result<DiagnosticMode> {
-        let now = self.commands.store.account(self.live.id).await?;
+        let now = self.commands.store.accounts().current(self.live.id).await?;
         message_mode(&now, self.grant)
     }
 
     /// The live route and the draft's, unless the message has gone.
     async fn compare(&self, opening: &Opening) -> Result<Option<(Route, Route)>> {
         self.current_mode().await?;
-        let Some(message) = self.commands.store.opening_message(opening).await? else {
+        let Some(message) = self.commands.store.openings().message(opening).await? else {
             return Ok(None);
         };
         let rehearse = |catalog| {

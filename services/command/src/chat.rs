@@ -74,7 +74,7 @@ async fn receive(
     };
     let declared = body.size_hint().upper();
     let is_small = declared.is_some_and(|bytes| bytes <= SMALL_BODY_BYTES as u64);
-    let grant = match store.recognise(api_key).await? {
+    let grant = match store.grants().recognise(api_key).await? {
         None => permit(None, Action::Converse)?,
         Some(grant) if is_small && grant.scope.allows(Action::Converse) => grant,
         Some(_) => confirm().await?,

@@ -30,7 +30,7 @@ pub async fn evaluate(
     body: SuiteBody,
 ) -> Result<Response> {
     let (cases, share) = body.read_in_turn(read_cases).await?;
-    let account = commands.store.account(grant.account_id).await?;
+    let account = commands.store.accounts().current(grant.account_id).await?;
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {
         let _held = share;

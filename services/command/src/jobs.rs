@@ -54,7 +54,8 @@ async fn expire_interactions(store: &Store) -> forgium_log::Result<()> {
     {
         let decide = |state: &State, now| state.expire(now).ok_or("it has already ended");
         let _ = store
-            .end_interaction(
+            .interactions()
+            .end(
                 overdue.account_id,
                 Actor::System,
                 overdue.interaction_id,

@@ -83,7 +83,11 @@ impl Commands {
 
     /// The key is checked again, since it may have been revoked while the body was arriving.
     async fn change(&self, grant: Grant) -> Result<AccountChange> {
-        let change = self.store.change(grant.account_id, grant.actor()).await?;
+        let change = self
+            .store
+            .accounts()
+            .change(grant.account_id, grant.actor())
+            .await?;
         still_administers(change.account(), grant)?;
         Ok(change)
     }

@@ -41,7 +41,8 @@ pub async fn report(
 
     let store = &commands.store;
     let thread = store
-        .account_at(grant.account_id, None)
+        .accounts()
+        .at_version(grant.account_id, None)
         .await?
         .thread(&user_id, &conversation_id);
     let report = Report {
@@ -51,7 +52,8 @@ pub async fn report(
     };
     let decide = |state: &forgium_core::interaction::State, now| state.report(report, now);
     store
-        .end_interaction(grant.account_id, grant.actor(), interaction_id, decide)
+        .interactions()
+        .end(grant.account_id, grant.actor(), interaction_id, decide)
         .await??;
     Ok(Json(Reported {
         interaction_id,

@@ -92,7 +92,7 @@ pub async fn validate(
 ) -> Result<Json<Validated>> {
     let checked = commands.check(body, Manifest::read).await?;
     let definitions = &checked.content.capabilities;
-    let snapshot = commands.store.account(grant.account_id).await?;
+    let snapshot = commands.store.accounts().current(grant.account_id).await?;
     let missing = definitions
         .iter()
         .filter_map(|each| snapshot.account.check_credential(each).err());

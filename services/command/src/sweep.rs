@@ -23,15 +23,15 @@ pub async fn sweep(store: &Store, on_progress: impl Fn(Swept)) -> Result<Swept> 
     sqlx::query(LOCK).execute(&mut lock_holder).await?;
 
     let mut total = Swept::default();
-    while let deleted @ 1.. = store.delete_messages().await? {
+    while let deleted @ 1.. = store.expiry().delete_messages().await? {
         total.messages += deleted;
         on_progress(total);
     }
-    store.delete_bookkeeping().await?;
+    store.expiry().delete_bookkeeping().await?;
 
     // One account's trouble is reported, but keeps no other account's data past its time.
     let mut outcome = Ok(());
-    for account in store.accounts().await? {
+    for account in store.provisioning().accounts().await? {
         let swept = sweep_account(store, account.account_id, &mut total, &on_progress).await;
         outcome = outcome.and(swept);
     }
@@ -44,17 +44,22 @@ async fn sweep_account(
     total: &mut Swept,
     on_progress: &impl Fn(Swept),
 ) -> Result<()> {
-    let Some(swept) = store.expired_events(id).await? else {
+    let Some(swept) = store.expiry().expired_events(id).await? else {
         return Ok(());
     };
     trim_views(store, id, &swept).await?;
-    let mut change = store.change(id, Actor::System).await?;
+    let mut change = store.accounts().change(id, Actor::System).await?;
     change.record([swept.clone().into()]);
     change.commit().await?;
 
     total.accounts += 1;
     let mut after = Position::default();
-    while let deleted @ [_, ..] = store.delete_events(id, after, &swept).await?.as_slice() {
+    while let deleted @ [_, ..] = store
+        .expiry()
+        .delete_events(id, after, &swept)
+        .await?
+        .as_slice()
+    {
         after = deleted.iter().copied().fold(after, Position::max);
         total.events += deleted.len() as u64;
         on_progress(*total);

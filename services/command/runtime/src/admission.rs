@@ -78,13 +78,14 @@ impl Admission {
             .take()
             .unwrap_or_else(new_conversation);
         // Any version will do here: an account's pseudonyms never change.
-        let known = store.account_at(grant.account_id, None).await?;
+        let known = store.accounts().at_version(grant.account_id, None).await?;
         let thread = known.thread(&message.user_id, &conversation_id);
 
         let seat = self.in_flight.take_seat(thread)?;
-        let recall = store.recall(thread).await?;
+        let recall = store.conversations().recall(thread).await?;
         let snapshot = store
-            .account_at(grant.account_id, Some(recall.account_version))
+            .accounts()
+            .at_version(grant.account_id, Some(recall.account_version))
             .await?;
         if !snapshot.account.keys.contains_key(&grant.key_id) {
             return Err(Rejection::KeyRevoked);

@@ -58,7 +58,7 @@ impl ContractTests {
         target: Target,
         arguments: &Value,
     ) -> Result<Passed, TestError> {
-        let snapshot = self.store.account(grant.account_id).await?;
+        let snapshot = self.store.accounts().current(grant.account_id).await?;
         let capability = snapshot
             .account
             .testable(target)
@@ -93,9 +93,9 @@ impl ContractTests {
             account_id: grant.account_id,
             actor: grant.actor(),
             events: vec![tested.into()],
-            words: None,
+            text: None,
         };
-        self.store.commit(commit).await?;
+        self.store.appender().commit(commit).await?;
         Ok(Passed {
             id: capability.id,
             revision: capability.revision,

@@ -68,7 +68,7 @@ impl Embeddings {
             let changed = std::mem::take(&mut *self.changed_accounts());
             for account_id in changed {
                 // After a failure, the first turn does it.
-                if let Ok(snapshot) = self.store.account(account_id).await
+                if let Ok(snapshot) = self.store.accounts().current(account_id).await
                     && self.models.need_ranking(snapshot.catalog())
                     && let Some(encoder) = self.embedder.load().await
                 {
@@ -130,7 +130,7 @@ impl Embeddings {
         let passages_of = |it: &Arc<Capability>| Passages::of(it, encoder.fingerprint());
         let passages: Vec<_> = batch.iter().map(passages_of).collect();
         let digests: Vec<_> = passages.iter().map(|it| it.digest).collect();
-        let stored = self.store.meanings(account.id, &digests).await;
+        let stored = self.store.embeddings().find(account.id, &digests).await;
         let mut stored = stored.inspect_err(report).unwrap_or_default();
 
         let mut embeddings = Vec::with_capacity(batch.len());
@@ -160,7 +160,8 @@ impl Embeddings {
         if account.account.capabilities.contains_key(&capability.id) {
             let kept = self
                 .store
-                .keep_meaning(account.id, passages.digest, &embedding);
+                .embeddings()
+                .keep(account.id, passages.digest, &embedding);
             let _ = kept.await.inspect_err(report);
         }
         Some(embedding)

@@ -10,7 +10,7 @@ use forgium_core::context::Caller;
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
 use forgium_core::run::GapCategory;
 use forgium_endpoints::{Call, Endpoints, Share};
-use forgium_store::{Commit, Store, Words, fresh_id};
+use forgium_store::{Commit, Store, TurnText, fresh_id};
 
 use crate::answering::write_answer;
 use crate::image::{Attachment, ImageSelector};
@@ -224,7 +224,7 @@ impl RunningTurn<'_> {
 
     async fn commit(&self, events: Vec<Event>, conclusion: &Conclusion) -> forgium_log::Result<()> {
         let admitted = self.admitted;
-        let words = Words {
+        let text = TurnText {
             thread: admitted.thread,
             account_version: admitted.recall.account_version,
             conversation_id: &admitted.conversation_id,
@@ -235,9 +235,9 @@ impl RunningTurn<'_> {
             account_id: admitted.grant.account_id,
             actor: admitted.grant.actor(),
             events,
-            words: Some(words),
+            text: Some(text),
         };
-        self.turns.store.commit(commit).await
+        self.turns.store.appender().commit(commit).await
     }
 }
 

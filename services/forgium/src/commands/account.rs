@@ -45,10 +45,13 @@ impl Account {
                     language,
                     ..Settings::default()
                 };
-                report_issued(output, &store.create_account(&name, settings).await?)
+                report_issued(
+                    output,
+                    &store.provisioning().create_account(&name, settings).await?,
+                )
             }
             Action::List => {
-                let accounts = store.accounts().await?;
+                let accounts = store.provisioning().accounts().await?;
                 let rows = accounts.iter().map(|it| {
                     [
                         it.account_id.to_string(),

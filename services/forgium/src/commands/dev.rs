@@ -119,14 +119,22 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
     if let Some(kept) = dir.read(FILE)? {
         let kept: Login = serde_json::from_str(&kept)
             .with_context(|| format!("{} is damaged", dir.join(FILE).display()))?;
-        if store.recognise(&kept.api_key).await?.is_some() {
+        if store.grants().recognise(&kept.api_key).await?.is_some() {
             return Ok(kept);
         }
-        issued = store.create_key(kept.account_id, Scope::Admin).await?;
+        issued = store
+            .provisioning()
+            .create_key(kept.account_id, Scope::Admin)
+            .await?;
     }
     let issued = match issued {
         Some(issued) => issued,
-        None => store.create_account("dev", Settings::default()).await?,
+        None => {
+            store
+                .provisioning()
+                .create_account("dev", Settings::default())
+                .await?
+        }
     };
     let login = Login {
         account_id: issued.account_id,

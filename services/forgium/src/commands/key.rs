@@ -42,14 +42,14 @@ impl Key {
         let store = self.storage.store().await?;
         match self.action {
             Action::Create { account_id, scope } => {
-                let issued = store.create_key(account_id, scope).await?;
+                let issued = store.provisioning().create_key(account_id, scope).await?;
                 report_issued(
                     output,
                     &issued.context("there is no such account; see `forgium account list`")?,
                 )
             }
             Action::List { account_id } => {
-                let keys = store.keys(account_id).await?;
+                let keys = store.provisioning().keys(account_id).await?;
                 let rows = keys.iter().map(|key| {
                     [
                         key.key_id.to_string(),
@@ -64,7 +64,7 @@ impl Key {
             }
             Action::Revoke { key_id } => {
                 ensure!(
-                    store.revoke_key(key_id).await?,
+                    store.provisioning().revoke_key(key_id).await?,
                     "there is no such key in force; see `forgium key list`"
                 );
                 output.report(

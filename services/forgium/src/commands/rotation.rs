@@ -44,7 +44,7 @@ impl SigningKey {
         // Postgres keeps nothing finer than microseconds.
         let notice = Duration::from_secs(after.as_secs());
         let store = self.storage.store().await?;
-        let key = store.rotate_signing_key(purpose, notice).await?;
+        let key = store.signing_keys().rotate(purpose, notice).await?;
         let (kid, from) = (&key.kid, key.signs_from);
         output.report(
             &key,
