@@ -32,7 +32,7 @@ pub use answer::{SentenceGate, Wording, answer};
 pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
-pub use message::{InvalidMessage, Message};
+pub use message::{ChatMessage, InvalidMessage, Message};
 pub use plan::{Choice, Plan, Selection, plan, plan_from_image};
 pub use reference::Reference;
 pub use run::{Next, Observation, Run};

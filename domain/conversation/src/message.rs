@@ -4,6 +4,9 @@ use forgium_core::document::{self, Fields, Invalid, Node};
 use forgium_receipts::{Image, ImageError};
 use forgium_text::Language;
 use serde_json::Value;
+use utoipa::openapi::schema::SchemaType;
+use utoipa::openapi::{Object, RefOr, Schema, Type};
+use utoipa::{PartialSchema, ToSchema};
 
 use super::{MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS};
 
@@ -24,28 +27,93 @@ pub struct InvalidMessage {
 
 impl Message {
     pub fn read(body: &Value) -> Result<Self, InvalidMessage> {
-        let mut image_refusal = None;
-        let message = document::read(body, |root| {
-            let fields = root.open_object(&["conversation_id", "data"])?;
-            let conversation_id = fields.optional("conversation_id").and_then(read_id);
-            let data = fields.required("data")?;
-            let data = data.open_object(&["user_id", "text", "locale", "image"])?;
-            let user_id = data.required("user_id").and_then(read_id);
-            let locale = data.optional("locale").and_then(|node| node.string());
-            let image = read_image(&data).inspect_err(|&refusal| image_refusal = Some(refusal));
-            let text = read_text(&data, !matches!(image, Ok(None)));
-            Some(Self {
-                conversation_id,
-                user_id: user_id?,
-                text: text?,
-                image: image.ok()?,
-                language: locale.and_then(Language::of_locale),
-            })
-        });
-        message.map_err(|invalid| InvalidMessage {
-            invalid,
-            image: image_refusal,
+        let mut image = None;
+        let read = document::read(body, |root| ChatMessage::read(root, &mut image));
+        let ChatMessage {
+            conversation_id,
+            data,
+        } = read.map_err(|invalid| InvalidMessage { invalid, image })?;
+        Ok(Self {
+            conversation_id,
+            user_id: data.user_id,
+            text: data.text,
+            image: data.image.map(|image| image.0),
+            language: data.locale.as_deref().and_then(Language::of_locale),
         })
+    }
+}
+
+/// A user's message.
+#[derive(ToSchema)]
+pub struct ChatMessage {
+    /// Left out, a new conversation starts.
+    #[schema(min_length = 1, max_length = 256)]
+    conversation_id: Option<String>,
+    data: MessageData,
+}
+
+impl ChatMessage {
+    fn read(root: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
+        let fields = root.open_object(&["conversation_id", "data"])?;
+        Some(Self {
+            conversation_id: fields.optional("conversation_id").and_then(read_id),
+            data: MessageData::read(fields.required("data")?, image_error)?,
+        })
+    }
+}
+
+#[derive(ToSchema)]
+struct MessageData {
+    /// The host's own id for the user, whom the host has authenticated.
+    #[schema(min_length = 1, max_length = 256)]
+    user_id: String,
+    /// Required, and not blank, unless there is an image.
+    #[schema(value_type = Option<String>, max_length = 16000)]
+    text: String,
+    /// Chooses the language of fixed texts.
+    #[schema(examples("es-AR", "en-US"))]
+    locale: Option<String>,
+    image: Option<MessageImage>,
+}
+
+impl MessageData {
+    fn read(node: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
+        let data = node.open_object(&["user_id", "text", "locale", "image"])?;
+        let user_id = data.required("user_id").and_then(read_id);
+        let locale = data.optional("locale").and_then(|node| node.string());
+        let image = read_image(&data).inspect_err(|&error| *image_error = Some(error));
+        let text = read_text(&data, !matches!(image, Ok(None)));
+        Some(Self {
+            user_id: user_id?,
+            text: text?,
+            locale: locale.map(str::to_owned),
+            image: image.ok()?.map(MessageImage),
+        })
+    }
+}
+
+/// An image is decoded as it is read, so its schema is written out and not derived from fields.
+struct MessageImage(Image);
+
+impl ToSchema for MessageImage {}
+
+impl PartialSchema for MessageImage {
+    fn schema() -> RefOr<Schema> {
+        let media_type = Object::builder()
+            .schema_type(SchemaType::from_iter([Type::String, Type::Null]))
+            .description(Some("The bytes decide the format: JPEG, PNG or WebP."))
+            .examples(["image/jpeg"]);
+        let base64 = Object::builder()
+            .schema_type(Type::String)
+            .content_encoding("base64");
+        Object::builder()
+            .description(Some(
+                "A receipt or an invoice, of at most 10 MiB and 64 megapixels.",
+            ))
+            .property("media_type", media_type)
+            .property("base64", base64)
+            .required("base64")
+            .into()
     }
 }
 
@@ -61,7 +129,7 @@ fn read_image(data: &Fields<'_>) -> Result<Option<Image>, ImageError> {
     };
     admitted
         .map(Some)
-        .inspect_err(|refusal| node.fault(refusal.to_string()))
+        .inspect_err(|error| node.fault(error.to_string()))
 }
 
 fn read_text(data: &Fields<'_>, has_image: bool) -> Option<String> {

@@ -22,12 +22,49 @@ use forgium_routing::rehearsal::{
 };
 use forgium_store::{Opening, Snapshot, fresh_id};
 use serde_json::Value;
+use utoipa::ToSchema;
+use utoipa::openapi::Ref;
 
 use crate::long_reply::{self, Tally};
-use crate::{Commands, bodies, still_administers};
+use crate::{Commands, still_administers};
 
 /// A manifest, and room for what surrounds it.
 type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
+
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Draft {
+    #[schema(schema_with = manifest_schema)]
+    manifest: Manifest,
+    /// How many of the newest opening messages to replay.
+    #[schema(value_type = Option<u32>, minimum = 1, maximum = 5000, default = 500)]
+    limit: u64,
+}
+
+impl Draft {
+    fn read(document: &Value, destinations: &Destinations) -> Result<Self> {
+        let limit = document::read(document, |root| {
+            let fields = root.closed_object(&["manifest", "limit"])?;
+            fields.required("manifest");
+            match fields.optional("limit") {
+                Some(limit) => limit.integer(1..=MAX_REPLAYS),
+                None => Some(DEFAULT_REPLAYS),
+            }
+        })?;
+        let manifest =
+            Manifest::read(&document["manifest"], destinations).map_err(|mut invalid| {
+                for fault in &mut invalid.faults {
+                    fault.pointer.insert_str(0, "/manifest");
+                }
+                Problem::invalid(Code::ManifestInvalid, invalid)
+            })?;
+        Ok(Self { manifest, limit })
+    }
+}
+
+fn manifest_schema() -> Ref {
+    Ref::from_schema_name("Manifest")
+}
 
 /// Show what a draft manifest would re-route.
 ///
@@ -37,7 +74,7 @@ type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
 /// `done` (the report) or `error` (a `Problem`).
 #[utoipa::path(
     post, path = "/v1/backtests", operation_id = "backtest",
-    request_body = bodies::Draft,
+    request_body = Draft,
     responses((status = 200, content((Backtest = "application/json"), (String = "text/event-stream")))),
     extensions(("x-codes" = json!([Code::ManifestInvalid]))),
 )]
@@ -51,7 +88,7 @@ pub async fn backtest(
     message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
     let prepare = move |document| {
-        let (manifest, limit) = read(&document, runtime.endpoints.destinations())?;
+        let Draft { manifest, limit } = Draft::read(&document, runtime.endpoints.destinations())?;
         let now = forgium_log::now();
         let draft = CatalogIndex::new(catalog_with(&snapshot.account, &manifest, fresh_id, now)?);
         Ok((draft, limit))
@@ -67,24 +104,6 @@ pub async fn backtest(
     };
     let total = replay.openings.len();
     Ok(long_reply::respond(&headers, total, |it| replay.run(it)))
-}
-
-fn read(document: &Value, destinations: &Destinations) -> Result<(Manifest, u64)> {
-    let limit = document::read(document, |root| {
-        let fields = root.closed_object(&["manifest", "limit"])?;
-        fields.required("manifest");
-        match fields.optional("limit") {
-            Some(limit) => limit.integer(1..=MAX_REPLAYS),
-            None => Some(DEFAULT_REPLAYS),
-        }
-    })?;
-    let manifest = Manifest::read(&document["manifest"], destinations).map_err(|mut invalid| {
-        for fault in &mut invalid.faults {
-            fault.pointer.insert_str(0, "/manifest");
-        }
-        Problem::invalid(Code::ManifestInvalid, invalid)
-    })?;
-    Ok((manifest, limit))
 }
 
 fn message_mode(snapshot: &Snapshot, grant: Grant) -> Result<DiagnosticMode> {

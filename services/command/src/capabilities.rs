@@ -6,21 +6,23 @@ use axum::http::{HeaderMap, StatusCode};
 use forgium_api::{Admin, Code, Document, Problem, Result, Tagged};
 use forgium_core::account::Target;
 use forgium_core::capability::Revision;
-use forgium_core::document::Fault;
+use forgium_core::document::{Fault, Node};
 use forgium_core::manifest::Replacement;
 use forgium_projections::capabilities::CapabilityView;
 use forgium_runtime::{Passed, TestError, continue_trace};
 use forgium_store::AccountChange;
+use serde_json::Value;
 use tracing::Instrument;
+use utoipa::ToSchema;
 
+use crate::Commands;
 use crate::headers::Matching;
 use crate::publishing::ManifestBody;
-use crate::{Commands, bodies};
 
 /// Replace a capability's whole definition, as its next revision.
 #[utoipa::path(
     patch, path = "/v1/capabilities/{id}", operation_id = "revise_capability",
-    params(Matching), request_body = bodies::RevisedCapability,
+    params(Matching), request_body = Replacement,
     responses((status = 200, body = CapabilityView)),
     extensions(("x-codes" = json!([
         Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,
@@ -38,10 +40,27 @@ pub async fn revise(
     commands.commit_and_show(change, target).await
 }
 
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Rollback {
+    to_revision: Revision,
+}
+
+impl Rollback {
+    fn read(root: Node<'_>) -> Option<Self> {
+        let fields = root.closed_object(&["to_revision"])?;
+        let number = fields
+            .required("to_revision")?
+            .integer(1..=i32::MAX.unsigned_abs().into())?;
+        let to_revision = Revision(number.try_into().ok()?);
+        Some(Self { to_revision })
+    }
+}
+
 /// Restore an earlier definition, as the next revision.
 #[utoipa::path(
     post, path = "/v1/capabilities/{id}/rollback", operation_id = "roll_back_capability",
-    params(Matching), request_body = bodies::Rollback,
+    params(Matching), request_body = Rollback,
     responses((status = 200, body = CapabilityView)),
     extensions(("x-codes" = json!([Code::CapabilityExists, Code::CredentialMissing]))),
 )]
@@ -51,18 +70,12 @@ pub async fn rollback(
     Matching(target): Matching,
     body: Document,
 ) -> Result<Tagged> {
-    let restored = body.read(|root| {
-        let number = root
-            .closed_object(&["to_revision"])?
-            .required("to_revision")?;
-        let number = number.integer(1..=i32::MAX.unsigned_abs().into())?;
-        number.try_into().ok().map(Revision)
-    })?;
+    let Rollback { to_revision } = body.read(Rollback::read)?;
     let mut change = commands.change(grant).await?;
     change.account().find(target)?;
-    let replacement = change.definition_at(target.id, restored).await??;
+    let replacement = change.definition_at(target.id, to_revision).await??;
     let account = change.account();
-    change.record(account.revise(target, replacement, Some(restored))?);
+    change.record(account.revise(target, replacement, Some(to_revision))?);
     commands.commit_and_show(change, target).await
 }
 
@@ -113,10 +126,26 @@ pub async fn delete(
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ContractTest {
+    /// They must satisfy the capability's `input_schema`.
+    #[schema(value_type = Object)]
+    arguments: Value,
+}
+
+impl ContractTest {
+    fn read(root: Node<'_>) -> Option<Self> {
+        let node = root.closed_object(&["arguments"])?.required("arguments")?;
+        let arguments = node.object().map(|_| node.value.clone())?;
+        Some(Self { arguments })
+    }
+}
+
 /// Call the endpoint once, and check its reply as a turn would.
 #[utoipa::path(
     post, path = "/v1/capabilities/{id}/test", operation_id = "test_capability",
-    params(Matching), request_body = bodies::ContractTest,
+    params(Matching), request_body = ContractTest,
     responses((status = 200, body = Passed)),
     extensions(("x-codes" = json!([
         Code::CapabilityDisabled, Code::ArgumentsInvalid, Code::ContractTestFailed,
@@ -129,10 +158,7 @@ pub async fn test(
     headers: HeaderMap,
     body: Document,
 ) -> Result<Json<Passed>> {
-    let arguments = body.read(|root| {
-        let arguments = root.closed_object(&["arguments"])?.required("arguments")?;
-        arguments.object().map(|_| arguments.value.clone())
-    })?;
+    let ContractTest { arguments } = body.read(ContractTest::read)?;
     let span = tracing::info_span!(
         "contract_test",
         otel.kind = "server",

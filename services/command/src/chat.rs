@@ -9,7 +9,7 @@ use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use forgium_api::{Code, Problem, Result, SMALL_BODY_BYTES, Share, bearer_token, permit};
-use forgium_conversation::Message;
+use forgium_conversation::{ChatMessage, Message};
 use forgium_core::account::Action;
 use forgium_log::{Grant, find_grant};
 use forgium_runtime::{Admitted, Progress, Rejection, Reply, continue_trace};
@@ -20,7 +20,7 @@ use tokio::sync::mpsc;
 use tracing::{Instrument, Span};
 
 use crate::sse::{UNBUFFERED, accepts_events, event};
-use crate::{Commands, bodies, message};
+use crate::{Commands, message};
 
 /// Send a user's message, and get the reply.
 ///
@@ -31,7 +31,7 @@ use crate::{Commands, bodies, message};
 /// `done` (the `Reply`) or `error` (a `Problem`).
 #[utoipa::path(
     post, path = "/v1/channels/http/messages", operation_id = "send_message",
-    request_body = bodies::ChatMessage,
+    request_body = ChatMessage,
     responses((status = 200, content((Reply = "application/json"), (String = "text/event-stream")))),
     extensions(("x-codes" = json!([Code::RateLimited]))),
 )]

@@ -5,14 +5,15 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use forgium_api::{Admin, Code, Document, Id, Problem, Result};
 use forgium_core::account::{NewCredential, check_credential_ref};
+use forgium_core::manifest::Label;
 use forgium_projections::credentials::CredentialView;
 
-use crate::{Commands, bodies};
+use crate::Commands;
 
 /// Store or rotate an endpoint's secret. No route gives it back.
 #[utoipa::path(
     put, path = "/v1/capability-credentials/{ref}", operation_id = "store_credential",
-    params(("ref" = bodies::Label, Path)), request_body = bodies::NewCredential,
+    params(("ref" = Label, Path)), request_body = NewCredential,
     responses((status = 200, body = CredentialView)),
     extensions(("x-codes" = json!([Code::CredentialInUse]))),
 )]
@@ -42,7 +43,7 @@ pub async fn store(
 /// Delete a secret that no active capability uses.
 #[utoipa::path(
     delete, path = "/v1/capability-credentials/{ref}", operation_id = "delete_credential",
-    params(("ref" = bodies::Label, Path)), responses((status = 204)),
+    params(("ref" = Label, Path)), responses((status = 204)),
     extensions(("x-codes" = json!([Code::CredentialInUse]))),
 )]
 pub async fn delete(

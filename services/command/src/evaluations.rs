@@ -7,12 +7,30 @@ use forgium_api::{Admin, RawDocument, Result};
 use forgium_core::document;
 use forgium_routing::rehearsal::{Case, Evaluation, MAX_CASES, MAX_SUITE_BYTES};
 use serde_json::Value;
+use utoipa::ToSchema;
 
+use crate::Commands;
 use crate::long_reply::{self, Tally};
-use crate::{Commands, bodies};
 
 /// Twice a suite's file, which leaves out the fields that are null here.
 type SuiteBody = RawDocument<{ 2 * MAX_SUITE_BYTES }>;
+
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Suite {
+    #[schema(min_items = 1, max_items = 5000)]
+    cases: Vec<Case>,
+}
+
+impl Suite {
+    fn read(body: Value) -> Result<Self> {
+        let cases = document::read(&body, |root| {
+            let cases = root.closed_object(&["cases"])?.required("cases")?;
+            cases.list_of(1..=MAX_CASES, Case::read)
+        })?;
+        Ok(Self { cases })
+    }
+}
 
 /// Score messages against their expected outcomes. No endpoint is called, and nothing is recorded.
 ///
@@ -20,7 +38,7 @@ type SuiteBody = RawDocument<{ 2 * MAX_SUITE_BYTES }>;
 /// `done` (the report) or `error` (a `Problem`).
 #[utoipa::path(
     post, path = "/v1/evaluations", operation_id = "evaluate",
-    request_body = bodies::Suite,
+    request_body = Suite,
     responses((status = 200, content((Evaluation = "application/json"), (String = "text/event-stream")))),
 )]
 pub async fn evaluate(
@@ -29,7 +47,7 @@ pub async fn evaluate(
     headers: HeaderMap,
     body: SuiteBody,
 ) -> Result<Response> {
-    let (cases, share) = body.read_in_turn(read_cases).await?;
+    let (Suite { cases }, share) = body.read_in_turn(Suite::read).await?;
     let account = commands.store.accounts().current(grant.account_id).await?;
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {
@@ -44,12 +62,4 @@ pub async fn evaluate(
         Ok(Evaluation::new(model, &cases, routings))
     };
     Ok(long_reply::respond(&headers, total, evaluate))
-}
-
-fn read_cases(suite: Value) -> Result<Vec<Case>> {
-    let cases = document::read(&suite, |root| {
-        let cases = root.closed_object(&["cases"])?.required("cases")?;
-        cases.list_of(1..=MAX_CASES, Case::read)
-    });
-    Ok(cases?)
 }

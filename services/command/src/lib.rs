@@ -1,9 +1,8 @@
 //! The command API: every route that is not a GET, and the jobs that append events by themselves.
 //!
-//! A handler authenticates, loads, decides, appends and answers. The deciding is `forgium-domain`'s.
+//! A handler authenticates, loads, decides, appends and answers. The deciding is `forgium-core`'s.
 
 mod backtests;
-mod bodies;
 mod capabilities;
 mod chat;
 mod credentials;

@@ -4,12 +4,38 @@ use axum::Json;
 use axum::extract::State;
 use forgium_api::{Code, Converser, Document, Id, Result};
 use forgium_conversation::MAX_ID_CHARACTERS;
+use forgium_core::document::Node;
 use forgium_core::id::InteractionId;
 use forgium_core::interaction::{NotReportable, Report, TerminalStatus};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::{Commands, bodies};
+use crate::Commands;
+
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+struct OperationResult {
+    // This is read as text, because a malformed id gets the same 404 as an unknown one.
+    #[schema(value_type = InteractionId)]
+    interaction_id: String,
+    #[schema(min_length = 1, max_length = 256)]
+    user_id: String,
+    status: TerminalStatus,
+}
+
+impl OperationResult {
+    fn read(root: Node<'_>) -> Option<Self> {
+        let fields = root.closed_object(&["interaction_id", "user_id", "status"])?;
+        let text = |name| Some(fields.required(name)?.text(MAX_ID_CHARACTERS)?.to_owned());
+        let (interaction_id, user_id) = (text("interaction_id"), text("user_id"));
+        let status = fields.required("status")?.choice()?;
+        Some(Self {
+            interaction_id: interaction_id?,
+            user_id: user_id?,
+            status,
+        })
+    }
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct Reported {
@@ -20,7 +46,7 @@ pub struct Reported {
 /// Report how the operation of an interaction ended.
 #[utoipa::path(
     post, path = "/v1/conversations/{id}/operation-results", operation_id = "report_operation",
-    params(("id" = String, Path)), request_body = bodies::OperationResult,
+    params(("id" = String, Path)), request_body = OperationResult,
     responses((status = 200, body = Reported)),
     extensions(("x-codes" = json!([Code::InteractionNotPending, Code::InteractionExpired]))),
 )]
@@ -30,13 +56,11 @@ pub async fn report(
     Id(conversation_id): Id<String>,
     body: Document,
 ) -> Result<Json<Reported>> {
-    let (interaction_id, user_id, status) = body.read(|root| {
-        let fields = root.closed_object(&["interaction_id", "user_id", "status"])?;
-        let text = |name| Some(fields.required(name)?.text(MAX_ID_CHARACTERS)?.to_owned());
-        let (interaction_id, user_id) = (text("interaction_id"), text("user_id"));
-        let status = fields.required("status")?.choice()?;
-        Some((interaction_id?, user_id?, status))
-    })?;
+    let OperationResult {
+        interaction_id,
+        user_id,
+        status,
+    } = body.read(OperationResult::read)?;
     let interaction_id = interaction_id.parse().map_err(|_| NotReportable::Unknown)?;
 
     let store = &commands.store;

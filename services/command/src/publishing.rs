@@ -7,7 +7,7 @@ use axum::response::{IntoResponse, Response};
 use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
 use forgium_core::capability::{Destinations, Exclusions, Revision};
 use forgium_core::document::Invalid;
-use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest};
+use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, NewCapability};
 use forgium_log::Grant;
 use forgium_projections::capabilities::{CapabilityList, CapabilityView};
 use forgium_store::{EarlierReply, IdempotentRequest, fresh_id};
@@ -16,15 +16,15 @@ use serde_json::Value;
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 
+use crate::Commands;
 use crate::headers::IdempotencyKey;
-use crate::{Commands, bodies};
 
 pub type ManifestBody = RawDocument<MAX_MANIFEST_BYTES>;
 
 /// Publish one capability.
 #[utoipa::path(
     post, path = "/v1/capabilities", operation_id = "create_capability",
-    params(IdempotencyKey), request_body = bodies::NewCapability,
+    params(IdempotencyKey), request_body = NewCapability,
     responses((status = 201, body = CapabilityView)),
     extensions(("x-codes" = json!([
         Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,

@@ -1,6 +1,7 @@
 //! What may be stored as an endpoint's credential.
 
 use secrecy::SecretString;
+use utoipa::ToSchema;
 
 use crate::capability::AuthType;
 use crate::document::Node;
@@ -9,8 +10,12 @@ use crate::redaction::holds_token;
 
 const MAX_SECRET_CHARACTERS: usize = 8_192;
 
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
 pub struct NewCredential {
     pub auth_type: AuthType,
+    /// Printable ASCII on one line. Space around it is dropped.
+    #[schema(value_type = String, max_length = 8192, pattern = r"^\s*[!-~][ -~]*\s*$", format = Password)]
     pub secret: SecretString,
 }
 

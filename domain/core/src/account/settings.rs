@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use forgium_text::Language;
+use utoipa::ToSchema;
 
 use super::{Action, Scope};
 use crate::document::Node;
 use crate::event::{DiagnosticMode, StoredSettings};
-use crate::manifest::read_label;
+use crate::manifest::Label;
 
 const MAX_FEATURE_FLAGS: usize = 200;
 
@@ -38,32 +39,27 @@ impl From<Settings> for StoredSettings {
     }
 }
 
-/// A field left as `None` keeps its value.
-#[derive(Clone, Debug, Default)]
+/// A field that is left out is kept.
+#[derive(Clone, Debug, Default, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = NewSettings)]
 pub struct SettingsChange {
     pub language: Option<Language>,
-    pub feature_flags: Option<BTreeSet<String>>,
+    #[schema(max_items = 200)]
+    pub feature_flags: Option<Vec<Label>>,
+    /// It has a route of its own, so `read` does not take it.
+    #[serde(skip)]
     pub diagnostic_message_mode: Option<DiagnosticMode>,
 }
 
 impl SettingsChange {
     pub fn read(root: Node<'_>) -> Option<Self> {
         let fields = root.closed_object(&["language", "feature_flags"])?;
-        let read_flag = |flag: Node<'_>| read_label(&flag).map(str::to_owned);
         let flags = fields.optional("feature_flags");
-        let flags = flags.and_then(|list| list.list_of(0..=MAX_FEATURE_FLAGS, read_flag));
         Some(Self {
+            feature_flags: flags.and_then(|list| list.list_of(0..=MAX_FEATURE_FLAGS, Label::read)),
             language: fields.optional("language").and_then(|node| node.choice()),
-            feature_flags: flags.map(BTreeSet::from_iter),
-            ..Self::default()
-        })
-    }
-
-    pub fn read_diagnostics(root: Node<'_>) -> Option<Self> {
-        let fields = root.closed_object(&["diagnostic_message_mode"])?;
-        Some(Self {
-            diagnostic_message_mode: Some(fields.required("diagnostic_message_mode")?.choice()?),
-            ..Self::default()
+            diagnostic_message_mode: None,
         })
     }
 }
@@ -83,9 +79,10 @@ impl Settings {
     pub(super) fn with(&self, change: SettingsChange) -> Self {
         Self {
             language: change.language.unwrap_or(self.language),
-            feature_flags: change
-                .feature_flags
-                .unwrap_or_else(|| self.feature_flags.clone()),
+            feature_flags: match change.feature_flags {
+                Some(flags) => flags.into_iter().map(String::from).collect(),
+                None => self.feature_flags.clone(),
+            },
             diagnostic_message_mode: change
                 .diagnostic_message_mode
                 .unwrap_or(self.diagnostic_message_mode),

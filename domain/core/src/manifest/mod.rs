@@ -6,16 +6,19 @@ mod endpoint;
 mod file;
 mod hints;
 mod json_schema;
+mod label;
 mod plan;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde_json::Value;
+use utoipa::ToSchema;
 
 pub use endpoint::{HEADER_VALUE_RULE, is_header_value};
 pub use file::{PlacedFault, read_file};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
+pub use label::{LABEL_RULE, Label, is_label, read_label};
 pub use plan::{Action, Difference, Live, Plan, Step};
 
 use crate::capability::{Definition, Destinations};
@@ -33,10 +36,24 @@ pub struct Manifest {
     pub capabilities: Vec<Arc<Definition>>,
 }
 
+#[derive(ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewCapability {
+    #[schema(min_length = 1, max_length = 128)]
+    domain: String,
+    #[schema(schema_with = capability_schema)]
+    capability: Arc<Definition>,
+}
+
 /// A complete new definition for an existing capability.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, ToSchema)]
+#[serde(deny_unknown_fields)]
+#[schema(as = RevisedCapability)]
 pub struct Replacement {
+    /// Kept if left out.
+    #[schema(min_length = 1, max_length = 128)]
     pub domain: Option<String>,
+    #[schema(rename = "capability", schema_with = capability_schema)]
     pub definition: Arc<Definition>,
 }
 
@@ -56,18 +73,26 @@ impl Manifest {
         })
     }
 
-    /// Reads `{"domain", "capability"}`.
+    /// Reads a [`NewCapability`], as a manifest of one.
     pub fn read_single(document: &Value, destinations: &Destinations) -> Result<Self, Invalid> {
-        document::read(document, |root| {
-            let fields = root.closed_object(&["domain", "capability"])?;
-            let domain = fields
-                .required("domain")
-                .and_then(|node| read_domain(&node));
-            let definition = read_capability(&fields.required("capability")?, destinations);
-            Some(Self {
-                domain: domain?,
-                capabilities: vec![definition?],
-            })
+        let single = document::read(document, |root| NewCapability::read(root, destinations))?;
+        Ok(Self {
+            domain: single.domain,
+            capabilities: vec![single.capability],
+        })
+    }
+}
+
+impl NewCapability {
+    fn read(root: Node<'_>, destinations: &Destinations) -> Option<Self> {
+        let fields = root.closed_object(&["domain", "capability"])?;
+        let domain = fields
+            .required("domain")
+            .and_then(|node| read_domain(&node));
+        let capability = read_capability(&fields.required("capability")?, destinations)?;
+        Some(Self {
+            domain: domain?,
+            capability,
         })
     }
 }
@@ -84,20 +109,6 @@ impl Replacement {
             Some(Self { domain, definition })
         })
     }
-}
-
-/// The form of a credential ref, a feature flag and a channel.
-pub fn is_label(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte);
-    let starts_well = text.starts_with(|first: char| first.is_ascii_alphanumeric());
-    starts_well && text.len() <= MAX_LABEL_CHARACTERS && text.bytes().all(is_allowed)
-}
-
-pub const LABEL_RULE: &str = "must be 1 to 128 letters, digits, \"_\", \"-\", \".\" or \":\", starting with a letter or digit";
-
-pub fn read_label<'a>(node: &Node<'a>) -> Option<&'a str> {
-    let text = node.string()?;
-    node.or_fault(is_label(text).then_some(text), LABEL_RULE)
 }
 
 fn read_domain(node: &Node<'_>) -> Option<String> {
