@@ -9,19 +9,19 @@ use forgium_core::document::{self, Fault, Node};
 use futures_util::StreamExt;
 use serde_json::Value;
 
-use crate::budget::Share;
+use crate::budget::BodyMemory;
 use crate::{Code, Problem, Result, bearer_token};
 
-/// Up to this size, a body needs no share of the budget.
+/// Up to this size, a body is not counted against the memory budget.
 pub const SMALL_BODY_BYTES: usize = 64 << 10;
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
-const SEAT_TIMEOUT: Duration = Duration::from_secs(10);
+const PARSE_QUEUE_TIMEOUT: Duration = Duration::from_secs(10);
 const DISCARD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A body of at most `LIMIT` bytes that claims to be JSON.
 pub struct RawDocument<const LIMIT: usize> {
     pub bytes: Vec<u8>,
-    share: Share,
+    memory: BodyMemory,
 }
 
 /// A small JSON body.
@@ -33,7 +33,7 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
         let mut chunks = body.into_data_stream();
         let mut document = Self {
             bytes: Vec::new(),
-            share: Share::default(),
+            memory: BodyMemory::default(),
         };
         let reading = async {
             check_media_type(headers)?;
@@ -65,12 +65,12 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
         self.bytes.len() > SMALL_BODY_BYTES
     }
 
-    /// Parses and reads it off the async threads. Keep the share for as long as what was read.
+    /// Parses and reads it off the async threads. Keep the memory for as long as what was read.
     pub async fn read_aside<T: Send + 'static>(
         self,
         read: impl FnOnce(Value) -> Result<T> + Send + 'static,
-    ) -> Result<(T, Share)> {
-        let work = move || Ok((read(self.parse()?)?, self.share));
+    ) -> Result<(T, BodyMemory)> {
+        let work = move || Ok((read(self.parse()?)?, self.memory));
         tokio::task::spawn_blocking(work).await?
     }
 
@@ -78,14 +78,14 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
     pub async fn read_in_turn<T: Send + 'static>(
         self,
         read: impl FnOnce(Value) -> Result<T> + Send + 'static,
-    ) -> Result<(T, Share)> {
-        let seat = tokio::time::timeout(SEAT_TIMEOUT, self.share.wait_for_seat());
-        let seat = seat.await.map_err(|_| busy())?;
-        let seated = move |document| {
-            let _held = seat;
+    ) -> Result<(T, BodyMemory)> {
+        let permit = tokio::time::timeout(PARSE_QUEUE_TIMEOUT, self.memory.wait_to_parse());
+        let permit = permit.await.map_err(|_| busy())?;
+        let read_with_permit = move |document| {
+            let _held = permit;
             read(document)
         };
-        self.read_aside(seated).await
+        self.read_aside(read_with_permit).await
     }
 
     async fn fill(
@@ -112,8 +112,9 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
                 return Err(too_large());
             }
             self.bytes.extend_from_slice(&chunk);
-            if self.is_large() && !self.share.grow(bearer_token(headers)?, chunk.len()) {
-                return Err(busy());
+            if self.is_large() {
+                let api_key = bearer_token(headers)?;
+                self.memory.grow(api_key, chunk.len()).map_err(|_| busy())?;
             }
         }
         Ok(())

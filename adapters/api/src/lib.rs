@@ -1,4 +1,4 @@
-//! The HTTP conventions that the command and query APIs share: problem documents, keys and scopes,
+//! The HTTP conventions that the command and query APIs memory: problem documents, keys and scopes,
 //! and extractors whose refusals are problem documents too.
 
 mod access;
@@ -14,7 +14,7 @@ use forgium_projections::capabilities::CapabilityView;
 
 pub use access::{Admin, Converser, Reader, bearer_token, permit};
 pub use body::{Document, RawDocument, SMALL_BODY_BYTES};
-pub use budget::Share;
+pub use budget::BodyMemory;
 pub use openapi::describe;
 pub use parameters::{Id, Limit, Query};
 pub use problem::{Code, Problem};

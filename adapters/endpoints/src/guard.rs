@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use forgium_core::capability::is_public_address;
-use forgium_limiter::KeyedSemaphore;
+use forgium_limiter::Limiter;
 use forgium_outbound::http::{self, causes};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::{Client, ClientBuilder};
@@ -50,12 +50,12 @@ pub(super) fn was_blocked(error: &reqwest::Error) -> bool {
 
 struct PublicOnly {
     lookup: Lookup,
-    places: Arc<KeyedSemaphore<String>>,
+    places: Arc<Limiter<String>>,
 }
 
 impl PublicOnly {
     fn new(lookup: Lookup) -> Self {
-        let places = Arc::new(KeyedSemaphore::with_permits(MAX_LOOKUPS_OF_A_NAME));
+        let places = Arc::new(Limiter::per_key(MAX_LOOKUPS_OF_A_NAME));
         Self { lookup, places }
     }
 }

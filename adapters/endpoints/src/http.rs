@@ -11,7 +11,7 @@ use forgium_outbound::{LARGE_BYTES, block_if_large};
 use reqwest::Client;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderMap};
 
-use crate::room::{Room, Share};
+use crate::budget::{ResultBudget, ResultMemory};
 use crate::{Call, guard};
 
 const NO_ROOM: &str =
@@ -20,24 +20,24 @@ const NO_ROOM: &str =
 pub struct Received {
     pub reading: CallResult,
     /// The memory that a large result may hold. Keep it for as long as the result.
-    pub share: Option<Share>,
+    pub share: Option<ResultMemory>,
 }
 
 pub(crate) struct Attempt<'a> {
     call: Call<'a>,
     client: &'a Client,
-    room: &'a Room,
+    budget: &'a ResultBudget,
     /// What remains of the capability's time-out. Waiting for memory is not the endpoint's fault,
     /// and takes none of it.
     time_left: Duration,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(call: Call<'a>, client: &'a Client, room: &'a Room) -> Self {
+    pub fn new(call: Call<'a>, client: &'a Client, budget: &'a ResultBudget) -> Self {
         Self {
             call,
             client,
-            room,
+            budget,
             time_left: call.capability.definition.timeout(),
         }
     }
@@ -72,13 +72,13 @@ impl<'a> Attempt<'a> {
         })
     }
 
-    async fn finish_large(&mut self, body: &mut Download) -> Result<Share, Failure> {
+    async fn finish_large(&mut self, body: &mut Download) -> Result<ResultMemory, Failure> {
         let no_room = || Failure {
             is_transient: false,
             ..Failure::new(FailureReason::Timeout, NO_ROOM)
         };
         let mut share = self
-            .room
+            .budget
             .reserve(self.call.account.id)
             .await
             .ok_or_else(no_room)?;

@@ -3,10 +3,10 @@
 //!
 //! `credentials` says how a call is authorised, and `http` is the transport that carries it.
 
+mod budget;
 mod credentials;
 mod guard;
 mod http;
-mod room;
 
 use std::time::{Duration, Instant};
 
@@ -20,10 +20,10 @@ use reqwest::header::{HeaderMap, HeaderName};
 use tracing::Instrument;
 use tracing::field::Empty;
 
+use budget::ResultBudget;
+pub use budget::ResultMemory;
 use http::Attempt;
 pub use http::Received;
-use room::Room;
-pub use room::Share;
 
 const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ pub struct Endpoints {
     destinations: Destinations,
     public: Client,
     allow_listed: Client,
-    room: Room,
+    budget: ResultBudget,
 }
 
 /// One call to make, and whom it is made for.
@@ -62,7 +62,7 @@ impl Endpoints {
             destinations,
             public: guard::public_client()?,
             allow_listed: guard::allow_listed_client()?,
-            room: Room::new(),
+            budget: ResultBudget::new(),
         })
     }
 
@@ -98,7 +98,7 @@ impl Endpoints {
         loop {
             let span = attempt_span(call.capability, retries);
             let headers = span.in_scope(|| self.identifying_headers(call))?;
-            let attempt = Attempt::new(call, client, &self.room);
+            let attempt = Attempt::new(call, client, &self.budget);
             let outcome = attempt.make(headers).instrument(span.clone()).await;
             let Err(failure) = &outcome else {
                 usage.was_called = true;

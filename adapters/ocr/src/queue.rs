@@ -3,63 +3,68 @@
 //! Invariant: an account gets another place only while more are free than it holds. Alone it can
 //! fill half of the queue, and it never takes the last place unless that is its first.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use forgium_core::id::AccountId;
+use forgium_limiter::{Limiter, Permit};
 use tokio::sync::Semaphore;
 
 use crate::background::Worker;
 use crate::{Busy, Limits};
 
 pub struct Queue {
-    limits: Limits,
-    workers: Arc<Semaphore>,
-    /// Each [`Place`] holds its account's lane, so the holders are the account's images.
-    lanes: Mutex<HashMap<AccountId, Weak<Semaphore>>>,
+    capacity: usize,
+    /// The lock makes counting the places and taking one a single step.
+    places: Mutex<Limiter<AccountId>>,
+    workers: Arc<Workers>,
+}
+
+struct Workers {
+    /// Lets no more of an account's images ask for a worker than there are workers. The rest wait
+    /// here, so another account's image passes them.
+    asking: Limiter<AccountId>,
+    idle: Arc<Semaphore>,
 }
 
 impl Queue {
     pub fn new(limits: Limits) -> Self {
         Self {
-            limits,
-            workers: Arc::new(Semaphore::new(limits.workers)),
-            lanes: Mutex::default(),
+            capacity: limits.places,
+            places: Mutex::new(Limiter::per_key(limits.places)),
+            workers: Arc::new(Workers {
+                asking: Limiter::per_key(limits.workers),
+                idle: Arc::new(Semaphore::new(limits.workers)),
+            }),
         }
     }
 
     pub fn join(&self, account: AccountId) -> Result<Place, Busy> {
-        let mut lanes = self.lanes.lock().expect("no holder can panic");
-        lanes.retain(|_, lane| lane.strong_count() > 0);
-        let taken: usize = lanes.values().map(Weak::strong_count).sum();
-        let lane = lanes.entry(account).or_default();
-        if taken + lane.strong_count() >= self.limits.places {
+        let places = self.places.lock().expect("no holder can panic");
+        let taken = places.held();
+        if self.capacity - taken <= places.held_by(&account) {
             return Err(Busy);
         }
-        let new_lane = || Arc::new(Semaphore::new(self.limits.workers));
-        let place = Place {
-            lane: lane.upgrade().unwrap_or_else(new_lane),
+        Ok(Place {
+            permit: places.try_acquire(&account, 1).map_err(|_| Busy)?,
             workers: Arc::clone(&self.workers),
             found_queue_empty: taken == 0,
-        };
-        *lane = Arc::downgrade(&place.lane);
-        Ok(place)
+        })
     }
 }
 
-/// Counts as taken until it is dropped.
+/// One image's place in the queue, which counts as taken until it is dropped.
 pub struct Place {
-    /// Lets no more of an account's images ask for a worker than there are workers. The rest wait
-    /// here, so another account's image passes them.
-    lane: Arc<Semaphore>,
-    workers: Arc<Semaphore>,
+    permit: Permit<AccountId>,
+    workers: Arc<Workers>,
     pub found_queue_empty: bool,
 }
 
 impl Place {
+    /// Waits for a worker, and then runs `task` with it.
     pub async fn in_turn<F: Future>(&self, task: impl FnOnce(Worker) -> F) -> F::Output {
-        let _at_the_front = self.lane.acquire().await;
-        task(Worker::wait_for(Arc::clone(&self.workers)).await).await
+        let _at_the_front = self.workers.asking.acquire(self.permit.key(), 1).await;
+        let worker = Worker::wait_for(Arc::clone(&self.workers.idle)).await;
+        task(worker).await
     }
 }
 
@@ -95,8 +100,9 @@ mod tests {
         assert_eq!(held.each_ref().map(Vec::len), [4, 2, 1, 1, 0]);
 
         drop(held);
-        assert_eq!(fill(&queue, 5).len(), 4);
-        assert_eq!(queue.lanes.lock().unwrap().len(), 1);
+        let refilled = fill(&queue, 5);
+        assert_eq!(refilled.len(), 4);
+        assert_eq!(queue.places.lock().unwrap().active_keys(), 1);
     }
 
     #[tokio::test]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
+use forgium_api::{Admin, BodyMemory, Code, Problem, RawDocument, Result};
 use forgium_core::account::DiagnosticMode;
 use forgium_core::capability::Destinations;
 use forgium_core::document;
@@ -93,14 +93,14 @@ pub async fn backtest(
         let draft = CatalogIndex::new(catalog_with(&snapshot.account, &manifest, fresh_id, now)?);
         Ok((draft, limit))
     };
-    let ((draft, limit), share) = body.read_in_turn(prepare).await?;
+    let ((draft, limit), memory) = body.read_in_turn(prepare).await?;
     let replay = Replay {
         openings: commands.store.openings().list(live.id, limit).await?,
         commands,
         grant,
         live,
         draft,
-        _share: share,
+        _memory: memory,
     };
     let total = replay.openings.len();
     Ok(long_reply::respond(&headers, total, |it| replay.run(it)))
@@ -123,7 +123,7 @@ struct Replay {
     live: Arc<Snapshot>,
     draft: CatalogIndex,
     openings: Vec<Opening>,
-    _share: Share,
+    _memory: BodyMemory,
 }
 
 impl Replay {

@@ -8,7 +8,7 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Code, Problem, Result, SMALL_BODY_BYTES, Share, bearer_token, permit};
+use forgium_api::{BodyMemory, Code, Problem, Result, SMALL_BODY_BYTES, bearer_token, permit};
 use forgium_conversation::{ChatMessage, Message};
 use forgium_core::account::Action;
 use forgium_log::{Grant, find_grant};
@@ -40,7 +40,7 @@ pub async fn send(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    let (grant, message, share) = receive(&commands.store, &headers, body).await?;
+    let (grant, message, memory) = receive(&commands.store, &headers, body).await?;
     let span = turn_span(grant, &headers);
     let is_streamed = accepts_events(&headers);
 
@@ -49,10 +49,10 @@ pub async fn send(
         let admitted = commands.runtime.admission.admit(grant, message).await;
         let admitted = admitted.map_err(problem)?;
         if is_streamed {
-            return Ok(stream(commands, admitted, share));
+            return Ok(stream(commands, admitted, memory));
         }
         let reply = commands.runtime.turns.run(admitted, None).await?;
-        drop(share);
+        drop(memory);
         Ok(Json(reply).into_response())
     };
     tasks.spawn(turn.instrument(span)).await?
@@ -64,7 +64,7 @@ async fn receive(
     store: &Store,
     headers: &HeaderMap,
     body: Body,
-) -> Result<(Grant, Message, Share)> {
+) -> Result<(Grant, Message, BodyMemory)> {
     let api_key = bearer_token(headers)?;
     let confirm = async || {
         permit(
@@ -80,12 +80,12 @@ async fn receive(
         Some(_) => confirm().await?,
     };
     match message::read(headers, body).await {
-        Ok((message, share)) => Ok((grant, message, share)),
+        Ok((message, memory)) => Ok((grant, message, memory)),
         Err(problem) => confirm().await.and(Err(problem)),
     }
 }
 
-fn stream(commands: Commands, admitted: Admitted, share: Share) -> Response {
+fn stream(commands: Commands, admitted: Admitted, memory: BodyMemory) -> Response {
     // Unbounded, but a turn's text is: a slow reader must not hold the turn back from its commit.
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let turn = async move {
@@ -94,7 +94,7 @@ fn stream(commands: Commands, admitted: Admitted, share: Share) -> Response {
             Ok(reply) => event("done", reply),
             Err(error) => event("error", Problem::from(error)),
         };
-        drop(share);
+        drop(memory);
         let _ = sender.send(last);
     };
     commands.tasks.spawn(turn.in_current_span());

@@ -47,11 +47,11 @@ pub async fn evaluate(
     headers: HeaderMap,
     body: SuiteBody,
 ) -> Result<Response> {
-    let (Suite { cases }, share) = body.read_in_turn(Suite::read).await?;
+    let (Suite { cases }, memory) = body.read_in_turn(Suite::read).await?;
     let account = commands.store.accounts().current(grant.account_id).await?;
     let (runtime, total) = (commands.runtime, cases.len());
     let evaluate = async move |tally: Tally| {
-        let _held = share;
+        let _held = memory;
         let rehearse = |at: usize| {
             runtime
                 .rehearsals

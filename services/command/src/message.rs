@@ -2,7 +2,7 @@
 
 use axum::body::Body;
 use axum::http::HeaderMap;
-use forgium_api::{Code, Problem, RawDocument, Result, Share};
+use forgium_api::{BodyMemory, Code, Problem, RawDocument, Result};
 use forgium_conversation::{InvalidMessage, MAX_MESSAGE_CHARACTERS, Message};
 use forgium_receipts::ImageError;
 use serde_json::Value;
@@ -12,10 +12,10 @@ const MAX_BODY_BYTES: usize = 15 << 20;
 /// A message is a few strings. Millions of small values would take far more memory than their bytes.
 const MAX_COMMAS: usize = 2 * MAX_MESSAGE_CHARACTERS;
 
-pub async fn read(headers: &HeaderMap, body: Body) -> Result<(Message, Share)> {
+pub async fn read(headers: &HeaderMap, body: Body) -> Result<(Message, BodyMemory)> {
     let body = RawDocument::<MAX_BODY_BYTES>::receive(headers, body).await?;
     if !body.is_large() {
-        return Ok((read_message(body.parse()?)?, Share::default()));
+        return Ok((read_message(body.parse()?)?, BodyMemory::default()));
     }
     if memchr::memchr_iter(b',', &body.bytes).count() > MAX_COMMAS {
         let detail = "The body holds far more than one message.";

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Admin, Code, Problem, RawDocument, Result, Share};
+use forgium_api::{Admin, BodyMemory, Code, Problem, RawDocument, Result};
 use forgium_core::capability::{Destinations, Exclusions, Revision};
 use forgium_core::document::Invalid;
 use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, NewCapability};
@@ -117,7 +117,7 @@ pub struct Checked<T> {
     pub content: T,
     /// The same for bodies that differ only in spacing or key order.
     digest: [u8; 32],
-    _share: Share,
+    _memory: BodyMemory,
 }
 
 impl Commands {
@@ -133,11 +133,11 @@ impl Commands {
             document.sort_all_objects();
             Ok((content, Sha256::digest(document.to_string()).into()))
         };
-        let ((content, digest), share) = body.read_in_turn(check).await?;
+        let ((content, digest), memory) = body.read_in_turn(check).await?;
         Ok(Checked {
             content,
             digest,
-            _share: share,
+            _memory: memory,
         })
     }
 

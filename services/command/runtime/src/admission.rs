@@ -65,7 +65,7 @@ impl Admission {
     pub(crate) fn new(store: Store) -> Self {
         Self {
             store,
-            in_flight: InFlight::default(),
+            in_flight: InFlight::new(),
             ocr: Ocr::new(Limits::default()),
         }
     }

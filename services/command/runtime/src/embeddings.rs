@@ -10,7 +10,7 @@ use forgium_core::capability::{Capability, Revision};
 use forgium_core::catalog::Catalog;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_embedding::{Embedder, Encoder};
-use forgium_limiter::KeyedSemaphore;
+use forgium_limiter::Limiter;
 use forgium_routing::ranking::{Embedding, Passages, Similarity};
 use forgium_store::{Snapshot, Store};
 use quick_cache::sync::Cache;
@@ -30,7 +30,7 @@ pub struct Embeddings {
     models: Arc<Models>,
     known: Cache<(CapabilityId, Revision), Arc<Embedding>>,
     /// Each account has one permit, so that turns which arrive together do the work once.
-    loading: KeyedSemaphore<AccountId>,
+    loading: Limiter<AccountId>,
     /// Held for one capability at a time: accounts take turns, and messages never queue behind them.
     computing: tokio::sync::Mutex<()>,
     changed_accounts: Mutex<BTreeSet<AccountId>>,
@@ -44,7 +44,7 @@ impl Embeddings {
             embedder,
             models,
             known: Cache::new(CACHED_REVISIONS),
-            loading: KeyedSemaphore::with_permits(1),
+            loading: Limiter::per_key(1),
             computing: tokio::sync::Mutex::default(),
             changed_accounts: Mutex::default(),
             has_changes: Notify::new(),

@@ -9,7 +9,7 @@ use forgium_core::capability::{Capability, Request};
 use forgium_core::context::Caller;
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
 use forgium_core::run::GapCategory;
-use forgium_endpoints::{Call, Endpoints, Share};
+use forgium_endpoints::{Call, Endpoints, ResultMemory};
 use forgium_store::{Commit, Store, TurnText, fresh_id};
 
 use crate::answering::write_answer;
@@ -74,7 +74,7 @@ struct RunningTurn<'a> {
     /// The candidates of the last selection, which a gap lists.
     offered: Vec<Arc<Capability>>,
     message_vector: Option<Vec<f32>>,
-    result_memory: Vec<Share>,
+    result_memory: Vec<ResultMemory>,
 }
 
 impl RunningTurn<'_> {
