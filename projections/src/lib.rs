@@ -25,14 +25,14 @@ pub struct Fact<'a> {
 
 pub struct Table {
     pub name: &'static str,
-    /// It names no schema, so that a rebuild can run it in another one.
+    /// The SQL that creates the table. It names no schema, so a rebuild can run it in another one.
     pub definition: &'static str,
 }
 
 /// Read models that share a checkpoint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Group {
-    /// From permanent events alone, so that runs never queue in front of them.
+    /// These views are built from permanent events alone, so a backlog of runs cannot delay them.
     Catalog,
     Activity,
 }
@@ -60,7 +60,8 @@ impl Group {
                     settings::fold(transaction, fact).await?;
                 }
             }
-            // A table at a time. Sweeps can go last, since they name only earlier positions.
+            // Events are folded a table at a time. Sweeps can go last, since they name only earlier
+            // positions.
             Self::Activity => {
                 runs::fold(transaction, facts).await?;
                 gaps::fold(transaction, facts).await?;

@@ -107,7 +107,7 @@ pub struct RunView {
     pub capability_trace: CapabilityTrace,
 }
 
-/// `None` also for a run from before `oldest`.
+/// A run from before `oldest` has expired, and is not found.
 pub async fn find(
     db: impl PgExecutor<'_>,
     account_id: AccountId,

@@ -60,7 +60,7 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
             .map_err(|error| Problem::with_faults(Code::InvalidRequest, fault(error)))
     }
 
-    /// Such a body takes long enough to parse that it would hold up other requests.
+    /// Whether parsing the body would take long enough to hold up other requests.
     pub fn is_large(&self) -> bool {
         self.bytes.len() > SMALL_BODY_BYTES
     }

@@ -64,7 +64,7 @@ impl Embedder {
         self.if_loaded()
     }
 
-    /// For work that is better with the model, but no reason to load it.
+    /// Gives the model only if it is loaded already, for work that does not justify loading it.
     pub fn if_loaded(&self) -> Option<&Encoder> {
         self.0.loaded.get()
     }

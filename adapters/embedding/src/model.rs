@@ -14,7 +14,8 @@ const TOKENIZER: &str = "tokenizer.json";
 const WEIGHTS: &str = "model.safetensors";
 pub const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 
-/// What the default model was trained on. Attention costs the square of it.
+/// The default model was trained on texts of this length. The cost of attention grows with its
+/// square.
 const MAX_TOKENS: usize = 128;
 /// More than `MAX_TOKENS` can cover, so the rest of a long text is not even tokenised.
 const MAX_BYTES: usize = 2_000;

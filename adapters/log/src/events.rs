@@ -74,7 +74,7 @@ impl FromRow<'_, PgRow> for Recorded {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Selection {
     Everything,
-    /// Runs cannot queue in front of these.
+    /// Only the permanent events, so that a backlog of runs cannot delay them.
     Permanent,
 }
 
@@ -151,7 +151,7 @@ pub async fn account_feed(
     oldest: Timestamp,
     limit: i64,
 ) -> Result<(Vec<Recorded>, bool)> {
-    // Row comparisons, so that the planner walks the account's index and not the whole log's.
+    // Row comparisons make the planner walk the account's index and not the whole log's.
     let sql = select_events!(
         "WHERE (account_id, position) > ($1, $2) AND account_id <= $1
            AND (stream = account_id OR at >= $3)

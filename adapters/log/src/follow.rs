@@ -107,7 +107,7 @@ impl Follower {
     /// Waits until it has handled every event that the account had when this was called.
     pub async fn wait_for(self, db: &Database, account_id: AccountId) -> Result<()> {
         let sql = match self.selection {
-            // A row comparison, so that the planner walks the account's index and not the log's.
+            // The row comparison makes the planner walk the account's index and not the log's.
             Selection::Everything => {
                 "SELECT position, (SELECT position FROM checkpoints WHERE follower = $2) AS reached FROM events
                  WHERE (account_id, position) > ($1, 0) AND account_id <= $1

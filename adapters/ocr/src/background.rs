@@ -29,7 +29,7 @@ impl Worker {
         let (sender, result) = oneshot::channel();
         let permit = Arc::clone(&self.0);
         thread::Builder::new().name("ocr".into()).spawn(move || {
-            // Elsewhere a priority belongs to the whole process.
+            // On other systems a priority belongs to the whole process, and not to a thread.
             if cfg!(target_os = "linux") {
                 give_way(None);
             }

@@ -57,7 +57,7 @@ pub struct Limits {
     pub workers: usize,
     /// Images that may be waiting or worked on. One account can take half.
     pub places: usize,
-    /// For waiting and reading together.
+    /// The time allowed for waiting and reading together.
     pub deadline: Duration,
 }
 
@@ -121,7 +121,7 @@ pub struct Job {
 impl Job {
     /// An image without text gives a document without any.
     pub async fn read(self) -> Result<Document, Unreadable> {
-        // A lone image borrows a second core. A backlog never does.
+        // An image that found the queue empty runs both passes at once, on a second core.
         let at_once = if self.place.found_queue_empty { 2 } else { 1 };
         self.work(async move |worker, image| {
             let renditions = worker.run(move || renditions(&image)).await?;

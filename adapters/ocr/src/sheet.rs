@@ -8,7 +8,7 @@ use crate::contrast::{self, percentile};
 const INK_BELOW: u8 = 140;
 const MAX_TILT_DEGREES: i16 = 20;
 const STEPS_A_DEGREE: i16 = 4;
-/// Enough edges to find the tilt by.
+/// This many edges are enough to find the tilt.
 const MAX_SAMPLES: usize = 20_000;
 /// Lines are measured in upright strips, so that columns need not line up with each other.
 const STRIPS: u32 = 10;
@@ -20,7 +20,7 @@ const MAX_RENDERED_SIDE: f32 = 16_000.0;
 
 #[derive(Clone, Copy)]
 pub struct Style {
-    /// Of a usual line of text, in pixels.
+    /// The height of a usual line of text, in pixels.
     pub line_height: f32,
     /// A blur of this many pixels joins the dots of a thermal or dot-matrix printer.
     pub softness: f32,

@@ -71,7 +71,8 @@ async fn work<S: Statement>(db: Database, statement: S, mut queue: mpsc::Receive
             }
             Ok(Err(error)) => Error::from(error).to_string(),
             Err(_) => {
-                // Otherwise each later batch would wait out the same time-out in turn.
+                // The queued jobs fail too, or each later batch would wait out the same time-out in
+                // turn.
                 waiters
                     .extend(std::iter::from_fn(|| queue.try_recv().ok()).map(|(_, waiter)| waiter));
                 "the database did not answer in time".to_owned()

@@ -63,7 +63,7 @@ impl Conversations {
         })
     }
 
-    /// Stops at the limit, so that a long conversation costs no more than a short one.
+    /// Counting stops at the rate limit, so that a long conversation costs no more than a short one.
     async fn count_turns(&self, thread: Thread, since: Timestamp) -> Result<usize> {
         let sql = "
             SELECT count(*) FROM (

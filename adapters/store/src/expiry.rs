@@ -27,7 +27,7 @@ impl Expiry {
     /// The longest run of the account's expiring events that are all past retention, if any are.
     pub async fn expired_events(&self, account_id: AccountId) -> Result<Option<RetentionSwept>> {
         let before = self.retention.oldest_event();
-        // Row comparisons, so that the planner walks the account's index and not the whole log's.
+        // Row comparisons make the planner walk the account's index and not the whole log's.
         let sql = "
             SELECT position FROM events
             WHERE account_id >= $1 AND stream IS DISTINCT FROM account_id AND at < $2

@@ -69,7 +69,7 @@ impl Catalog {
     /// The catalogue that there would be if nothing were withheld.
     #[must_use]
     pub fn with_withheld(&self) -> Self {
-        // These go first, and so win a tie with a capability that selection has turned down.
+        // The withheld ones go first, so they win a tie with one that selection has turned down.
         let withheld = self.withheld.iter().map(|(capability, _)| capability);
         Self {
             eligible: withheld.chain(&self.eligible).cloned().collect(),

@@ -28,7 +28,7 @@ use utoipa::openapi::Ref;
 use crate::long_reply::{self, Tally};
 use crate::{Commands, still_administers};
 
-/// A manifest, and room for what surrounds it.
+/// The limit allows for a manifest and the fields around it.
 type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
 
 #[derive(ToSchema)]

@@ -86,7 +86,8 @@ async fn receive(
 }
 
 fn stream(commands: Commands, admitted: Admitted, memory: BodyMemory) -> Response {
-    // Unbounded, but a turn's text is: a slow reader must not hold the turn back from its commit.
+    // The channel is unbounded, so that a slow reader cannot hold the turn back from its commit. A
+    // turn's text is bounded, which bounds the channel too.
     let (sender, mut receiver) = mpsc::unbounded_channel();
     let turn = async move {
         let send = |progress| _ = sender.send(progress_event(progress));

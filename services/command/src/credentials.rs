@@ -1,4 +1,4 @@
-//! The tokens that endpoints demand. They go in and never come out.
+//! The secrets that endpoints demand. They can be stored and deleted, and never read back.
 
 use axum::Json;
 use axum::extract::State;

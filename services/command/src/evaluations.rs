@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use crate::Commands;
 use crate::long_reply::{self, Tally};
 
-/// Twice a suite's file, which leaves out the fields that are null here.
+/// The body may be twice as large as a suite's file, because it spells out the fields that are null.
 type SuiteBody = RawDocument<{ 2 * MAX_SUITE_BYTES }>;
 
 #[derive(ToSchema)]

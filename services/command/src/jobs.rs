@@ -26,7 +26,7 @@ pub async fn run_jobs(store: Store) {
     };
     let sweeping = async {
         let interval = sweep_interval(store.retention());
-        // Soon after the start too, or a node that is restarted often would never sweep.
+        // The first sweep comes soon, or a node that is restarted often would never sweep.
         tokio::time::sleep(interval.min(LONGEST_WAIT_FOR_THE_FIRST_SWEEP)).await;
         loop {
             match sweep(&store, |_| {}).await {

@@ -22,7 +22,7 @@ use crate::sse::{UNBUFFERED, accepts_events, event};
 
 const BETWEEN_EVENTS: Duration = Duration::from_millis(500);
 const BETWEEN_LINE_BREAKS: Duration = Duration::from_secs(10);
-/// Of one request, so that requests share the runtime's seats.
+/// One request works on only this many items at once, so that others can run beside it.
 const ITEMS_AT_ONCE: usize = 4;
 
 /// Counts the items of work that are finished.
@@ -39,7 +39,8 @@ impl Tally {
         let counted = |position| {
             let work = work(position);
             async move {
-                // The built-in engine may never wait, and would hold its thread from turns.
+                // The built-in engine may never await, so without this it would keep turns off this
+                // thread.
                 tokio::task::yield_now().await;
                 let result = work.await;
                 self.0.fetch_add(1, Ordering::Relaxed);

@@ -7,7 +7,7 @@ use forgium_conversation::{InvalidMessage, MAX_MESSAGE_CHARACTERS, Message};
 use forgium_receipts::ImageError;
 use serde_json::Value;
 
-/// Room for a 10 MiB image in line-wrapped base64.
+/// This is enough for a 10 MiB image in line-wrapped base64.
 const MAX_BODY_BYTES: usize = 15 << 20;
 /// A message is a few strings. Millions of small values would take far more memory than their bytes.
 const MAX_COMMAS: usize = 2 * MAX_MESSAGE_CHARACTERS;

@@ -115,7 +115,7 @@ pub async fn validate(
 
 pub struct Checked<T> {
     pub content: T,
-    /// The same for bodies that differ only in spacing or key order.
+    /// Bodies that differ only in spacing or key order have the same digest.
     digest: [u8; 32],
     _memory: BodyMemory,
 }

@@ -12,7 +12,7 @@ const LOCK: &str = "SELECT pg_advisory_lock(hashtext('forgium sweep'))";
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Swept {
-    /// Those that lost events.
+    /// How many accounts had events deleted.
     pub accounts: u64,
     pub events: u64,
     pub messages: u64,
@@ -29,7 +29,7 @@ pub async fn sweep(store: &Store, on_progress: impl Fn(Swept)) -> Result<Swept> 
     }
     store.expiry().delete_bookkeeping().await?;
 
-    // One account's trouble is reported, but keeps no other account's data past its time.
+    // A failure in one account is reported, but the other accounts are still swept.
     let mut outcome = Ok(());
     for account in store.provisioning().accounts().await? {
         let swept = sweep_account(store, account.account_id, &mut total, &on_progress).await;

@@ -42,7 +42,7 @@ struct Relay {
 }
 
 impl Handler for Relay {
-    /// A new connection each time, so that nothing of a failed page is still buffered in the old.
+    /// Connects anew each time, because the old connection may still buffer part of a failed page.
     async fn prepare(&mut self) -> Result<()> {
         self.broker = None;
         let servers = &self.settings.servers;

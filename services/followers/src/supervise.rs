@@ -7,7 +7,7 @@ use std::time::Duration;
 use forgium_log::{Claim, Database, Follower, Result, Wakeups};
 use opentelemetry::KeyValue;
 
-/// Runs wake nobody, so this is also how large a busy follower's batches grow.
+/// A turn does not wake the followers, so this also decides how large a busy one's batches grow.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const RETRY_DELAY: Duration = Duration::from_millis(500);
 /// A shorter page means that the follower has nearly caught up, and may as well let events gather.

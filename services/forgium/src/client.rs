@@ -41,7 +41,7 @@ impl ClientSettings {
     pub fn client(&self) -> Result<Client> {
         let url = http_url("FORGIUM_AGENT_BASE_URL", &self.agent_base_url)?;
         let http = reqwest::Client::builder();
-        // A proxy is for getting out. It has no business seeing a key for this machine.
+        // A request to this machine skips the proxy, which would otherwise see its API key.
         let http = if is_loopback(&url) {
             http.no_proxy()
         } else {

@@ -33,7 +33,7 @@ pub fn print(line: impl Display) -> Result<()> {
     }
 }
 
-/// Prints a line on standard error, where a failure has nobody to be told to.
+/// Prints a line on standard error. A failure is ignored, since there is nowhere to report it.
 pub fn inform(line: impl Display) {
     let _ = writeln!(std::io::stderr(), "{}", harmless(&line.to_string()));
 }

@@ -18,7 +18,7 @@ use tokio_io_timeout::TimeoutStream;
 
 /// Also how long an idle connection is kept.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
-/// For a client that takes none of its reply.
+/// How long a client may go without reading any of its reply.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(30);
 /// Twice the turns that a node takes, so that a refusal still gets through. Others wait in the
 /// backlog.

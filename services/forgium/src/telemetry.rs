@@ -58,7 +58,7 @@ impl Telemetry {
             .with(spans)
             .with(wanted)
             .try_init()?;
-        // Not its message, which can quote the text that was being read.
+        // A panic's message is not logged, because it can quote the text that was being read.
         std::panic::set_hook(Box::new(|panic| {
             tracing::error!(at = panic.location().map(display), "a task panicked");
         }));

@@ -19,7 +19,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::Queries;
 use crate::diagnostics::message_mode;
 
-/// The newest so many are grouped, in about 16 MB beside their messages.
+/// Only this many of the newest gaps are grouped, which takes about 16 MB beside their messages.
 const MAX_GAPS: i64 = 2_000;
 const MAX_LABEL_CHARACTERS: usize = 120;
 

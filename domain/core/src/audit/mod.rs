@@ -15,7 +15,7 @@ use crate::context::{self, Jwks, PrivateKey};
 use crate::event::Version;
 use crate::id::AccountId;
 
-/// Signed into the message, so that an entry's signature cannot pass for a checkpoint.
+/// This is part of the signed message, so that an entry's signature cannot pass for a checkpoint.
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 enum Purpose {

@@ -67,7 +67,7 @@ pub struct Capability {
 /// every value: the manifest check makes that unreachable, and this makes it safe.
 #[derive(Debug, Default)]
 struct Compiled {
-    /// Also `None` for a schema with large patterns.
+    /// This is also `None` when the schema's patterns are too large to keep compiled.
     input: OnceLock<Option<Validator>>,
     output: OnceLock<Option<Validator>>,
     exclusions: OnceLock<Exclusions>,

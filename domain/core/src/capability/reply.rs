@@ -22,7 +22,7 @@ pub enum CallResult {
 pub struct Failure {
     pub reason: FailureReason,
     pub detail: String,
-    /// Places in the reply.
+    /// Where the reply breaks its contract.
     pub faults: Vec<Fault>,
     pub is_transient: bool,
 }

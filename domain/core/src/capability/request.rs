@@ -13,7 +13,8 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
-/// Servers refuse far less. A name is repeated for each item, so a URL can outgrow its arguments.
+/// Servers refuse URLs far shorter than this. The limit is needed because a list repeats its name
+/// for each item, so a URL can outgrow its arguments.
 const MAX_URL_BYTES: usize = 32 << 10;
 
 /// It holds the user's values, so it has no `Debug`.

@@ -21,7 +21,7 @@ const MAX_REPORT_BYTES: usize = 1 << 20;
 struct Report {
     invalid: Invalid,
     bytes: usize,
-    /// Also counts the faults that there was no room to list.
+    /// This count includes the faults that did not fit in the report.
     found: usize,
 }
 

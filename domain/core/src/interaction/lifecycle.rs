@@ -6,7 +6,7 @@ use crate::event::{
 use crate::pseudonym::Pseudonym;
 use crate::time::Timestamp;
 
-/// The host's word on how an operation ended.
+/// The host's report of how an operation ended.
 #[derive(Clone, Copy)]
 pub struct Report {
     pub subject: Pseudonym,

@@ -190,7 +190,7 @@ fn check_numbers(node: &Node<'_>) {
     }
 }
 
-/// For the fields whose strings and keys no other check reads.
+/// Refuses a NUL in the fields whose strings and keys no other check reads.
 fn check_no_nul(node: &Node<'_>) {
     let has_nul = |text: &str| text.contains('\0');
     let is_at_fault = match node.value {

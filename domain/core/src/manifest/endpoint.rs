@@ -1,4 +1,5 @@
-//! The fields that say how a capability is called: URL, authentication, headers and patience.
+//! The fields that say how a capability is called: URL, authentication, headers, timeout and
+//! retries.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -89,7 +90,7 @@ fn check_url(node: &Node<'_>, input: Option<&Value>, destinations: &Destinations
 }
 
 fn check_placeholders(node: &Node<'_>, written: &str, input: Option<&Value>) {
-    // The scheme, the empty piece between its slashes, and the host.
+    // A URL split at "/" starts with the scheme, an empty piece and the host.
     const PIECES_BEFORE_THE_PATH: usize = 3;
 
     let (path, query) = written.split_once('?').unwrap_or((written, ""));

@@ -9,7 +9,7 @@ use super::{count_patterns, type_of};
 use crate::document::{Fields, Node};
 
 pub const MAX_DEPTH: usize = 12;
-/// A name is read again for every value under it.
+/// Property names are bounded, because validation reads a name again for every value under it.
 const MAX_NAME_CHARACTERS: usize = 256;
 const INPUT_ONLY: [&str; 4] = ["oneOf", "anyOf", "not", "pattern"];
 
@@ -46,7 +46,7 @@ pub fn check(schema: &Node<'_>, dialect: Dialect) {
 struct Place<'a> {
     dialect: Dialect,
     depth: usize,
-    /// How many the whole schema has.
+    /// How many patterns the whole schema has.
     patterns: usize,
     /// Inside a composition keyword: the bounded schema that this one only adds conditions to.
     narrows: Option<&'a Value>,

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::document::{Fault, any_scalar, is_unwieldy_number, member_pointer};
 
 const MAX_REPORTED_FAULTS: usize = 50;
-/// For all the patterns of one schema.
+/// The memory that all the patterns of one schema may compile to.
 const MAX_COMPILED_PATTERN_BYTES: usize = 4 << 20;
-/// The same, for a schema that is kept compiled. An account has 1,000.
+/// The limit for a schema that stays compiled is lower, because an account may have 1,000 of them.
 const MAX_KEPT_PATTERN_BYTES: usize = 128 << 10;
 /// The library gathers every fault before it gives one, and each may copy part of the schema. So
 /// all are asked for only while the number of values times the schema's bytes stays under this.
@@ -103,7 +103,8 @@ impl Validator {
     }
 }
 
-/// In a schema written as compact JSON. A look-alike in a `default` only makes it count too many.
+/// Counts the patterns of a schema that is written as compact JSON. A look-alike in a `default` can
+/// only make the count too high.
 pub fn count_patterns(written: &str) -> usize {
     written.matches(r#""pattern":""#).count()
 }

@@ -31,7 +31,8 @@ use capability::Converter;
 use note::Notes;
 use operation::Operation;
 
-/// How many fields one schema may have. The next is tried when the manifest outgrows its limit.
+/// How many fields one schema may have. Each budget is tried in turn until the manifest fits its
+/// limit.
 const FIELD_BUDGETS: [usize; 4] = [1_000, 300, 100, 40];
 /// Leaves room for the descriptions and examples that an integrator adds afterwards.
 const MAX_PRINTED_BYTES: usize = MAX_MANIFEST_BYTES / 8 * 7;

@@ -61,7 +61,7 @@ impl Notes {
         self.notes.extend(other.notes);
     }
 
-    /// Fields that share a fate share a note.
+    /// Fields that are changed or left out for the same reason share one note.
     fn group(&mut self, kind: NoteKind, field: &str, message: &str) {
         let is_same = |note: &&mut Note| note.kind == kind && note.message == message;
         match self.notes.iter_mut().find(is_same) {

@@ -5,7 +5,7 @@ use forgium_core::redaction::is_secret_name;
 use super::naming::words;
 use super::shape::{Kind, Shape};
 
-/// Secret wherever they stand in a name, as in `password_hash`.
+/// These words mark a secret wherever they stand in a name, as in `password_hash`.
 const SECRET_WORDS: [&str; 13] = [
     "contrasena",
     "cookie",

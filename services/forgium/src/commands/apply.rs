@@ -39,7 +39,7 @@ pub struct Apply {
 
 #[derive(Deserialize)]
 struct Checked {
-    /// Such as a credential that is not stored yet.
+    /// What would still stop an import, such as a credential that is not stored yet.
     #[serde(default)]
     warnings: Vec<String>,
 }
@@ -57,7 +57,7 @@ impl Apply {
             Err(faults) => return report_faults(&self.file, &faults, output),
         };
         let client = self.api.client()?;
-        // What only the service can judge is judged for the whole file before anything changes.
+        // The service checks the whole file before anything changes, since only it knows some rules.
         let check = client.request(Method::POST, "/v1/capabilities/validate");
         let check = check.header(CONTENT_TYPE, "application/json").body(bytes);
         for warning in client.json::<Checked>(check).await?.warnings {
@@ -81,7 +81,7 @@ impl Apply {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Text for people gives up standard output to whatever is for programs.
+    /// Text for people goes to standard error when standard output carries something for programs.
     fn tell(&self, text: String, output: Output) -> Result<()> {
         match output.json || self.env {
             true => inform(text),
@@ -185,7 +185,7 @@ fn diff(plan: &Plan) -> String {
     lines.join("\n")
 }
 
-/// None for a capability that a dry run has not created.
+/// The lines that a host pins. A capability that a dry run has not created has none.
 fn pins(step: &Step) -> impl Iterator<Item = String> {
     step.live.iter().flat_map(|live| {
         let prefix = format!("FORGIUM_{}_CAPABILITY", live.capability.name.to_uppercase());

@@ -48,7 +48,8 @@ impl Dev {
         let mut node = Node::start(&settings, &Role::ALL, || kept_master_key(&dir)).await?;
         let commands = node.commands.as_ref().expect("the command role is running");
         let login = log_in(&dir, &commands.store).await?;
-        // Or the first question would wait for the download. Offline, ranking is by words alone.
+        // The embedding model is loaded now, so that the first question does not wait for its
+        // download. Offline, ranking is by words alone.
         commands.runtime.embeddings.embedder().load().await;
         let base_url = node.base_url.clone();
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&base_url);
@@ -95,7 +96,7 @@ async fn start_private_servers(
         nats = Nats::start(&dir.join("nats")).await?;
         settings.nats_url = nats.as_ref().map(Nats::url);
     }
-    // For operator commands, since the port changes with each start.
+    // Operator commands read the URL from this file, since the port changes with each start.
     if let Some(postgres) = &postgres {
         dir.write("database-url", &postgres.url())?;
     }

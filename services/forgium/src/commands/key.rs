@@ -76,7 +76,7 @@ impl Key {
     }
 }
 
-/// JSON with or without `--json`, since the next step is nearly always a script.
+/// Prints JSON with or without `--json`, since the next step is nearly always a script.
 pub fn report_issued(output: Output, issued: &IssuedKey) -> Result<()> {
     let api_key = issued.api_key.expose_secret();
     let data =

@@ -60,7 +60,7 @@ impl StorageSettings {
         }
     }
 
-    /// For operator commands, with `FORGIUM_MASTER_KEY`.
+    /// Opens the store for an operator command, with `FORGIUM_MASTER_KEY`.
     pub async fn store(&self) -> Result<Store> {
         self.open(self.database()?, &master_key(MASTER_KEY)?).await
     }

@@ -16,7 +16,7 @@ const NAME: &str = "response_template";
 const WHOLE_RESULT: &str = "result";
 /// Maps a decimal to the digits that the host wrote. No template can spell this name.
 const DIGITS: &str = "original digits";
-/// The engine charges a step for each 64 bytes that it makes too, so this is also 13 MB of memory.
+/// The engine also charges a step for each 64 bytes that it makes, so this bounds memory at 13 MB.
 const MAX_STEPS: u64 = 200_000;
 const MAX_OUTPUT_BYTES: usize = 256 << 10;
 

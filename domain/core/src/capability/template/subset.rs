@@ -50,7 +50,8 @@ const FILTERS: [&str; 33] = [
     "unique",
     "upper",
 ];
-/// They nest values. `map` takes a filter's name as text, so it could still reach them.
+/// These filters put one value inside another. They are removed from the engine, because `map` takes
+/// a filter's name as text and could otherwise still reach them.
 pub const NESTING_FILTERS: [&str; 5] = ["batch", "chain", "groupby", "slice", "zip"];
 
 static CONVERSION: LazyLock<Regex> =
@@ -69,7 +70,7 @@ pub fn format(
     filters::format(state, text, values)
 }
 
-/// Comes before compiling, which recurses once for each operator.
+/// This check runs before compiling, because the compiler recurses once for each operator.
 pub fn check_tags(source: &str) -> Result<(), String> {
     let mut length = 0;
     for (token, span) in tokenize(source, false, Default::default()).map_while(Result::ok) {
@@ -113,7 +114,7 @@ fn refused(instruction: &Instruction<'_>) -> Option<String> {
         CallFunction("range", _) | CallMethod("cycle", _) => None,
         CallFunction(name, _) | CallMethod(name, _) => Some(format!("calling \"{name}\"")),
         CallObject(_) | FastRecurse => Some("this call".into()),
-        // One made of constants alone has become a constant by now.
+        // The compiler has already folded a list or a map of constants into one constant.
         BuildList(Some(_)) | BuildTuple(_) | BuildMap(_) => {
             Some("a list or a map of anything but constants".into())
         }
