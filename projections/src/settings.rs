@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forgium_core::account::{DiagnosticMode, Settings};
+use forgium_core::account::{DiagnosticMode, Settings, Wording};
 use forgium_core::event::{Event, StoredSettings};
 use forgium_core::id::AccountId;
 use forgium_text::Language;
@@ -59,6 +59,9 @@ pub async fn find(db: impl PgExecutor<'_>, account_id: AccountId) -> sqlx::Resul
 pub struct SettingsView {
     pub language: Language,
     pub feature_flags: BTreeSet<String>,
+    pub time_zone: &'static str,
+    pub instructions: String,
+    pub wording: Wording,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -71,6 +74,9 @@ impl From<Settings> for SettingsView {
         Self {
             language: settings.language,
             feature_flags: settings.feature_flags,
+            time_zone: settings.time_zone.name(),
+            instructions: settings.instructions,
+            wording: settings.wording,
         }
     }
 }

@@ -19,12 +19,12 @@ pub fn answer(turn: &Turn, selection: &Selection, result: &Value, wording: Wordi
         Wording::Ours => selection
             .capability
             .template()
-            .and_then(|it| it.render(result)),
+            .and_then(|it| it.render(result, turn.reader())),
         Wording::Model(text) => checked(text, sources::answer_grounding(*turn, selection, result)),
     };
     Ending::Answered {
         replaced: from_model && worded.is_none(),
-        text: worded.unwrap_or_else(|| render::answer(selection, result, turn.language)),
+        text: worded.unwrap_or_else(|| render::answer(selection, result, turn.locale.language)),
     }
 }
 

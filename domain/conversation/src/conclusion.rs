@@ -77,7 +77,7 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
 }
 
 fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
-    let language = turn.language;
+    let language = turn.locale.language;
     let definition = selection.map(|selection| &selection.capability.definition);
     let prepares =
         definition.is_some_and(|it| it.result_handling == ResultHandling::HostInteraction);

@@ -24,15 +24,16 @@ mod sources;
 mod tests;
 mod wording;
 
+use forgium_core::capability::Reader;
 use forgium_core::catalog::Catalog;
 use forgium_core::time::Timestamp;
-use forgium_text::Language;
+use forgium_text::Locale;
 
 pub use answer::{SentenceGate, Wording, answer};
 pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
-pub use message::{ChatMessage, InvalidMessage, Message};
+pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
 pub use plan::{Choice, Plan, Selection, plan, plan_from_image};
 pub use reference::Reference;
 pub use run::{Next, Observation, Run};
@@ -48,6 +49,15 @@ pub struct Turn<'a> {
     pub catalog: &'a Catalog,
     pub conversation: &'a Conversation,
     pub message: &'a str,
-    pub language: Language,
+    pub locale: Locale,
     pub now: Timestamp,
+}
+
+impl Turn<'_> {
+    pub fn reader(&self) -> Reader {
+        Reader {
+            locale: self.locale,
+            now: self.now,
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! A user's message, as a host sends it. Unknown fields are ignored.
 
+use forgium_core::account::{Settings, read_time_zone};
 use forgium_core::document::{self, Fields, Invalid, Node};
 use forgium_receipts::{Image, ImageError};
-use forgium_text::Language;
+use forgium_text::{LanguageVotes, Locale, TimeZone};
 use serde_json::Value;
 use utoipa::openapi::schema::SchemaType;
 use utoipa::openapi::{Object, RefOr, Schema, Type};
@@ -16,7 +17,8 @@ pub struct Message {
     /// Empty only beside an image.
     pub text: String,
     pub image: Option<Image>,
-    pub language: Option<Language>,
+    pub locale: Option<Locale>,
+    pub time_zone: Option<TimeZone>,
 }
 
 pub struct InvalidMessage {
@@ -38,9 +40,24 @@ impl Message {
             user_id: data.user_id,
             text: data.text,
             image: data.image.map(|image| image.0),
-            language: data.locale.as_deref().and_then(Language::of_locale),
+            locale: data.locale.as_deref().and_then(Locale::parse),
+            time_zone: data.time_zone,
         })
     }
+
+    /// What the host said about the user, else what the text shows, else the account's settings.
+    pub fn locale(&self, settings: &Settings) -> Locale {
+        let locale = self
+            .locale
+            .unwrap_or_else(|| locale_of_text(&self.text, settings));
+        locale.in_zone(self.time_zone.unwrap_or(settings.time_zone))
+    }
+}
+
+/// The locale of a message that comes with none.
+pub fn locale_of_text(text: &str, settings: &Settings) -> Locale {
+    let language = LanguageVotes::of(text).clear_winner();
+    Locale::from(language.unwrap_or(settings.language)).in_zone(settings.time_zone)
 }
 
 /// A user's message.
@@ -70,23 +87,28 @@ struct MessageData {
     /// Required, and not blank, unless there is an image.
     #[schema(value_type = Option<String>, max_length = 16000)]
     text: String,
-    /// Chooses the language of fixed texts.
+    /// Chooses the reply's language, and how it writes numbers and dates.
     #[schema(examples("es-AR", "en-US"))]
     locale: Option<String>,
+    /// The user's IANA time zone. Left out, it is the account's.
+    #[schema(value_type = Option<String>, examples("America/Mexico_City"))]
+    time_zone: Option<TimeZone>,
     image: Option<MessageImage>,
 }
 
 impl MessageData {
     fn read(node: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
-        let data = node.open_object(&["user_id", "text", "locale", "image"])?;
+        let data = node.open_object(&["user_id", "text", "locale", "time_zone", "image"])?;
         let user_id = data.required("user_id").and_then(read_id);
         let locale = data.optional("locale").and_then(|node| node.string());
+        let time_zone = data.optional("time_zone").and_then(read_time_zone);
         let image = read_image(&data).inspect_err(|&error| *image_error = Some(error));
         let text = read_text(&data, !matches!(image, Ok(None)));
         Some(Self {
             user_id: user_id?,
             text: text?,
             locale: locale.map(str::to_owned),
+            time_zone,
             image: image.ok()?.map(MessageImage),
         })
     }

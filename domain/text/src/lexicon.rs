@@ -21,13 +21,24 @@ impl Lexicon {
 
     /// Stems would confuse a name such as "Sur" with "sure", so only plural endings are tried.
     pub fn has(&self, word: &str) -> bool {
-        let listed = self
-            .words
-            .get_or_init(|| self.listed.split_whitespace().collect());
+        let listed = self.words();
         let folded = fold(word);
         let mut forms = ["", "s", "es"]
             .into_iter()
             .filter_map(|it| folded.strip_suffix(it));
         forms.any(|form| listed.contains(form))
+    }
+
+    /// Whether the word is listed in this very number.
+    pub fn has_exactly(&self, word: &str) -> bool {
+        match word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+            true => self.words().contains(word),
+            false => self.words().contains(fold(word).as_str()),
+        }
+    }
+
+    fn words(&self) -> &HashSet<&'static str> {
+        self.words
+            .get_or_init(|| self.listed.split_whitespace().collect())
     }
 }

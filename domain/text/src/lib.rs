@@ -2,10 +2,15 @@
 
 pub mod currency;
 pub mod dates;
+pub mod format;
+mod language;
 mod lexicon;
+mod locale;
+pub mod moment;
 mod number_words;
 pub mod numbers;
 mod stop_words;
+pub mod units;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -13,7 +18,9 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use utoipa::ToSchema;
 
+pub use language::LanguageVotes;
 pub use lexicon::Lexicon;
+pub use locale::{DateOrder, Locale, TimeZone};
 pub use stop_words::is_stop_word;
 
 /// The languages of Forgium's own fixed texts.
@@ -40,10 +47,9 @@ pub enum Language {
 }
 
 impl Language {
-    /// The language of a locale such as `en-US` or `es_AR`, if it is one of ours.
-    pub fn of_locale(locale: &str) -> Option<Self> {
-        let primary = locale.trim().split(['-', '_']).next()?;
-        primary.to_ascii_lowercase().parse().ok()
+    #[must_use]
+    pub fn other(self) -> Self {
+        self.pick(Self::En, Self::Es)
     }
 
     pub fn pick<T>(self, spanish: T, english: T) -> T {
@@ -162,12 +168,6 @@ mod tests {
             assert_eq!(singular(one), singular(many), "{one}");
         }
         assert_ne!(singular("caso"), singular("casa"));
-    }
-
-    #[test]
-    fn a_locale_names_its_language() {
-        assert_eq!(Language::of_locale("EN_us"), Some(Language::En));
-        assert_eq!(Language::of_locale("pt-BR"), None);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use crate::Commands;
 
-/// Change the account's language or feature flags.
+/// Change the account's settings.
 #[utoipa::path(
     put, path = "/v1/settings", operation_id = "change_settings",
     request_body = SettingsChange, responses((status = 200, body = SettingsView)),

@@ -35,7 +35,7 @@ pub async fn show(State(queries): State<Queries>, Reader(grant): Reader) -> Resu
     }))
 }
 
-/// Show the account's language and feature flags.
+/// Show the account's settings.
 #[utoipa::path(
     get, path = "/v1/settings", operation_id = "show_settings",
     responses((status = 200, body = SettingsView)),

@@ -67,7 +67,7 @@ pub fn template(source: &str) {
         return;
     };
     template.variables();
-    if let Some(text) = template.render(&result) {
+    if let Some(text) = template.render(&result, turn(&Conversation::default(), "").reader()) {
         assert!((1..=256 << 10).contains(&text.len()));
         assert!(!text.contains('\0'));
     }

@@ -47,7 +47,7 @@ pub fn turn<'a>(conversation: &'a Conversation, message: &'a str) -> Turn<'a> {
         catalog: &CATALOG,
         conversation,
         message,
-        language: Language::Es,
+        locale: Language::Es.into(),
         now: now(),
     }
 }

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use forgium_core::account::Settings;
 use forgium_core::catalog::HTTP_CHANNEL;
 use forgium_core::fixtures::{capability, now, object};
+use forgium_text::Language;
 use serde_json::{Map, Value, json};
 
 use super::*;
@@ -40,7 +41,7 @@ impl Chat {
             catalog: &self.catalog,
             conversation: &self.conversation,
             message,
-            language: self.language,
+            locale: self.language.into(),
             now: now(),
         }
     }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub use access::{Action, key_digest};
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
-pub use settings::{Settings, SettingsChange};
+pub use settings::{Settings, SettingsChange, Wording, read_time_zone};
 
 pub use crate::event::{DiagnosticMode, Scope};
 

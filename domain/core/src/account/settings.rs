@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use forgium_text::Language;
+use forgium_text::{Language, TimeZone};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{Action, Scope};
@@ -11,12 +12,39 @@ use crate::event::{DiagnosticMode, StoredSettings};
 use crate::manifest::Label;
 
 const MAX_FEATURE_FLAGS: usize = 200;
+const MAX_INSTRUCTIONS_CHARACTERS: usize = 2_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub language: Language,
     pub feature_flags: BTreeSet<String>,
     pub diagnostic_message_mode: DiagnosticMode,
+    pub time_zone: TimeZone,
+    /// Voice and context for the model.
+    pub instructions: String,
+    pub wording: Wording,
+}
+
+/// Who puts a result into words.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    strum::EnumString,
+    strum::VariantNames,
+    ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Wording {
+    #[default]
+    Model,
+    /// Code alone, with no second model call.
+    Plain,
 }
 
 impl From<StoredSettings> for Settings {
@@ -25,6 +53,16 @@ impl From<StoredSettings> for Settings {
             language: stored.language,
             feature_flags: stored.feature_flags,
             diagnostic_message_mode: stored.diagnostic_message_mode,
+            time_zone: stored
+                .time_zone
+                .and_then(|name| name.parse().ok())
+                .unwrap_or_default(),
+            instructions: stored.instructions,
+            wording: if stored.plain_wording {
+                Wording::Plain
+            } else {
+                Wording::Model
+            },
         }
     }
 }
@@ -35,6 +73,10 @@ impl From<Settings> for StoredSettings {
             language: settings.language,
             feature_flags: settings.feature_flags,
             diagnostic_message_mode: settings.diagnostic_message_mode,
+            time_zone: (settings.time_zone != TimeZone::UTC)
+                .then(|| settings.time_zone.name().to_owned()),
+            instructions: settings.instructions,
+            plain_wording: settings.wording == Wording::Plain,
         }
     }
 }
@@ -47,6 +89,13 @@ pub struct SettingsChange {
     pub language: Option<Language>,
     #[schema(max_items = 200)]
     pub feature_flags: Option<Vec<Label>>,
+    /// An IANA name. A message's `data.time_zone` wins over it.
+    #[schema(value_type = Option<String>, examples("America/Argentina/Buenos_Aires"))]
+    pub time_zone: Option<TimeZone>,
+    /// Voice and context for the model. They loosen no check.
+    #[schema(max_length = 2000)]
+    pub instructions: Option<String>,
+    pub wording: Option<Wording>,
     /// It has a route of its own, so `read` does not take it.
     #[serde(skip)]
     pub diagnostic_message_mode: Option<DiagnosticMode>,
@@ -54,13 +103,38 @@ pub struct SettingsChange {
 
 impl SettingsChange {
     pub fn read(root: Node<'_>) -> Option<Self> {
-        let fields = root.closed_object(&["language", "feature_flags"])?;
+        let fields = root.closed_object(&[
+            "language",
+            "feature_flags",
+            "time_zone",
+            "instructions",
+            "wording",
+        ])?;
         let flags = fields.optional("feature_flags");
         Some(Self {
             feature_flags: flags.and_then(|list| list.list_of(0..=MAX_FEATURE_FLAGS, Label::read)),
             language: fields.optional("language").and_then(|node| node.choice()),
+            time_zone: fields.optional("time_zone").and_then(read_time_zone),
+            instructions: fields.optional("instructions").and_then(read_instructions),
+            wording: fields.optional("wording").and_then(|node| node.choice()),
             diagnostic_message_mode: None,
         })
+    }
+}
+
+pub fn read_time_zone(node: Node<'_>) -> Option<TimeZone> {
+    let zone = TimeZone::from_str_insensitive(node.string()?.trim()).ok();
+    node.or_fault(
+        zone,
+        "must be an IANA time zone, such as \"America/Argentina/Buenos_Aires\"",
+    )
+}
+
+/// An empty text removes the instructions.
+fn read_instructions(node: Node<'_>) -> Option<String> {
+    match node.string()?.trim() {
+        "" => Some(String::new()),
+        _ => node.text(MAX_INSTRUCTIONS_CHARACTERS).map(str::to_owned),
     }
 }
 
@@ -86,6 +160,11 @@ impl Settings {
             diagnostic_message_mode: change
                 .diagnostic_message_mode
                 .unwrap_or(self.diagnostic_message_mode),
+            time_zone: change.time_zone.unwrap_or(self.time_zone),
+            instructions: change
+                .instructions
+                .unwrap_or_else(|| self.instructions.clone()),
+            wording: change.wording.unwrap_or(self.wording),
         }
     }
 }

@@ -35,6 +35,8 @@ pub struct Definition {
     pub retry_count: u32,
     #[serde(default)]
     pub result_handling: ResultHandling,
+    #[serde(default)]
+    pub result_visibility: ResultVisibility,
     pub response_template: Option<String>,
     pub allowed_channels: Option<Vec<String>>,
     pub feature_flag: Option<String>,
@@ -137,6 +139,18 @@ pub enum ResultHandling {
     #[default]
     Grounded,
     HostInteraction,
+}
+
+/// Whether a model may see a capability's results.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::EnumString, strum::VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum ResultVisibility {
+    #[default]
+    Model,
+    Hidden,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

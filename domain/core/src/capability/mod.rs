@@ -15,13 +15,13 @@ use utoipa::ToSchema;
 
 pub use definition::{
     Auth, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
-    ResultHandling,
+    ResultHandling, ResultVisibility,
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
 pub use reply::{CallResult, Failure, MAX_REPLY_BYTES, StatusMeaning};
 pub use request::{Request, path_parameter};
-pub use template::Template;
+pub use template::{Reader, Template};
 
 pub use crate::event::{AuthType, FailureReason};
 pub use crate::id::Revision;

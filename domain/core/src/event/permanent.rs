@@ -99,6 +99,14 @@ pub struct StoredSettings {
     pub language: Language,
     pub feature_flags: BTreeSet<String>,
     pub diagnostic_message_mode: DiagnosticMode,
+    /// An IANA name. Absent means UTC.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub instructions: String,
+    /// Code alone writes the answers.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub plain_wording: bool,
 }
 
 /// A capability's document as its integrator wrote it, in compact JSON. The log does not look inside.

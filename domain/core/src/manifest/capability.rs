@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::json_schema::required;
 use super::{RESERVED_PREFIX, endpoint, hints, read_label};
-use crate::capability::{Definition, Destinations, Method, ResultHandling, Template};
+use crate::capability::{
+    Definition, Destinations, Method, ResultHandling, ResultVisibility, Template,
+};
 use crate::document::{self, Fields, Node, is_unwieldy_number};
 use crate::interaction;
 use crate::schema::{self, Dialect};
@@ -18,7 +20,7 @@ const MAX_BUSINESS_RULES: usize = 50;
 const MAX_CHANNELS: usize = 20;
 const MAX_TEMPLATE_CHARACTERS: usize = 8_000;
 
-pub const CAPABILITY_FIELDS: [&str; 21] = [
+pub const CAPABILITY_FIELDS: [&str; 22] = [
     "name",
     "description",
     "when_to_use",
@@ -35,6 +37,7 @@ pub const CAPABILITY_FIELDS: [&str; 21] = [
     "timeout_ms",
     "retry_count",
     "result_handling",
+    "result_visibility",
     "response_template",
     "allowed_channels",
     "feature_flag",
@@ -148,6 +151,9 @@ fn check_result_handling(capability: &Fields<'_>, output: Option<&Value>) {
     let handling = capability
         .optional("result_handling")
         .and_then(|node| node.choice());
+    capability
+        .optional("result_visibility")
+        .and_then(|node| node.choice::<ResultVisibility>());
     let template = capability.optional("response_template");
     if handling != Some(ResultHandling::HostInteraction) {
         template.inspect(|template| check_template(template, output));

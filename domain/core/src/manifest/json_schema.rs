@@ -175,6 +175,7 @@ mod tests {
             "business_rules": ["Only staff."],
             "examples": [{"message": "hola", "arguments": {}}],
             "result_handling": "grounded",
+            "result_visibility": "hidden",
             "response_template": "{{ name }}",
             "allowed_channels": ["http"],
             "feature_flag": "people",

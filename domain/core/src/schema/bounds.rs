@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::keywords::{
     check_bound_order, check_pattern, check_plain_keyword, check_required, check_type,
 };
-use super::{count_patterns, type_of};
+use super::{annotations, count_patterns, type_of};
 use crate::document::{Fields, Node};
 
 pub const MAX_DEPTH: usize = 12;
@@ -99,6 +99,11 @@ impl<'a> Place<'a> {
             }
             "not" => self.below(Some(declaring)).check(rule),
             "pattern" => check_pattern(rule, self.patterns),
+            "x-unit" => annotations::check_unit(rule, schema),
+            "x-currency" => _ = rule.text(MAX_NAME_CHARACTERS),
+            "x-labels" => annotations::check_labels(rule),
+            "x-enum-labels" => annotations::check_enum_labels(rule, schema),
+            "x-own-text" => _ = rule.boolean(),
             _ => check_plain_keyword(keyword, rule),
         }
     }

@@ -11,7 +11,7 @@ const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
 const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "object", "array", "null",
 ];
-pub const KEYWORDS: [&str; 25] = [
+pub const KEYWORDS: [&str; 30] = [
     "type",
     "properties",
     "required",
@@ -37,6 +37,11 @@ pub const KEYWORDS: [&str; 25] = [
     "anyOf",
     "not",
     "pattern",
+    "x-unit",
+    "x-currency",
+    "x-labels",
+    "x-enum-labels",
+    "x-own-text",
 ];
 const BOUND_PAIRS: [(&str, &str); 4] = [
     ("minLength", "maxLength"),

@@ -1,5 +1,6 @@
 //! The bounded subset of JSON Schema that capabilities use.
 
+pub mod annotations;
 mod bounds;
 mod keywords;
 mod sanitise;

@@ -21,7 +21,11 @@ pub fn suggestions(turn: &Turn, routes: Vec<Route>) -> Vec<Suggestion> {
         let mut text = summary(capability);
         if !arguments.is_empty() {
             let input = &capability.definition.input_schema;
-            let shown = render::inline(input, &Value::Object(arguments.clone()), turn.language);
+            let shown = render::inline(
+                input,
+                &Value::Object(arguments.clone()),
+                turn.locale.language,
+            );
             let _ = write!(text, " ({shown})");
         }
         if suggestions.iter().any(|earlier| earlier.text == text) {
@@ -52,7 +56,7 @@ pub fn introduction(turn: &Turn) -> String {
             "Hello! I can help with this, among other things:",
         ),
     };
-    let mut text = turn.language.pick(spanish, english).to_owned();
+    let mut text = turn.locale.language.pick(spanish, english).to_owned();
     for capability in eligible.iter().take(MAX_INTRODUCED) {
         let _ = write!(text, "\n- {}", summary(capability));
     }
@@ -60,17 +64,21 @@ pub fn introduction(turn: &Turn) -> String {
 }
 
 pub fn agreed(turn: &Turn) -> String {
-    turn.language.pick("De acuerdo.", "All right.").to_owned()
+    turn.locale
+        .language
+        .pick("De acuerdo.", "All right.")
+        .to_owned()
 }
 
 pub fn parting(turn: &Turn) -> String {
-    turn.language
+    turn.locale
+        .language
         .pick("¡Hasta la próxima!", "Any time!")
         .to_owned()
 }
 
 pub fn cannot_confirm(turn: &Turn) -> String {
-    let text = turn.language.pick(
+    let text = turn.locale.language.pick(
         "Por acá no puedo confirmar nada. Eso se hace en la aplicación.",
         "I cannot confirm anything here. That is done in the application.",
     );

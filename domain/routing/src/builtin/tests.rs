@@ -78,7 +78,7 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
             catalog,
             conversation: &conversation,
             message,
-            language: Language::En,
+            locale: Language::En.into(),
             now: now(),
         };
         let plan = plan(&turn, catalog.eligible(), choose(&turn, &index, similarity));

@@ -36,7 +36,7 @@ fn offered(
         catalog: index.catalog(),
         conversation: &Conversation(used.iter().map(exchange).collect()),
         message,
-        language: Language::En,
+        locale: Language::En.into(),
         now: now(),
     };
     let candidates = candidates(&turn, index, similarity);

@@ -49,7 +49,7 @@ impl Admitted {
             catalog: self.snapshot.catalog(),
             conversation: &self.recall.conversation,
             message: &self.message.text,
-            language: self.message.language.unwrap_or(settings.language),
+            locale: self.message.locale(settings),
             now: forgium_log::now(),
         }
     }

@@ -93,7 +93,7 @@ pub(crate) fn answer<'a>(turn: &Turn<'a>, selection: &Selection, result: &'a str
 }
 
 fn situation(turn: &Turn<'_>) -> String {
-    let language = turn.language.pick("Spanish", "English");
+    let language = turn.locale.language.pick("Spanish", "English");
     let today = turn.now.utc().date_naive();
     let weekday = chrono::Datelike::weekday(&today);
     format!(

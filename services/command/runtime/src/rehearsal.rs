@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Conversation, Turn};
+use forgium_conversation::{Conversation, Turn, locale_of_text};
 use forgium_routing::CatalogIndex;
 use forgium_routing::rehearsal::Routing;
 use forgium_store::Snapshot;
@@ -38,7 +38,7 @@ impl Rehearsals {
             catalog: index.catalog(),
             conversation: &Conversation::default(),
             message,
-            language: account.account.settings.language,
+            locale: locale_of_text(message, &account.account.settings),
             now: forgium_log::now(),
         };
         let selected = self

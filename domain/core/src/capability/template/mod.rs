@@ -1,22 +1,27 @@
-//! `response_template`: Jinja over a sanitised result.
+//! Jinja over a sanitised result, for a `response_template` and for a model's answer.
 //!
 //! An object's properties are variables, and the whole result is `result`. The result is data only:
 //! nothing in it is ever evaluated.
 
+mod filters;
 mod subset;
 
 use std::collections::HashSet;
 use std::io;
 
 use minijinja::value::{Value as Variable, ValueKind};
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, State, UndefinedBehavior};
 use serde_json::{Number, Value};
+
+pub use filters::Reader;
 
 const NAME: &str = "response_template";
 const WHOLE_RESULT: &str = "result";
 /// Maps a decimal to the digits that the host wrote. No template can spell this name.
 const DIGITS: &str = "original digits";
-/// The engine also charges a step for each 64 bytes that it makes, so this bounds memory at 13 MB.
+/// Set while printed values are to be framed by NULs. No template can spell this name either.
+const IN_PIECES: &str = "in pieces";
+/// The engine charges a step for each 64 bytes that it makes too, so this is also 13 MB of memory.
 const MAX_STEPS: u64 = 200_000;
 const MAX_OUTPUT_BYTES: usize = 256 << 10;
 
@@ -32,16 +37,14 @@ impl Template {
             environment.remove_filter(name);
         }
         environment.add_filter("format", subset::format);
+        filters::add_to(&mut environment);
         environment.set_fuel(Some(MAX_STEPS));
         environment.set_undefined_behavior(UndefinedBehavior::Chainable);
         environment.set_formatter(|output, state, value| {
-            let digits = state
-                .lookup(DIGITS)
-                .filter(|_| value.kind() == ValueKind::Number);
-            match digits.and_then(|digits| digits.get_attr(&value.to_string()).ok()) {
-                Some(written) if !written.is_undefined() => write!(output, "{written}")?,
-                _ if value.is_none() => {}
-                _ => write!(output, "{value}")?,
+            let text = as_written(state, value);
+            match state.lookup(IN_PIECES).is_some_and(|it| it.is_true()) {
+                true => write!(output, "\0{}\0", text.replace('\0', ""))?,
+                false => output.write_str(&text)?,
             }
             Ok(())
         });
@@ -66,7 +69,19 @@ impl Template {
     }
 
     /// `None` if the template fails on this result, runs too long or gives no text.
-    pub fn render(&self, result: &Value) -> Option<String> {
+    pub fn render(&self, result: &Value, reader: Reader) -> Option<String> {
+        let text = self.run(result, reader, false)?.replace('\0', "");
+        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// The output in pieces, which alternate between the template's own text and a printed value.
+    /// The source must hold no NUL, and must capture no output with a `set` or `filter` block.
+    pub fn render_pieces(&self, result: &Value, reader: Reader) -> Option<Vec<String>> {
+        let framed = self.run(result, reader, true)?;
+        Some(framed.split('\0').map(str::to_owned).collect())
+    }
+
+    fn run(&self, result: &Value, reader: Reader, in_pieces: bool) -> Option<String> {
         let mut digits = Vec::new();
         let whole = variable(result, &mut digits);
         let properties = result
@@ -76,6 +91,8 @@ impl Template {
         let mut scope = vec![
             (WHOLE_RESULT, whole.clone()),
             (DIGITS, Variable::from_pairs(digits)),
+            (filters::READER, Variable::from_object(reader)),
+            (IN_PIECES, in_pieces.into()),
         ];
         scope.extend(
             properties.filter_map(|name| Some((name.as_str(), whole.get_attr(name).ok()?))),
@@ -86,8 +103,22 @@ impl Template {
         template
             .render_captured_to(Variable::from_pairs(scope), &mut output)
             .ok()?;
-        let text = String::from_utf8(output.0).ok()?.replace('\0', "");
-        Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+        String::from_utf8(output.0).ok()
+    }
+}
+
+/// How a value prints: a decimal with the digits that the host wrote, and null as nothing.
+fn as_written(state: &State, value: &Variable) -> String {
+    if value.is_none() {
+        return String::new();
+    }
+    let text = value.to_string();
+    let digits = state
+        .lookup(DIGITS)
+        .filter(|_| value.kind() == ValueKind::Number);
+    match digits.and_then(|digits| digits.get_attr(&text).ok()) {
+        Some(written) if !written.is_undefined() => written.to_string(),
+        _ => text,
     }
 }
 
@@ -147,9 +178,50 @@ mod tests {
     use super::*;
 
     fn render(source: &str, result: &str) -> Option<String> {
-        Template::compile(source)
-            .unwrap()
-            .render(&serde_json::from_str(result).unwrap())
+        render_in("en-US", source, result)
+    }
+
+    fn render_in(locale: &str, source: &str, result: &str) -> Option<String> {
+        let zone = "America/Bogota".parse().unwrap();
+        let reader = Reader {
+            locale: forgium_text::Locale::parse(locale).unwrap().in_zone(zone),
+            now: crate::fixtures::now(),
+        };
+        let result = serde_json::from_str(result).unwrap();
+        Template::compile(source).unwrap().render(&result, reader)
+    }
+
+    #[test]
+    fn filters_follow_the_locale_and_the_zone() {
+        let result = r#"{"rows": [{"n": 0.1, "to": "Ana"}, {"n": 0.2, "to": "Íñigo"}], "cents": -179900,
+            "at": "2026-09-05T02:30:00Z", "none": null}"#;
+        for (expression, english, spanish) in [
+            ("rows|sum(attribute='n')|money('usd')", "$0.30", "US$ 0,30"),
+            ("cents|cents('ARS')", "-ARS 1,799.00", "-$ 1.799,00"),
+            ("cents|abs|cents('CLP')", "CLP 179,900", "CLP 179.900"),
+            ("(cents / 7)|number", "-25,700", "-25.700"),
+            ("(100 / 3)|money", "33.33", "33,33"),
+            ("at|date", "September 4, 2026", "4 de septiembre de 2026"),
+            ("at|time", "9:30 PM", "9:30 p. m."),
+            ("at|weekday", "Friday", "viernes"),
+            ("at|days_from_today", "3", "3"),
+            ("rows|plural('a', 'b') ~ 1|plural('a', 'b')", "ba", "ba"),
+            (
+                "rows|map(attribute='to')|join_and",
+                "Ana and Íñigo",
+                "Ana e Íñigo",
+            ),
+            (
+                "rows|selectattr('to', 'like', 'INIG')|list|length",
+                "1",
+                "1",
+            ),
+            ("'[' ~ none|money('USD') ~ absent|date ~ ']'", "[]", "[]"),
+        ] {
+            let shown =
+                |locale| render_in(locale, &format!("{{{{ {expression} }}}}"), result).unwrap();
+            assert_eq!((&*shown("en-US"), &*shown("es-AR")), (english, spanish));
+        }
     }
 
     #[test]

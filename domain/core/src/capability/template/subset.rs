@@ -110,7 +110,11 @@ fn refused(instruction: &Instruction<'_>) -> Option<String> {
     use Instruction::*;
 
     match instruction {
-        ApplyFilter(name, ..) if !FILTERS.contains(name) => Some(format!("the filter \"{name}\"")),
+        ApplyFilter(name, ..)
+            if !FILTERS.contains(name) && !super::filters::NAMES.contains(name) =>
+        {
+            Some(format!("the filter \"{name}\""))
+        }
         CallFunction("range", _) | CallMethod("cycle", _) => None,
         CallFunction(name, _) | CallMethod(name, _) => Some(format!("calling \"{name}\"")),
         CallObject(_) | FastRecurse => Some("this call".into()),

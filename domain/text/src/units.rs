@@ -1,0 +1,100 @@
+//! Units of measure, so that 60 minutes is one hour and never 60 days.
+
+use rust_decimal::Decimal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Dimension {
+    Time,
+    /// Months and years are no fixed number of seconds.
+    Calendar,
+    Mass,
+    Length,
+    Volume,
+    Data,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Unit {
+    /// What a manifest calls it.
+    pub name: &'static str,
+    /// Folded, with spaces between them.
+    spellings: &'static str,
+    dimension: Dimension,
+    /// In the dimension's smallest unit.
+    size: u64,
+}
+
+const fn unit(
+    name: &'static str,
+    spellings: &'static str,
+    dimension: Dimension,
+    size: u64,
+) -> Unit {
+    Unit {
+        name,
+        spellings,
+        dimension,
+        size,
+    }
+}
+
+#[rustfmt::skip]
+pub static UNITS: [Unit; 23] = [
+    unit("milliseconds", "ms millisecond milliseconds milisegundos", Dimension::Time, 1),
+    unit("seconds", "sec secs second seconds seg segundo segundos", Dimension::Time, 1_000),
+    unit("minutes", "mins minute minutes minuto minutos", Dimension::Time, 60_000),
+    unit("hours", "h hs hr hrs hour hours hora horas", Dimension::Time, 3_600_000),
+    unit("days", "day days dia dias", Dimension::Time, 86_400_000),
+    unit("weeks", "week weeks semana semanas", Dimension::Time, 604_800_000),
+    unit("months", "mo month months mes meses", Dimension::Calendar, 1),
+    unit("years", "yr yrs year years ano anos", Dimension::Calendar, 12),
+    unit("g", "g gram grams gramo gramos", Dimension::Mass, 1_000),
+    unit("kg", "kg kgs kilo kilos kilogram kilograms kilogramos", Dimension::Mass, 1_000_000),
+    unit("t", "tonne tonnes ton tons tonelada toneladas", Dimension::Mass, 1_000_000_000),
+    unit("lb", "lb lbs", Dimension::Mass, 453_592),
+    unit("cm", "cm centimetres centimeters centimetros", Dimension::Length, 10),
+    unit("m", "metre metres meter meters metro metros", Dimension::Length, 1_000),
+    unit("km", "km kms kilometres kilometers kilometros", Dimension::Length, 1_000_000),
+    unit("mi", "mile miles milla millas", Dimension::Length, 1_609_344),
+    unit("ml", "ml millilitres milliliters mililitros", Dimension::Volume, 1),
+    unit("l", "l litre litres liter liters litro litros", Dimension::Volume, 1_000),
+    unit("bytes", "byte bytes", Dimension::Data, 1),
+    unit("KB", "kb kib kilobytes", Dimension::Data, 1 << 10),
+    unit("MB", "mb mib megabytes megas", Dimension::Data, 1 << 20),
+    unit("GB", "gb gib gigabytes gigas", Dimension::Data, 1 << 30),
+    unit("TB", "tb tib terabytes", Dimension::Data, 1 << 40),
+];
+
+impl Unit {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        UNITS.iter().find(|unit| unit.name == name)
+    }
+
+    /// The unit that a folded word is, in Spanish or English.
+    pub fn spelled(word: &str) -> Option<&'static Self> {
+        UNITS
+            .iter()
+            .find(|unit| unit.spellings.split(' ').any(|it| it == word))
+    }
+
+    /// What `value` of this unit is in `other`. Sizes of data have two readings, since a kilobyte
+    /// is 1,024 bytes to some and 1,000 to others.
+    pub fn convert(&self, value: Decimal, other: &Self) -> Vec<Decimal> {
+        if self.dimension != other.dimension {
+            return Vec::new();
+        }
+        let scaled = |from: u64, to: u64| value.checked_mul(from.into())?.checked_div(to.into());
+        let decimal = |size: u64| 1_000_u64.pow(size.ilog2() / 10);
+        let in_thousands = (self.dimension == Dimension::Data)
+            .then(|| scaled(decimal(self.size), decimal(other.size)))
+            .flatten();
+        scaled(self.size, other.size)
+            .into_iter()
+            .chain(in_thousands)
+            .collect()
+    }
+
+    pub fn is_duration(&self) -> bool {
+        matches!(self.dimension, Dimension::Time | Dimension::Calendar)
+    }
+}
