@@ -1,9 +1,10 @@
 //! What is said about a result.
 
+use forgium_text::sentences::Sentences;
 use serde_json::Value;
 
 use super::{Ending, Selection, Turn, render, sources};
-use crate::evidence::{Grounding, Sentences};
+use crate::evidence::Grounding;
 
 /// Where an answer's words come from.
 pub enum Wording {

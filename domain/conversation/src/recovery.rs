@@ -10,7 +10,7 @@ use forgium_core::capability::{Capability, ResultHandling};
 use forgium_core::document::plain;
 use forgium_core::schema;
 use forgium_text::Lexicon;
-use forgium_text::{content_words, fold, humanise, is_stop_word, singular, words};
+use forgium_text::{content_words, fold, humanise, is_negation, is_stop_word, singular, words};
 use serde_json::{Map, Value};
 
 use super::{Plan, Reference, Selection, Turn, arguments, pending};
@@ -29,10 +29,9 @@ static FILLER: Lexicon = Lexicon::new(
      todo toda disponible actual dato resultado detalle informacion bien bueno dale vale \
      entonces mismo misma",
 );
-/// Stop words that turn a request round, or point it at the assistant.
-const TURNING_WORDS: [&str; 11] = [
-    "no", "ni", "sin", "not", "nor", "t", "your", "tu", "tus", "why", "porque",
-];
+/// Like a negation, these make a message something other than a plain request: they point it at the
+/// assistant, or ask for a reason.
+const CHALLENGING_WORDS: [&str; 5] = ["your", "tu", "tus", "why", "porque"];
 
 /// What the conversation offers for the one argument that a call lacks.
 struct Fill<'a> {
@@ -145,7 +144,8 @@ fn names_another(turn: &Turn, capability: &Capability, arguments: &Value, since:
         .flat_map(meaningful);
     let vocabulary = vocabulary(capability);
     names.any(|word| is_other(&word))
-        || words(&fold(turn.message)).any(|word| TURNING_WORDS.contains(&word))
+        || words(&fold(turn.message))
+            .any(|word| is_negation(word) || CHALLENGING_WORDS.contains(&word))
         || meaningful(turn.message)
             .iter()
             .any(|word| is_other(word) && !vocabulary.contains(word))

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use forgium_text::pattern;
+use forgium_text::terms::Terms;
 use regex::Regex;
 
 use super::currency;
 use super::figures::{self, Cents, Figure, Style};
 use super::page::{Line, Page};
-use super::terms::Terms;
 
 /// In "Items: 3 Total 12.00" the label begins at "Total".
 static COUNT_THEN_TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9][ \t]+(T(?i:otal))"));

@@ -2,10 +2,10 @@
 
 use chrono::{Datelike, NaiveDate};
 use forgium_text::dates::{WrittenDate, find_dates};
+use forgium_text::terms::Terms;
 
 use super::ballot::Ballot;
 use super::page::Page;
-use super::terms::Terms;
 
 const DUE: &str = "due, vencimiento~, vence, vto, venc, pay by";
 const ISSUED: &str = "date, dated, fecha~, issued, emision~, emitid*";

@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::amounts::{self, Amount, Role};
 use super::ballot::{Ballot, Spelling};
 use super::codes::{self, Checked};
-use super::field::{Embedding, Field, is_heading};
+use super::field::{Field, KnownField, is_heading};
 use super::figures::Cents;
 use super::page::Page;
 use super::party::{self, Paper, Party};
@@ -88,23 +88,28 @@ impl Document {
             return Vec::from_iter(self.under_label(field));
         };
         let money = |cents: Cents| {
-            numbers::shifted(&cents.to_string(), if field.is_in_cents() { 0 } else { -2 })
+            numbers::shifted(
+                &cents.to_string(),
+                if field.label().is_in_cents() { 0 } else { -2 },
+            )
         };
         Vec::from_iter(match meaning {
-            Embedding::Total => {
+            KnownField::Total => {
                 let hints: Vec<_> = pages.iter().flat_map(amounts::unpointed).collect();
                 total::total(&self.amounts, &hints).map(money)
             }
-            Embedding::Subtotal => total::only(&self.amounts, Role::Subtotal).map(money),
-            Embedding::Tax => total::only(&self.amounts, Role::Tax).map(money),
-            Embedding::IssueDate => dates::issued(pages, now.utc().year()).map(|it| it.to_string()),
-            Embedding::DueDate => dates::due(pages).map(|it| it.to_string()),
-            Embedding::Name => party::name(pages, paper, party),
-            Embedding::DocumentNumber => codes::document_number(pages),
-            Embedding::Currency => currency::named(pages).map(str::to_owned),
-            Embedding::Alias => codes::alias(pages, paper, party),
-            Embedding::Cbu => Checked::Cbu.find(pages, paper, party),
-            Embedding::TaxId => match Checked::Cuit.find(pages, paper, party) {
+            KnownField::Subtotal => total::only(&self.amounts, Role::Subtotal).map(money),
+            KnownField::Tax => total::only(&self.amounts, Role::Tax).map(money),
+            KnownField::IssueDate => {
+                dates::issued(pages, now.utc().year()).map(|it| it.to_string())
+            }
+            KnownField::DueDate => dates::due(pages).map(|it| it.to_string()),
+            KnownField::Name => party::name(pages, paper, party),
+            KnownField::DocumentNumber => codes::document_number(pages),
+            KnownField::Currency => currency::named(pages).map(str::to_owned),
+            KnownField::Alias => codes::alias(pages, paper, party),
+            KnownField::Cbu => Checked::Cbu.find(pages, paper, party),
+            KnownField::TaxId => match Checked::Cuit.find(pages, paper, party) {
                 Some(cuit) => {
                     return vec![
                         format!("{}-{}-{}", &cuit[..2], &cuit[2..10], &cuit[10..]),

@@ -3,14 +3,14 @@
 //! A meaning must account for every word: `total` is the total, but `total_items` and `tip_amount`
 //! are not, and are looked for under labels of their own.
 
-use forgium_text::{content_words, humanise, is_stop_word};
+use forgium_text::terms::Terms;
+use forgium_text::{FieldLabel, content_words, is_stop_word};
 use serde_json::Value;
 
 use super::party::{NAME, Paper, Party};
-use super::terms::Terms;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Embedding {
+pub enum KnownField {
     Currency,
     Cbu,
     Alias,
@@ -25,47 +25,47 @@ pub enum Embedding {
 }
 
 /// Each meaning, the words that signal it, and the words that may go with those.
-const MEANINGS: [(Embedding, &str, &str); 10] = [
+const MEANINGS: [(KnownField, &str, &str); 10] = [
     (
-        Embedding::Currency,
+        KnownField::Currency,
         "currency, moneda, divisa",
         "code, codigo",
     ),
-    (Embedding::Cbu, "cbu, cvu", "number, numero, digit*, alias"),
-    (Embedding::Alias, "alias", "cbu, cvu"),
+    (KnownField::Cbu, "cbu, cvu", "number, numero, digit*, alias"),
+    (KnownField::Alias, "alias", "cbu, cvu"),
     (
-        Embedding::TaxId,
+        KnownField::TaxId,
         "cuit, cuil, tax id*, vat number, vat id, nif, cif, rut, ruc, nit, rfc",
         "number, numero",
     ),
     (
-        Embedding::DueDate,
+        KnownField::DueDate,
         "due, vencimiento, vence, vto",
         "date, fecha",
     ),
     (
-        Embedding::IssueDate,
+        KnownField::IssueDate,
         "date, fecha, issued, day, dia, paid at, paid on, transferred at",
         "issue, emision, emitid*",
     ),
     (
-        Embedding::Subtotal,
+        KnownField::Subtotal,
         "subtotal, sub total, neto, net",
         "amount, importe, monto, gravado",
     ),
     (
-        Embedding::Tax,
+        KnownField::Tax,
         "tax, taxes, vat, gst, iva, impuesto*",
         "amount, importe, monto, total",
     ),
     (
-        Embedding::Total,
+        KnownField::Total,
         "total, amount, importe, monto, sum, suma, valor",
         "final, grand, due, payable, pay, paid, pagar, pagado, abonado, charged, transferred, \
          transferido, sent, enviado, spent, price, precio, cents, centavos",
     ),
     (
-        Embedding::DocumentNumber,
+        KnownField::DocumentNumber,
         "number, numero, nro, num, no, id, reference, referencia, folio",
         "code, codigo",
     ),
@@ -75,8 +75,6 @@ const MEANINGS: [(Embedding, &str, &str); 10] = [
 const DOCUMENT: &str = "document*, invoice, receipt, bill, ticket, transfer, transaction, operation, \
     purchase, payment, expense, fiscal, bank transfer, account, factura, recibo, comprobante, \
     transferencia, transaccion, operacion, compra, pago, gasto, cuenta, bancaria, iso, legal, full";
-/// Where a description stops naming the field and starts explaining it.
-const EXPLANATION: &str = "shown, printed, that, which, who, as, in, on, with, including, que, quien, en, con, tal, segun, impres*";
 
 /// Labels that mean the same, for fields that have no rule of their own.
 const SYNONYMS: [&str; 9] = [
@@ -97,23 +95,13 @@ pub struct Field<'a> {
 }
 
 impl Field<'_> {
-    fn phrases(&self) -> impl Iterator<Item = String> {
-        let described = ["title", "description"]
-            .into_iter()
-            .filter_map(|key| self.schema[key].as_str());
-        let clauses = described.map(|text| {
-            let clause = text.split(['.', ',', ';', ':', '(']).next().unwrap_or(text);
-            let end = Terms::of(clause)
-                .find(EXPLANATION)
-                .map_or(clause.len(), |cue| cue.start);
-            clause[..end].to_owned()
-        });
-        [humanise(&self.name)].into_iter().chain(clauses)
+    pub fn label(&self) -> FieldLabel<'_> {
+        FieldLabel::of(&self.name, self.schema)
     }
 
     /// What it asks for, and of whom. If it does not say, that is the payee.
-    pub fn meaning(&self, paper: Paper) -> Option<(Embedding, Party)> {
-        let phrases: Vec<Terms> = self.phrases().map(|phrase| Terms::of(&phrase)).collect();
+    pub fn meaning(&self, paper: Paper) -> Option<(KnownField, Party)> {
+        let phrases: Vec<Terms> = self.label().phrases().map(Terms::of).collect();
         let party = phrases.iter().find_map(|terms| {
             [Party::Payer, Party::Payee]
                 .into_iter()
@@ -126,16 +114,11 @@ impl Field<'_> {
         Some((meaning, party))
     }
 
-    pub fn is_in_cents(&self) -> bool {
-        let description = self.schema["description"].as_str().unwrap_or_default();
-        Terms::of(&format!("{} {description}", humanise(&self.name))).has("cents, en centavos")
-    }
-
     /// Whether a label says what the field's name or description does, or how one of them begins.
     pub fn answers_to(&self, label: &str) -> bool {
         let label = concepts(label);
-        self.phrases().any(|phrase| {
-            let phrase = concepts(&phrase);
+        self.label().phrases().any(|phrase| {
+            let phrase = concepts(phrase);
             let is_within = label.iter().all(|word| phrase.contains(word));
             is_within
                 && phrase.first().is_some_and(|first| label.contains(first))
@@ -144,16 +127,16 @@ impl Field<'_> {
     }
 }
 
-fn meaning_of(terms: &Terms, party_cues: &str) -> Option<Embedding> {
+fn meaning_of(terms: &Terms, party_cues: &str) -> Option<KnownField> {
     let is_all = |cues: &[&str]| terms.besides(cues).into_iter().all(is_stop_word);
     let listed = MEANINGS.iter().find(|(meaning, signals, company)| {
         // A supplier's number or a customer's ID is not the document's.
-        let owner = if *meaning == Embedding::DocumentNumber {
+        let owner = if *meaning == KnownField::DocumentNumber {
             ""
         } else {
             party_cues
         };
-        let is_account = *meaning == Embedding::DocumentNumber && terms.has("account, cuenta");
+        let is_account = *meaning == KnownField::DocumentNumber && terms.has("account, cuenta");
         terms.has(signals) && !is_account && is_all(&[signals, company, owner, DOCUMENT])
     });
     let is_name = (terms.has(party_cues) || terms.has("razon social"))
@@ -161,7 +144,7 @@ fn meaning_of(terms: &Terms, party_cues: &str) -> Option<Embedding> {
         && is_all(&[party_cues, NAME, DOCUMENT]);
     listed
         .map(|(meaning, ..)| *meaning)
-        .or(is_name.then_some(Embedding::Name))
+        .or(is_name.then_some(KnownField::Name))
 }
 
 /// Whether a text is only a label, as the next heading of a table is.

@@ -19,7 +19,6 @@ mod kind;
 mod label;
 mod page;
 mod party;
-mod terms;
 mod total;
 
 #[cfg(test)]

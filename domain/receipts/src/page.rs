@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use forgium_text::has_digit;
-
-use super::terms::Terms;
+use forgium_text::terms::Terms;
 
 /// Parts a line's columns.
 const COLUMN_BREAK: char = '\t';

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use crate::fold;
 
 pub struct Lexicon {
-    /// Folded, with white space between them.
+    /// The words, folded, with white space between them.
     listed: &'static str,
     words: OnceLock<HashSet<&'static str>>,
 }

@@ -2,14 +2,20 @@
 
 pub mod currency;
 pub mod dates;
+mod field_label;
 pub mod format;
 mod language;
 mod lexicon;
 mod locale;
 pub mod moment;
+mod negation;
 mod number_words;
 pub mod numbers;
+pub mod sentences;
 mod stop_words;
+pub mod terms;
+pub mod times;
+pub mod tokens;
 pub mod units;
 
 use regex::Regex;
@@ -18,9 +24,11 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use utoipa::ToSchema;
 
+pub use field_label::FieldLabel;
 pub use language::LanguageVotes;
 pub use lexicon::Lexicon;
 pub use locale::{DateOrder, Locale, TimeZone};
+pub use negation::is_negation;
 pub use stop_words::is_stop_word;
 
 /// The languages of Forgium's own fixed texts.
@@ -73,8 +81,7 @@ pub fn fold(text: &str) -> String {
 
 /// The runs of letters and digits in `text`.
 pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|character: char| !character.is_alphanumeric() && !is_combining_mark(character))
-        .filter(|word| !word.is_empty())
+    tokens::word_spans(text).map(|span| &text[span])
 }
 
 pub fn has_digit(text: &str) -> bool {

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use super::fold;
 use super::numbers::Number;
-use super::{fold, words};
+use super::tokens::word_spans;
 
 const FROM_ZERO: [&str; 2] = [
     "cero uno|un|una dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce \
@@ -71,10 +72,8 @@ fn scale_word_at(text: &str) -> Option<(i32, usize)> {
 pub fn find(text: &str) -> Vec<Number> {
     let mut numbers = Vec::new();
     let mut open: Option<(Range<usize>, Sum)> = None;
-    for word in words(text) {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        let end = start + word.len();
-        let word = fold(word);
+    for Range { start, end } in word_spans(text) {
+        let word = fold(&text[start..end]);
         if matches!(word.as_str(), "y" | "and") {
             continue;
         }

@@ -18,7 +18,8 @@ use forgium_core::redaction::Excerpt;
 use forgium_log::Grant;
 use forgium_routing::CatalogIndex;
 use forgium_routing::rehearsal::{
-    Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route, catalog_with,
+    Backtest, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, DraftEffect, MAX_REPLAYS, Route,
+    catalog_with,
 };
 use forgium_store::{Opening, Snapshot, fresh_id};
 use serde_json::Value;
@@ -135,16 +136,16 @@ impl Replay {
         let mut report = Backtest {
             message_mode: self.current_mode().await?,
             model: self.commands.runtime.rehearsals.model_name().to_owned(),
-            summary: Changes::default(),
+            summary: BacktestSummary::default(),
             turns: Vec::new(),
         };
         for (opening, routes) in self.openings.iter().zip(compared) {
             let Some((live, draft)) = routes? else {
                 continue;
             };
-            let change = Change::between(&live, &draft);
+            let change = DraftEffect::between(&live, &draft);
             report.summary.add(change, draft.outcome);
-            if change == Change::Unchanged {
+            if change == DraftEffect::Unchanged {
                 continue;
             }
             let message = match report.message_mode {

@@ -1,9 +1,9 @@
 //! What kind of value a field holds, judged by its name and format.
 //!
-//! A field that says nothing about itself is held to the user's words: leeway has to be earned.
+//! A value must come from the user's words, unless the field's name or format shows that a model
+//! may choose it.
 
-use forgium_text::Lexicon;
-use forgium_text::{humanise, words};
+use forgium_text::{FieldLabel, Lexicon};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,7 +23,7 @@ pub enum Role {
     Other,
 }
 
-/// The first that has a word of the field's name decides.
+/// A field takes the first role that has a word of its name.
 static ROLES: [(Role, Lexicon); 9] = [
     (
         Role::Exact,
@@ -83,25 +83,12 @@ static ROLES: [(Role, Lexicon); 9] = [
     ),
 ];
 
-static CENTS: Lexicon = Lexicon::new("cents centavos centimos");
-
 pub fn role(name: &str, schema: &Value) -> Role {
     match schema["format"].as_str() {
         Some("date" | "date-time" | "time" | "duration") => return Role::Temporal,
         Some("uuid" | "email" | "uri" | "hostname" | "ipv4" | "ipv6") => return Role::Exact,
         _ => {}
     }
-    let name = humanise(name);
-    let found = ROLES
-        .iter()
-        .find(|(_, lexicon)| words(&name).any(|word| lexicon.has(word)));
-    found.map_or(Role::Other, |(role, _)| *role)
-}
-
-pub fn is_in_cents(name: &str, schema: &Value) -> bool {
-    let name = humanise(name);
-    let description = schema["description"].as_str().unwrap_or_default();
-    words(&name)
-        .chain(words(description))
-        .any(|word| CENTS.has(word))
+    let label = FieldLabel::of(name, schema);
+    label.classify(&ROLES).unwrap_or(Role::Other)
 }

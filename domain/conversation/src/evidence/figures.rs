@@ -6,11 +6,10 @@ use std::sync::LazyLock;
 
 use forgium_text::Lexicon;
 use forgium_text::numbers::{self, Number};
+use forgium_text::tokens::tokens;
 use forgium_text::{currency, fold, pattern, starts_with_digit, words};
 use regex::{Captures, Regex};
 use serde_json::Value;
-
-use super::tokens::tokens;
 
 /// Words that give a number without being one, by that number.
 const IMPLIED: [(&str, &str); 13] = [
@@ -46,11 +45,11 @@ static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("{opening}(?:{before}|{after})"))
 });
 
-/// Unsigned readings.
+/// The reading of every number, without its sign.
 #[derive(Default)]
 pub struct Figures {
     all: HashSet<String>,
-    /// Those that are not a piece of something longer, such as a date or an identifier.
+    /// The readings that are not a piece of something longer, such as a date or an identifier.
     whole: HashSet<String>,
 }
 
@@ -108,7 +107,7 @@ impl Figures {
     }
 }
 
-/// `Nº5` as `Nº 5` and `ARS45.000` as `ARS 45.000`, which would otherwise be identifiers.
+/// Puts a space into `Nº5` and `ARS45.000`, which would otherwise be read as identifiers.
 pub fn set_apart(text: &str) -> Cow<'_, str> {
     TOUCHING.replace_all(text, |parts: &Captures| {
         let is_address = tokens(&parts[0]).any(|token| token.is_address);
@@ -127,7 +126,7 @@ pub fn set_apart(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// Unsigned, and without the 45 in `45.000`, which nobody writes that way.
+/// The readings without their sign. `45.000` is not read as 45, which nobody writes that way.
 pub fn likely_readings<'a>(text: &str, number: &'a Number) -> impl Iterator<Item = &'a str> {
     let is_round = text[number.span.clone()].ends_with("000");
     let likely = number.readings.iter().take(if is_round { 1 } else { 2 });

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use forgium_text::sentences::is_abbreviation;
+use forgium_text::tokens::{Token, tokens};
 use forgium_text::{fold, words};
 
 use super::Evidence;
 use super::names::is_name_word;
-use super::sentences::is_abbreviation;
-use super::tokens::{Token, tokens};
 
 /// Longer runs of capitals are titles or shouting.
 const MAX_NAME_WORDS: usize = 6;
@@ -19,7 +19,7 @@ pub struct FullNames {
     following: HashSet<String>,
     /// The last word of each run of two or more.
     closing: HashSet<String>,
-    /// Words of one run, in either order.
+    /// The pairs of words that share a run, in either order.
     pairs: HashSet<(String, String)>,
 }
 

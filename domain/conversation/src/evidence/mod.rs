@@ -11,17 +11,13 @@ mod names;
 mod phrases;
 mod prose;
 mod provenance;
-mod sentences;
 mod source;
-mod times;
-mod tokens;
 
-use forgium_text::fold;
+use forgium_text::{fold, tokens};
 
 pub use names::names_in;
 pub use prose::Grounding;
 pub use provenance::untraced;
-pub use sentences::Sentences;
 pub use source::{Corpus, Source};
 
 /// Sources, with the likeliest first.

@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use forgium_text::dates::{WrittenDate, find_dates, month_named};
+use forgium_text::times::{WrittenTime, find_times};
 use forgium_text::words;
-
-use super::times::{WrittenTime, find_times};
 
 #[derive(Default)]
 pub struct Moments {

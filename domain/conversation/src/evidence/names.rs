@@ -2,11 +2,11 @@
 
 use forgium_text::Lexicon;
 use forgium_text::dates::month_named;
+use forgium_text::sentences::is_abbreviation;
+use forgium_text::tokens::{Token, tokens};
 use forgium_text::{fold, has_digit, is_stop_word, words};
 
 use super::Evidence;
-use super::sentences::is_abbreviation;
-use super::tokens::{Token, tokens};
 
 /// Words that labels, headings and statuses capitalise.
 static COMMON: Lexicon = Lexicon::new(include_str!("common_words.txt"));

@@ -6,11 +6,10 @@
 use std::cell::{Cell, OnceCell};
 use std::collections::HashSet;
 
+use forgium_text::tokens::{Token, is_group_gap, tokens};
 use forgium_text::{
     ends_with_digit, fold, has_digit, is_stop_word, numbers, starts_with_digit, words,
 };
-
-use super::tokens::{Token, is_group_gap, tokens};
 
 /// A text up to this long is simply searched.
 const SHORT_BYTES: usize = 4096;
@@ -40,7 +39,7 @@ pub struct Phrases {
     squeezed: String,
     /// Where a match may begin or end, in order.
     edges: Vec<usize>,
-    /// What lies between edges that are one, two or three apart.
+    /// Every stretch of one, two or three tokens, for looking a phrase up without a search.
     short_spans: OnceCell<HashSet<String>>,
     searches: Cell<usize>,
 }
@@ -146,7 +145,7 @@ impl Phrases {
         }
     }
 
-    /// Keeps "12, 34" from saying 1234.
+    /// Puts a mark between two numbers, so that "12, 34" does not match 1234.
     fn separate(&mut self) {
         self.mark_edge();
         self.squeezed.push(',');

@@ -10,13 +10,14 @@ use std::ops::Range;
 use forgium_text::Lexicon;
 use forgium_text::dates::find_dates;
 use forgium_text::numbers::{self, Number};
+use forgium_text::sentences::Sentences;
+use forgium_text::times::find_times;
+use forgium_text::tokens::{Token, is_group_gap, tokens};
 use forgium_text::{fold, has_digit, starts_with_digit, words};
 use serde_json::Value;
 
 use super::phrases::Phrase;
-use super::times::find_times;
-use super::tokens::{Token, is_group_gap, tokens};
-use super::{Evidence, Sentences, figures, full_names, names};
+use super::{Evidence, figures, full_names, names};
 
 const MASK: &str = "~";
 /// Number words that are as often something else: "once", "ten en cuenta", "mil gracias".
@@ -35,7 +36,7 @@ pub struct Grounding<'a> {
 }
 
 impl<'a> Grounding<'a> {
-    /// The rows of `result` may be counted.
+    /// A sentence may also state how many rows `result` has.
     pub fn new(evidence: Evidence<'a>, result: Option<&'a Value>) -> Self {
         let progress = Progress {
             result,
@@ -114,7 +115,7 @@ impl Progress<'_> {
         if count.is_some_and(|count| self.is_list_number(before, count, after)) {
             return true;
         }
-        // Money is never a piece of a date or of an identifier.
+        // An amount of money must be a whole figure in the evidence, not a piece of a date or an ID.
         let has = |reading: &str| match is_amount {
             true => evidence.any(|source| source.figures().contain_whole(reading)),
             false => evidence.has_figure(reading),

@@ -5,18 +5,18 @@ use std::sync::LazyLock;
 use forgium_core::document::is_same_value;
 use forgium_core::schema;
 use forgium_text::dates::find_dates;
-use forgium_text::{fold, has_digit, is_stop_word, numbers, pattern, singular, words};
+use forgium_text::tokens::tokens;
+use forgium_text::{FieldLabel, fold, has_digit, is_stop_word, numbers, pattern, singular, words};
 use regex::Regex;
 use serde_json::Value;
 
 use super::fields::{self, Role};
 use super::phrases::Phrase;
-use super::tokens::tokens;
 use super::{Evidence, figures, full_names, prose};
 
-/// Past this, a number is no day or year.
+/// A greater number cannot be a day, a month or a year.
 const MAX_CALENDAR_NUMBER: u64 = 2200;
-/// Seconds or milliseconds since 1970.
+/// A Unix time has this many digits, in seconds and in milliseconds.
 const TIMESTAMP_DIGITS: [usize; 2] = [10, 13];
 
 const REGION_FORMS: [&str; 4] = ["city, ", "city and ", "ciudad, ", "ciudad y "];
@@ -106,11 +106,11 @@ impl Field<'_> {
             Role::Temporal => {
                 is_at_most(MAX_CALENDAR_NUMBER) || TIMESTAMP_DIGITS.contains(&reading.len())
             }
-            // "A room" is one, and "no children" is none.
+            // Users say 1 and 0 without a number, as in "a room" and "no children".
             _ => is_at_most(1),
         };
         is_chosen
-            || (fields::is_in_cents(self.name, self.schema)
+            || (FieldLabel::of(self.name, self.schema).is_in_cents()
                 && self.evidence.has_figure(&numbers::shifted(&reading, -2)))
     }
 
@@ -135,13 +135,13 @@ impl Field<'_> {
             |(surname, given)| !full_names::go_together(self.evidence, given, surname);
         match role {
             Role::Exact if text.split_once(", ").is_some_and(mixes_names) => false,
-            // "Pérez, Ana" for "Ana Pérez".
+            // A model may write "Pérez, Ana" where the user said "Ana Pérez".
             _ if text.contains(", ") && text.split(", ").all(|part| self.is_said(part)) => true,
             Role::Exact => false,
             _ if is_moment(text) => true,
             Role::Temporal if PERIOD.is_match(text) => true,
             Role::Temporal if has_digit(text) => is_prose(),
-            // Two new words are as likely to be somebody's name.
+            // A model may supply one word of its own. Two could be an invented name.
             Role::Temporal | Role::Class if self.unsaid_words(text) <= 1 => is_prose(),
             Role::Wording => is_prose(),
             Role::Standard if STANDARD_CODE.is_match(text) => true,
@@ -156,7 +156,8 @@ impl Field<'_> {
                 && (self.has_digits(text) || self.is_figure(text) || self.is_prefixed(text)))
     }
 
-    /// "Lyon, France" for "Lyon", where the schema asks for that form and the user gave no region.
+    /// Whether the text only adds a region to a place that was said, as "Lyon, France" does to
+    /// "Lyon". The schema must ask for that form, and the user must have given no region.
     fn adds_region(&self, text: &str) -> bool {
         let Some((place, region)) = text.split_once(", ") else {
             return false;
@@ -174,7 +175,7 @@ impl Field<'_> {
     /// Whether it was said in groups of digits, or with its numbers in words.
     fn has_digits(&self, text: &str) -> bool {
         let phrase = Phrase::new(text);
-        // Squeezing would let 1234 pass for 1.234.
+        // Phrases are compared without punctuation, which would let 1234 pass for 1.234.
         !text.contains('.')
             && self
                 .evidence
@@ -201,7 +202,7 @@ impl Field<'_> {
         })
     }
 
-    /// `INV-123` for "invoice 123", where the field's own schema shows that prefix.
+    /// Whether the text only adds a prefix that the schema shows: `INV-123` for "invoice 123".
     fn is_prefixed(&self, text: &str) -> bool {
         let rest = text.trim_start_matches(|it: char| !it.is_ascii_digit());
         let prefix = &text[..text.len() - rest.len()];
@@ -233,7 +234,7 @@ impl Field<'_> {
     }
 }
 
-/// A date, a time of day, or both.
+/// Whether the whole text is a date, a time of day, or both.
 fn is_moment(text: &str) -> bool {
     match find_dates(text).first() {
         Some(date) if date.span.start == 0 => {

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use forgium_core::schema;
+use forgium_text::tokens::{address_key, host, tokens};
 use forgium_text::{fold, humanise, numbers, words};
 use serde_json::Value;
 
@@ -11,14 +12,13 @@ use super::figures::{Figures, set_apart};
 use super::full_names::FullNames;
 use super::moments::Moments;
 use super::phrases::Phrases;
-use super::tokens::{address_key, host, tokens};
 
 /// What a source says.
 #[derive(Default)]
 pub struct Corpus {
-    /// One piece to a line.
+    /// The texts, each on a line of its own.
     text: String,
-    /// Kept apart, because a JSON `1.234` has one reading and the same text has two.
+    /// Numbers are kept apart, because a JSON `1.234` has one reading and the same text has two.
     json_numbers: Vec<String>,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Source<'a> {
         self.indexes().phrases_in_digits.get_or_init(build)
     }
 
-    /// Folded.
+    /// Every word of the source, folded.
     pub(super) fn words(&self) -> &HashSet<String> {
         let build = || words(self.text()).map(fold).collect();
         self.indexes().words.get_or_init(build)

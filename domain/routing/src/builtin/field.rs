@@ -6,14 +6,14 @@ use chrono::Datelike;
 use forgium_core::document::plain;
 use forgium_core::schema;
 use forgium_core::time::Timestamp;
-use forgium_text::humanise;
+use forgium_text::{FieldLabel, humanise};
 use serde_json::{Map, Value};
 
 use super::mention::{Mention, Shape};
 use super::sentence::{Kind, Sentence};
 use super::small_words::yes_or_no;
 
-/// How much says that a mention is a field's value. One cue alone is worth less than this.
+/// The evidence that it takes to be sure that a mention is a field's value. One cue is worth 1.
 pub const CONVINCING: i32 = 2;
 const DECISIVE: i32 = 3;
 
@@ -32,7 +32,7 @@ pub enum Takes {
 
 #[derive(Debug)]
 pub struct Field {
-    /// From the top of the arguments down.
+    /// The property names that lead to the field, outermost first.
     pub path: Vec<String>,
     pub takes: Takes,
     pub required: bool,
@@ -42,7 +42,7 @@ pub struct Field {
     seen: Seen,
 }
 
-/// Around the field's values in the examples.
+/// The field's values in the examples, and the words that stand around them.
 #[derive(Debug, Default)]
 struct Seen {
     values: HashSet<String>,
@@ -73,14 +73,14 @@ pub fn fields(object: &Value) -> Vec<Field> {
 impl Field {
     fn new(name: &str, property: &Value, required: bool) -> Option<Self> {
         let items = property.get("items");
-        let title = property["title"].as_str().unwrap_or_default();
-        let label = format!("{} {title}", humanise(name));
+        let label = FieldLabel::of(name, property);
+        let names: Vec<_> = label.names().collect();
         Some(Self {
             path: vec![name.to_owned()],
             takes: Takes::of(items.unwrap_or(property))?,
             required,
             is_list: items.is_some(),
-            label: Sentence::new(&label).content_keys().collect(),
+            label: Sentence::new(&names.join(" ")).content_keys().collect(),
             seen: Seen::default(),
         })
     }

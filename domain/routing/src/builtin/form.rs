@@ -5,9 +5,9 @@ use forgium_core::time::Timestamp;
 use serde_json::{Map, Value};
 
 use super::field::{Field, Takes};
+use super::interpretation::Interpretation;
 use super::mention::Mention;
 use super::phrasebook::Phrasebook;
-use super::reading::Reading;
 use super::sentence::{Kind, Sentence, Token};
 use super::small_words::is_name_link;
 
@@ -24,10 +24,10 @@ pub fn answered(
     let asked = asked_fields(book, pending);
     let mut arguments = pending.arguments.clone();
 
-    let reading = Reading::of(sentence, book, now);
-    let gives = |field: &&Field| field.get(&reading.arguments).is_some();
-    if reading.certain && asked.iter().any(gives) && !is_bare_name(sentence) {
-        merge(&mut arguments, reading.arguments);
+    let interpretation = Interpretation::of(sentence, book, now);
+    let gives = |field: &&Field| field.get(&interpretation.arguments).is_some();
+    if interpretation.certain && asked.iter().any(gives) && !is_bare_name(sentence) {
+        merge(&mut arguments, interpretation.arguments);
         return Some(arguments);
     }
 
@@ -50,7 +50,7 @@ pub fn answered(
     Some(arguments)
 }
 
-/// Such as "Torres del Agua": whatever its words mean, it asks for nothing.
+/// Whether the message is only a name, such as "Torres del Agua", and so asks for nothing.
 pub fn is_bare_name(sentence: &Sentence) -> bool {
     let in_name = |it: &Token| it.capitalised || !it.is_prose() || is_name_link(&it.folded);
     let opens_name = |first: &Token| first.capitalised;

@@ -25,7 +25,7 @@ pub enum Shape {
 
 pub struct Mention<'a> {
     pub sentence: &'a Sentence<'a>,
-    /// Of its tokens. It is never empty.
+    /// The positions of its tokens in the sentence. The range is never empty.
     pub range: Range<usize>,
 }
 

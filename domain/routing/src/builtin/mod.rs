@@ -7,9 +7,9 @@
 mod caption;
 mod field;
 mod form;
+mod interpretation;
 mod mention;
 mod phrasebook;
-mod reading;
 mod route;
 mod sentence;
 mod small_words;
@@ -23,8 +23,8 @@ use forgium_text::{fold, words};
 use serde_json::{Map, Value};
 
 pub use caption::typed_arguments;
+use interpretation::Interpretation;
 pub(crate) use phrasebook::Phrasebook;
-use reading::Reading;
 use route::Routes;
 pub(crate) use route::nearest;
 use sentence::{Kind, Sentence, Token};
@@ -55,7 +55,7 @@ pub fn choose(turn: &Turn, index: &CatalogIndex, similarity: Option<&Similarity>
         .unwrap_or_else(|| afresh(turn, &sentence, routes))
 }
 
-/// By its text, by its number, or by a "yes" to the only one.
+/// The suggestion that the message picks: by its text, by its number, or by a "yes" to the only one.
 fn picked<'a>(offered: &'a [Suggestion], sentence: &Sentence) -> Option<&'a Suggestion> {
     let exactly = offered.iter().find(|it| it.text == sentence.text.trim());
     let said = fold(sentence.text);
@@ -90,10 +90,10 @@ fn continued(
     if gives_up(sentence) && !says_no {
         return Some(Choice::Say(speech::agreed(turn)));
     }
-    let known_here = Reading::of(sentence, book, turn.now).known_words;
+    let known_here = Interpretation::of(sentence, book, turn.now).known_words;
     let asks_for_another = routes.plausible.first().is_some_and(|best| {
         let is_request = sentence.tokens.len() > 1 && !form::is_bare_name(sentence);
-        is_request && routes.settled && best.reading.known_words > known_here
+        is_request && routes.settled && best.interpretation.known_words > known_here
     });
     if asks_for_another || is_small_talk(sentence) {
         return None;
@@ -112,17 +112,17 @@ fn continued(
 fn repeated(turn: &Turn, index: &CatalogIndex, sentence: &Sentence) -> Option<Choice> {
     let name = turn.conversation.last()?.capability.as_deref()?;
     let book = index.phrasebook_of(name)?;
-    let reading = Reading::of(sentence, book, turn.now);
-    let only_values = reading.known_words + reading.unknown_words == 0;
-    (only_values && reading.certain && !reading.arguments.is_empty())
-        .then(|| fill(name, reading.arguments))
+    let interpretation = Interpretation::of(sentence, book, turn.now);
+    let only_values = interpretation.known_words + interpretation.unknown_words == 0;
+    (only_values && interpretation.certain && !interpretation.arguments.is_empty())
+        .then(|| fill(name, interpretation.arguments))
 }
 
 fn afresh(turn: &Turn, sentence: &Sentence, mut routes: Routes) -> Choice {
-    let is_certain = routes.settled && routes.plausible[0].reading.certain;
+    let is_certain = routes.settled && routes.plausible[0].interpretation.certain;
     if is_certain {
         let best = routes.plausible.swap_remove(0);
-        fill(best.capability.name(), best.reading.arguments)
+        fill(best.capability.name(), best.interpretation.arguments)
     } else if is_small_talk(sentence) {
         let is_leaving = sentence.tokens.iter().any(|it| is_parting(&it.folded));
         Choice::Say(match is_leaving {

@@ -14,7 +14,7 @@ use super::sentence::{Kind, Sentence, Token, is_filler};
 use super::small_words::{is_greeting, is_name_link};
 use crate::ranking::purpose;
 
-/// In a name such as "Torres de la Costa".
+/// How many small words may stand together inside a name, as in "Torres de la Costa".
 const MAX_LINKS: usize = 2;
 const MAX_VALUE_TOKENS: usize = 12;
 
@@ -43,7 +43,7 @@ impl Phrasebook {
 
         let output = &definition.output_schema;
         let outputs = fields(output.get("items").unwrap_or(output));
-        // To name a boolean is to give it a value.
+        // A user who names a boolean field is giving it a value, so its name is not vocabulary.
         let inputs = book.fields.iter().filter(|it| it.takes != Takes::Boolean);
         let labels = inputs.chain(&outputs).flat_map(|field| &field.label);
         book.vocabulary.extend(labels.cloned());
@@ -76,7 +76,8 @@ impl Phrasebook {
             }
         }
         let frame = frame(&sentence, &is_value);
-        // Otherwise some of its words stand for a value, and must not be passed over in a message.
+        // If a value was not found, some of these words stand for it. As vocabulary they would be
+        // passed over in a message, and the value would be lost.
         if all_found {
             self.vocabulary.extend(frame.iter().cloned());
         }
@@ -107,7 +108,7 @@ impl Phrasebook {
         mentions
     }
 
-    /// Of the longest enum option that `tokens` begin with.
+    /// The length of the longest enum option that `tokens` begin with.
     fn option_length(&self, tokens: &[Token]) -> usize {
         let options = self.fields.iter().flat_map(|field| match &field.takes {
             Takes::OneOf(options) => options.as_slice(),
@@ -121,7 +122,7 @@ impl Phrasebook {
         said.map(Vec::len).max().unwrap_or(0)
     }
 
-    /// Of the typed value, the name or the run of unknown words that begins at `start`.
+    /// The length of the typed value, the name or the run of unknown words that begins at `start`.
     fn run_length(&self, tokens: &[Token], start: usize) -> usize {
         let rest = &tokens[start..];
         let is_unknown = |token: &Token| token.kind == Kind::Word && !self.knows(token);

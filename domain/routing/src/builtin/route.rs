@@ -5,7 +5,7 @@ use std::sync::Arc;
 use forgium_conversation::Turn;
 use forgium_core::capability::Capability;
 
-use super::reading::Reading;
+use super::interpretation::Interpretation;
 use super::sentence::Sentence;
 use crate::CatalogIndex;
 use crate::ranking::{Similarity, best_first, relevance};
@@ -54,14 +54,14 @@ const BY_WORDS_ALONE: Scale = Scale {
 
 pub struct Route<'a> {
     pub capability: &'a Arc<Capability>,
-    pub reading: Reading,
+    pub interpretation: Interpretation,
     score: f32,
 }
 
 pub struct Routes<'a> {
     /// Best first.
     pub plausible: Vec<Route<'a>>,
-    /// There is a first, and no doubt that it is the one.
+    /// Whether the best route is clearly the right one.
     pub settled: bool,
 }
 
@@ -116,12 +116,12 @@ fn shortlist<'a>(
     let (catalog, scale) = (index.catalog(), Scale::given(similarity));
     let words = index.words().scores(turn.message);
     let route = |position: usize| {
-        let reading = Reading::of(sentence, index.phrasebook(position), turn.now);
+        let interpretation = Interpretation::of(sentence, index.phrasebook(position), turn.now);
         let meaning = similarity.map_or(0.0, |it| it.to(position));
         Route {
             capability: &catalog.eligible()[position],
-            score: scale.score(&reading, words[position], meaning),
-            reading,
+            score: scale.score(&interpretation, words[position], meaning),
+            interpretation,
         }
     };
     let ranked = best_first(&relevance(&words, similarity));
@@ -133,17 +133,17 @@ fn shortlist<'a>(
 /// Sibling capabilities, such as one to pause and one to resume, are close in meaning and are told
 /// apart by a word.
 fn alone_knows_every_word(routes: &[Route]) -> bool {
-    let knows_all = |route: &Route| route.reading.unknown_words == 0;
+    let knows_all = |route: &Route| route.interpretation.unknown_words == 0;
     routes.split_first().is_some_and(|(best, others)| {
-        knows_all(best) && best.reading.known_words > 1 && !others.iter().any(knows_all)
+        knows_all(best) && best.interpretation.known_words > 1 && !others.iter().any(knows_all)
     })
 }
 
 /// The share of the message that the capability accounts for. A value counts for half a word, since
 /// it fits many capabilities, and the added 1 keeps a single word from being conclusive.
-fn coverage(reading: &Reading) -> f32 {
-    let explained = reading.known_words as f32 + reading.arguments.len() as f32 / 2.0;
-    explained / (explained + reading.unknown_words as f32 + 1.0)
+fn coverage(interpretation: &Interpretation) -> f32 {
+    let explained = interpretation.known_words as f32 + interpretation.arguments.len() as f32 / 2.0;
+    explained / (explained + interpretation.unknown_words as f32 + 1.0)
 }
 
 impl Scale {
@@ -151,15 +151,15 @@ impl Scale {
         similarity.map_or(&BY_WORDS_ALONE, |_| &WITH_EMBEDDINGS)
     }
 
-    fn score(&self, reading: &Reading, words: f32, meaning: f32) -> f32 {
+    fn score(&self, interpretation: &Interpretation, words: f32, meaning: f32) -> f32 {
         // An integrator can always fix a route by adding the message as an example.
-        let is_an_example = reading.likeness >= 1.0 && reading.known_words > 0;
+        let is_an_example = interpretation.likeness >= 1.0 && interpretation.known_words > 0;
         if is_an_example {
             return 1.0;
         }
         self.meaning * meaning
             + self.words * words
-            + self.coverage * coverage(reading)
-            + self.likeness * reading.likeness
+            + self.coverage * coverage(interpretation)
+            + self.likeness * interpretation.likeness
     }
 }

@@ -1,22 +1,13 @@
 //! A message as a row of tokens. A date, a number, a quotation, an e-mail or a code is one token.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use forgium_text::dates::{WrittenDate, find_dates};
-use forgium_text::{fold, is_stop_word, numbers, pattern, singular};
-use regex::Regex;
+use forgium_text::tokens::{quotation_spans, tokens};
+use forgium_text::{fold, has_digit, is_stop_word, numbers, singular};
 
 use super::small_words::is_courtesy;
 use crate::ranking::stem;
-
-/// A branch that may fail looks only so far ahead, or a long "a-a-a-…" would take quadratic time.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let quoted = r#""[^"\n]{1,200}"|“[^”\n]{1,200}”|«[^»\n]{1,200}»|\B'[^'\n]{1,200}'\B"#;
-    let address = r"https?://\S*[\w/]|[[:word:].+-]{1,64}@[\w.-]*\w";
-    let code = r"(?:[[:word:]]+[-./:]){0,8}\w*[0-9_]\w*(?:[-./:]\w+|,[0-9]+)*";
-    pattern(&format!(r"{quoted}|{address}|{code}|\w+"))
-});
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {
@@ -38,10 +29,10 @@ pub struct Token {
     pub span: Range<usize>,
     pub kind: Kind,
     pub folded: String,
-    /// What it shares with its inflections.
+    /// The stem that the word shares with its inflections.
     pub key: String,
     pub capitalised: bool,
-    /// No punctuation parts it from the token before.
+    /// Whether it follows the token before with no punctuation between them.
     pub attached: bool,
 }
 
@@ -108,15 +99,27 @@ impl<'a> Sentence<'a> {
 fn spans(text: &str) -> Vec<(Range<usize>, Option<Kind>)> {
     let dates = find_dates(text).into_iter();
     let numbers = numbers::find(text).into_iter();
+    let untyped = quotation_spans(text).chain(codes_and_words(text));
     let mut spans: Vec<_> = dates
         .map(|date| (date.span.clone(), Some(Kind::Date(date))))
         .chain(numbers.map(|number| (number.span, Some(Kind::Number(number.readings)))))
-        .chain(TOKEN.find_iter(text).map(|found| (found.range(), None)))
+        .chain(untyped.map(|span| (span, None)))
         .collect();
     // Of those that overlap, the earliest wins, and then the longest.
     spans.sort_by_key(|(span, _)| (span.start, usize::MAX - span.end));
     spans.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
     spans
+}
+
+/// An address or an identifier stays whole. Any other token gives its words, as "Ana's" does.
+fn codes_and_words(text: &str) -> impl Iterator<Item = Range<usize>> {
+    tokens(text).flat_map(|token| {
+        let is_address = token.is_address && token.text.contains(['@', ':']);
+        match is_address || has_digit(token.text) || token.text.contains('_') {
+            true => vec![token.span()],
+            false => token.word_spans().collect(),
+        }
+    })
 }
 
 fn kind(folded: &str, is_name: bool) -> Kind {

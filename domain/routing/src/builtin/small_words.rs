@@ -11,7 +11,6 @@ const PARTINGS: &str = "adios chau gracias bye goodbye thank thanks";
 const CONFIRMING: &str = "confirma confirmado confirmar confirmo confirm confirmed";
 const TIMES_OF_DAY: &str = "dia dias noches tal tardes afternoon evening good morning";
 const ABILITIES: &str = "podes puedes sabes can";
-const NEGATIONS: &str = "excepto menos ni no nunca salvo sin cannot except never nor not t without";
 const NAME_LINKS: &str = "da de del der di la las los of the van von";
 const YES: &str = "claro correcto dale si correct ok okay sure true yeah yes";
 const NO: &str = "no false nope";
@@ -22,7 +21,7 @@ fn has(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Says that something is wanted, and not what.
+/// Whether the word only says that something is wanted, and not what.
 pub fn is_courtesy(word: &str) -> bool {
     has(ASKING, word) || is_greeting(word)
 }
@@ -43,17 +42,12 @@ pub fn is_time_of_day(word: &str) -> bool {
     has(TIMES_OF_DAY, word)
 }
 
-/// As in "what can you do?".
+/// Whether the word asks about an ability, as in "what can you do?".
 pub fn is_ability(word: &str) -> bool {
     has(ABILITIES, word)
 }
 
-/// The "t" is that of "don't".
-pub fn is_negation(word: &str) -> bool {
-    has(NEGATIONS, word)
-}
-
-/// May stand in lower case inside a name.
+/// Whether the word may stand in lower case inside a name.
 pub fn is_name_link(word: &str) -> bool {
     has(NAME_LINKS, word)
 }

@@ -13,11 +13,11 @@ const MAX_SUGGESTIONS: usize = 3;
 const MAX_INTRODUCED: usize = 5;
 const MAX_SUMMARY_CHARACTERS: usize = 120;
 
-/// No two have the same text, because the text is what picks one.
+/// No two suggestions have the same text, because the text is what picks one.
 pub fn suggestions(turn: &Turn, routes: Vec<Route>) -> Vec<Suggestion> {
     let mut suggestions: Vec<Suggestion> = Vec::new();
     for route in routes.into_iter().take(MAX_SUGGESTIONS) {
-        let (capability, arguments) = (route.capability, route.reading.arguments);
+        let (capability, arguments) = (route.capability, route.interpretation.arguments);
         let mut text = summary(capability);
         if !arguments.is_empty() {
             let input = &capability.definition.input_schema;

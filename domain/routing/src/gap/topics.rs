@@ -18,7 +18,7 @@ use crate::ranking::terms;
 const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 /// Two groups are one topic while their messages have this cosine, on average.
 const MIN_LIKENESS: f32 = 0.07;
-/// A long message has said what it is about by then.
+/// Only this much of a message is read, since by then it has said what it is about.
 const MAX_TERMS: usize = 32;
 
 /// One gap. Its message has been redacted.
@@ -31,13 +31,13 @@ pub struct Report<'a> {
 }
 
 pub struct Topic<'a> {
-    /// Positions among the reports, in their order.
+    /// The positions of its gaps among the reports, in ascending order.
     pub members: Vec<usize>,
     /// The member whose message is most like the others.
     pub typical: usize,
     pub users: usize,
     pub trend: Trend,
-    /// That of most members.
+    /// The cause that most of its gaps have.
     pub cause: GapCause,
     pub nearest_capability: Option<&'a str>,
 }
@@ -153,7 +153,7 @@ impl Likeness {
         row * (2 * self.size - row - 1) / 2 + column - row - 1
     }
 
-    /// By average linkage. Each group is in ascending order.
+    /// Groups the reports by average linkage. Each group is in ascending order.
     fn groups(&self) -> Vec<Vec<usize>> {
         let mut distances: Vec<f32> = self.pairs.iter().map(|cosine| 1.0 - cosine).collect();
         let tree = kodama::linkage(&mut distances, self.size, kodama::Method::Average);

@@ -12,7 +12,7 @@ pub type PassagesDigest = [u8; 32];
 /// The texts whose embeddings make a capability's [`Embedding`].
 pub struct Passages {
     pub texts: Vec<String>,
-    /// The same wherever the meaning is, such as in revisions that differ only in their URL.
+    /// Equal texts have equal digests, so revisions that differ only in their URL share one.
     pub digest: PassagesDigest,
 }
 
@@ -35,7 +35,7 @@ impl Passages {
 pub struct Embedding(pub Vec<f32>);
 
 impl Embedding {
-    /// From the embeddings of [`Passages`], which are all of one length.
+    /// Takes the embeddings of [`Passages`], which are all of one length.
     pub fn new(passages: Vec<Vec<f32>>) -> Self {
         let dimensions = passages.first().map_or(0, Vec::len);
         let sum: Vec<f32> = (0..dimensions)
@@ -56,7 +56,7 @@ impl Similarity {
         Self(cosines.collect())
     }
 
-    /// `position` is in [`Catalog::eligible`](forgium_conversation::Catalog::eligible).
+    /// `position` is in [`Catalog::eligible`](forgium_core::catalog::Catalog::eligible).
     pub fn to(&self, position: usize) -> f32 {
         self.0.get(position).copied().unwrap_or_default()
     }

@@ -62,14 +62,14 @@ fn live(capability: &Capability) -> Live {
 pub struct Backtest {
     pub message_mode: DiagnosticMode,
     pub model: String,
-    pub summary: Changes,
+    pub summary: BacktestSummary,
     /// The turns that would change: the worst first, and then the newest.
     pub turns: Vec<ChangedTurn>,
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct ChangedTurn {
-    pub change: Change,
+    pub change: DraftEffect,
     pub live: Route,
     pub draft: Route,
     pub agent_run_id: Option<RunId>,
@@ -122,7 +122,7 @@ impl fmt::Display for Route {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[schema(as = BacktestChange)]
-pub enum Change {
+pub enum DraftEffect {
     /// It would become a gap, reach no capability, or lose its call to a question.
     Broken,
     /// The model failed on one side, so nothing is known.
@@ -134,7 +134,7 @@ pub enum Change {
     Unchanged,
 }
 
-impl Change {
+impl DraftEffect {
     pub fn between(live: &Route, draft: &Route) -> Self {
         use Decision::{Call, Failed, Gap, Reply};
 
@@ -151,8 +151,7 @@ impl Change {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
-#[schema(as = BacktestSummary)]
-pub struct Changes {
+pub struct BacktestSummary {
     pub replayed: usize,
     pub closed: usize,
     pub moved: usize,
@@ -163,16 +162,16 @@ pub struct Changes {
     pub gaps_left: usize,
 }
 
-impl Changes {
-    pub fn add(&mut self, change: Change, draft: Decision) {
+impl BacktestSummary {
+    pub fn add(&mut self, change: DraftEffect, draft: Decision) {
         self.replayed += 1;
-        self.gaps_left += usize::from(change == Change::Unchanged && draft == Decision::Gap);
+        self.gaps_left += usize::from(change == DraftEffect::Unchanged && draft == Decision::Gap);
         match change {
-            Change::Broken => self.broken += 1,
-            Change::Inconclusive => self.inconclusive += 1,
-            Change::Moved => self.moved += 1,
-            Change::Closed => self.closed += 1,
-            Change::Unchanged => self.unchanged += 1,
+            DraftEffect::Broken => self.broken += 1,
+            DraftEffect::Inconclusive => self.inconclusive += 1,
+            DraftEffect::Moved => self.moved += 1,
+            DraftEffect::Closed => self.closed += 1,
+            DraftEffect::Unchanged => self.unchanged += 1,
         }
     }
 }

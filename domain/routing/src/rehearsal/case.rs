@@ -113,7 +113,7 @@ fn read_acceptable(node: &Node<'_>) -> Option<BTreeMap<String, Vec<Value>>> {
     Some(node.object()?.members().filter_map(field).collect())
 }
 
-/// Whatever the case, accents and punctuation of strings, and the spelling of numbers.
+/// Compares values whatever the case, accents and punctuation of strings and the form of numbers.
 fn is_same(a: &Value, b: &Value) -> bool {
     let letters = |text: &str| words(&fold(text)).collect::<String>();
     match (a, b) {

@@ -16,7 +16,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 pub use backtest::{
-    Backtest, Change, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS, Route, catalog_with,
+    Backtest, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, DraftEffect, MAX_REPLAYS, Route,
+    catalog_with,
 };
 pub use case::{Case, Expectation, Expected, MAX_CASES, MAX_SUITE_BYTES};
 pub use score::{Evaluation, Ratio, Scored, Summary};

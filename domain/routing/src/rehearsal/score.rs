@@ -9,7 +9,7 @@ use super::{Case, Decision, Expectation, Expected, Routing};
 pub struct Evaluation {
     pub model: String,
     pub summary: Summary,
-    /// In the order of the suite.
+    /// The cases are in the order of the suite.
     pub cases: Vec<Scored>,
 }
 

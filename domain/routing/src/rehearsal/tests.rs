@@ -42,17 +42,17 @@ fn a_change_is_named_by_what_the_user_would_get() {
         capability: (!name.is_empty()).then(|| name.to_owned()),
     };
     for (live, draft, expected) in [
-        ((Gap, ""), (Suggest, "a"), Change::Closed),
-        ((Gap, ""), (Reply, ""), Change::Unchanged),
-        ((Call, "a"), (Call, "b"), Change::Moved),
-        ((Reply, ""), (Call, "a"), Change::Moved),
-        ((Call, "a"), (Clarify, "a"), Change::Broken),
-        ((Call, "a"), (Suggest, "b"), Change::Broken),
-        ((Clarify, "a"), (Reply, ""), Change::Broken),
-        ((Clarify, "a"), (Call, "a"), Change::Unchanged),
-        ((Failed, ""), (Call, "a"), Change::Inconclusive),
+        ((Gap, ""), (Suggest, "a"), DraftEffect::Closed),
+        ((Gap, ""), (Reply, ""), DraftEffect::Unchanged),
+        ((Call, "a"), (Call, "b"), DraftEffect::Moved),
+        ((Reply, ""), (Call, "a"), DraftEffect::Moved),
+        ((Call, "a"), (Clarify, "a"), DraftEffect::Broken),
+        ((Call, "a"), (Suggest, "b"), DraftEffect::Broken),
+        ((Clarify, "a"), (Reply, ""), DraftEffect::Broken),
+        ((Clarify, "a"), (Call, "a"), DraftEffect::Unchanged),
+        ((Failed, ""), (Call, "a"), DraftEffect::Inconclusive),
     ] {
-        let change = Change::between(&route(live), &route(draft));
+        let change = DraftEffect::between(&route(live), &route(draft));
         assert_eq!(change, expected, "{live:?} to {draft:?}");
     }
 }

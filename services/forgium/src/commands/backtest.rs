@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use forgium_core::manifest::{MAX_MANIFEST_BYTES, read_file};
 use forgium_routing::rehearsal::{
-    Backtest as Report, ChangedTurn, Changes, DEFAULT_REPLAYS, MAX_REPLAYS,
+    Backtest as Report, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, MAX_REPLAYS,
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -89,7 +89,7 @@ fn listing(turns: &[ChangedTurn]) -> String {
     short_table(headings, turns.iter().map(row), MAX_LISTED)
 }
 
-fn totals(summary: &Changes) -> String {
+fn totals(summary: &BacktestSummary) -> String {
     format!(
         "Replayed {}: {} closed, {} moved, {} broken, {} inconclusive, {} unchanged ({} left).",
         count(summary.replayed, "message", "messages"),

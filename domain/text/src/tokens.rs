@@ -1,9 +1,20 @@
-//! Text cut so that an identifier, an amount, an e-mail address or a URL stays in one piece.
+//! The one place where text is cut into pieces.
+//!
+//! A token keeps an identifier, an amount, an e-mail address or a URL whole. A word is a run of
+//! letters and digits, so a token such as `INV-2024` has several.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use forgium_text::{ends_with_digit, fold, starts_with_digit};
+use regex::Regex;
 use unicode_normalization::char::is_combining_mark;
+
+use crate::{ends_with_digit, fold, pattern, starts_with_digit};
+
+/// The length is bounded, or a text full of opening marks would take quadratic time.
+static QUOTATION: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#""[^"\n]{1,200}"|“[^”\n]{1,200}”|«[^»\n]{1,200}»|\B'[^'\n]{1,200}'\B"#)
+});
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
@@ -21,6 +32,11 @@ impl Token<'_> {
     pub fn span(&self) -> Range<usize> {
         self.start..self.end()
     }
+
+    /// Where its words stand in the text that it was cut from.
+    pub fn word_spans(&self) -> impl Iterator<Item = Range<usize>> {
+        word_spans(self.text).map(|word| self.start + word.start..self.start + word.end)
+    }
 }
 
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
@@ -34,6 +50,32 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             start,
             is_address,
         })
+    })
+}
+
+/// Where the runs of letters and digits stand.
+pub fn word_spans(text: &str) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    runs(text, |it| it.is_alphanumeric() || is_combining_mark(it))
+}
+
+/// Where the runs of letters stand. OCR often joins a label to its figure, as in `TOTAL12.50`.
+pub fn letter_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    runs(text, char::is_alphabetic)
+}
+
+/// Where the quotations stand, with their marks.
+pub fn quotation_spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    QUOTATION.find_iter(text).map(|found| found.range())
+}
+
+fn runs(
+    text: &str,
+    belongs: impl Fn(char) -> bool,
+) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    let pieces = text.split(move |character| !belongs(character));
+    pieces.filter(|run| !run.is_empty()).map(|run| {
+        let start = run.as_ptr().addr() - text.as_ptr().addr();
+        start..start + run.len()
     })
 }
 
@@ -80,7 +122,7 @@ fn measure(text: &str) -> (usize, bool) {
     }
 }
 
-/// Letters and digits, and single marks between them.
+/// The length of the letters and digits that open `text`, with any single marks between them.
 fn joined_length(text: &str) -> usize {
     let mut end = 0;
     let mut is_numeric = true;

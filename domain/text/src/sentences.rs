@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use forgium_text::dates::month_named;
+use crate::dates::month_named;
 
 const ABBREVIATIONS: [&str; 17] = [
     "sr", "sra", "srta", "dr", "dra", "lic", "ing", "prof", "mr", "mrs", "ms", "av", "avda", "st",

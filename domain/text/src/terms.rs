@@ -5,23 +5,16 @@
 
 use std::ops::Range;
 
-use forgium_text::fold;
+use crate::fold;
+use crate::tokens::letter_spans;
 
 /// The runs of letters in a text, folded, each with its bytes.
 pub struct Terms(Vec<(Range<usize>, String)>);
 
 impl Terms {
     pub fn of(text: &str) -> Self {
-        let mut terms = Vec::new();
-        let mut start = 0;
-        for piece in text.split_inclusive(|character: char| !character.is_alphabetic()) {
-            let letters = piece.trim_end_matches(|character: char| !character.is_alphabetic());
-            if !letters.is_empty() {
-                terms.push((start..start + letters.len(), fold(letters)));
-            }
-            start += piece.len();
-        }
-        Self(terms)
+        let term = |span: Range<usize>| (span.clone(), fold(&text[span]));
+        Self(letter_spans(text).map(term).collect())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -7,10 +7,10 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use forgium_text::{ends_with_digit, pattern, starts_with_digit};
 use regex::{Captures, Regex};
 
-use super::tokens::{Token, tokens};
+use crate::tokens::{Token, tokens};
+use crate::{ends_with_digit, pattern, starts_with_digit};
 
 const UNIT: &str = "(?:hs?|hrs?|horas?)";
 const RANGE_WORD: &str = "(?:a|y|hasta|to|and|[-–])";
@@ -56,7 +56,7 @@ pub struct WrittenTime {
 }
 
 impl WrittenTime {
-    /// Whether `text` may vouch for it. "12.50 to 14.30" could as well be prices.
+    /// Whether the words around it show that it is a time. "12.50 to 14.30" could be prices.
     pub fn is_certain(&self, text: &str) -> bool {
         let (before, from) = text.split_at(self.span.start);
         !self.is_loose || SURELY_BEFORE.is_match(before) || SURELY_FROM.is_match(from)

@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use forgium_core::time::Timestamp;
+use forgium_text::is_negation;
 use serde_json::{Map, Value};
 
 use super::field::{CONVINCING, Field, Takes};
 use super::mention::{Mention, Shape};
 use super::phrasebook::{Phrasebook, frame};
 use super::sentence::{Kind, Sentence, Token};
-use super::small_words::is_negation;
 
-pub struct Reading {
+pub struct Interpretation {
     pub arguments: Map<String, Value>,
     /// Every value has one clear place, and nothing that was passed over looks like a value.
     pub certain: bool,
@@ -23,7 +23,7 @@ pub struct Reading {
     pub likeness: f32,
 }
 
-/// A mention as the value of a field. Both are positions.
+/// One way to use a mention as the value of a field. Both are given by their positions.
 struct Placement {
     mention: usize,
     field: usize,
@@ -32,7 +32,7 @@ struct Placement {
     evidence: i32,
 }
 
-impl Reading {
+impl Interpretation {
     pub fn of(sentence: &Sentence, book: &Phrasebook, now: Timestamp) -> Self {
         let mentions = book.mentions(sentence);
         let placements = placements(&mentions, book, now);
@@ -82,7 +82,7 @@ impl Placement {
     }
 }
 
-/// Every plausible one, best first.
+/// Every plausible placement, best first.
 fn placements(mentions: &[Mention], book: &Phrasebook, now: Timestamp) -> Vec<Placement> {
     let mut placements = Vec::new();
     for (mention_at, mention) in mentions.iter().enumerate() {
@@ -137,7 +137,7 @@ fn is_new_negation(token: &Token, book: &Phrasebook) -> bool {
     is_negation(&token.folded) && !book.knows(token)
 }
 
-/// Dice's coefficient.
+/// How much two sets share, from 0 to 1 (Dice's coefficient).
 fn overlap(a: &HashSet<String>, b: &HashSet<String>) -> f32 {
     2.0 * a.intersection(b).count() as f32 / (a.len() + b.len()).max(1) as f32
 }
