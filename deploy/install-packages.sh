@@ -56,7 +56,7 @@ install_with_apt() {
     # shellcheck disable=SC2086 # One word a package.
     as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $available
     for package in $available; do
-        case $package in postgresql | nats-server | nginx) stop_system_service "$package" ;; esac
+        case $package in postgresql | nats-server | nginx | pgbouncer) stop_system_service "$package" ;; esac
     done
 }
 
@@ -73,6 +73,8 @@ has nats-server || lacks nats-server nats-server
 has_ocr || lacks "tesseract-ocr tesseract-ocr-spa tesseract-ocr-eng" "tesseract tesseract-lang"
 if [ "${1:-}" = test ]; then
     has nginx || lacks nginx nginx
+    has pgbouncer || lacks pgbouncer pgbouncer
+    has faketime || lacks faketime libfaketime
     has jq || lacks jq jq
     has_chromium || lacks chromium google-chrome
     has npm || lacks "nodejs npm" node

@@ -6,11 +6,12 @@ use forgium_core::event::Event;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::manifest::capability_schema;
 use forgium_core::time::Timestamp;
+use forgium_log::Connection;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use sqlx::postgres::PgRow;
-use sqlx::{FromRow, PgConnection, PgExecutor, Row};
+use sqlx::{FromRow, PgExecutor, Row};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -39,7 +40,7 @@ pub(crate) const TABLE: Table = Table {
         CREATE INDEX capability_revisions_in_force ON capability_revisions (account_id, valid_until)",
 };
 
-pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, fact: &Fact<'_>) -> sqlx::Result<()> {
     // What an event does not say is carried over from the revision before.
     let (id, revision, lifecycle, defined) = match &fact.event {
         Event::CapabilityPublished(e) => (

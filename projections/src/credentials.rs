@@ -5,8 +5,9 @@ use forgium_core::capability::AuthType;
 use forgium_core::event::Event;
 use forgium_core::id::AccountId;
 use forgium_core::time::Timestamp;
+use forgium_log::Connection;
 use serde::Serialize;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -24,7 +25,7 @@ pub(crate) const TABLE: Table = Table {
         )",
 };
 
-pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, fact: &Fact<'_>) -> sqlx::Result<()> {
     let account_id = Uuid::from(fact.envelope.account_id);
     let query = match &fact.event {
         Event::CredentialStored(stored) => {

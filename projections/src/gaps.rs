@@ -9,9 +9,10 @@ use forgium_core::pseudonym::Pseudonym;
 use forgium_core::redaction::Excerpt;
 use forgium_core::run::GapCause;
 use forgium_core::time::Timestamp;
+use forgium_log::Connection;
 use serde::Serialize;
 use sqlx::postgres::PgRow;
-use sqlx::{FromRow, PgConnection, PgExecutor, Row};
+use sqlx::{FromRow, PgExecutor, Row};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -42,7 +43,7 @@ pub(crate) const TABLE: Table = Table {
 
 pub(crate) const FORGET: &str = concat!(with_swept_rows!("gaps"), "SELECT count(*) FROM gone");
 
-pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
     let runs = runs::completed(facts).into_iter();
     let gaps: Vec<_> = runs
         .filter_map(|(fact, run)| Some((fact, run, run.gap.as_deref()?)))

@@ -4,7 +4,8 @@
 use forgium_core::event::Event;
 use forgium_core::id::{AccountId, InteractionId};
 use forgium_core::time::Timestamp;
-use sqlx::{PgConnection, PgExecutor};
+use forgium_log::Connection;
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 use crate::{Fact, Table, column, with_swept_rows};
@@ -27,7 +28,7 @@ pub(crate) const FORGET: &str = concat!(
     "SELECT count(*) FROM gone"
 );
 
-pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
     let (mut opened, mut ended) = (Vec::new(), Vec::new());
     for fact in facts {
         match &fact.event {

@@ -14,7 +14,7 @@ pub mod usage;
 
 use forgium_core::event::{Envelope, Event, Position, RetentionSwept};
 use forgium_core::id::AccountId;
-use sqlx::PgConnection;
+use forgium_log::Connection;
 
 /// An event, decoded.
 pub struct Fact<'a> {
@@ -47,11 +47,7 @@ impl Group {
         }
     }
 
-    pub async fn fold(
-        self,
-        transaction: &mut PgConnection,
-        facts: &[Fact<'_>],
-    ) -> sqlx::Result<()> {
+    pub async fn fold(self, transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
         match self {
             Self::Catalog => {
                 for fact in facts {
@@ -79,7 +75,7 @@ impl Group {
 
 /// Deletes a chunk of the rows that `swept` names, and says how many that was.
 pub async fn forget(
-    transaction: &mut PgConnection,
+    transaction: &mut Connection,
     account_id: AccountId,
     swept: &RetentionSwept,
 ) -> sqlx::Result<u64> {

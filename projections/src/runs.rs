@@ -7,8 +7,9 @@ use forgium_core::id::{AccountId, CapabilityId, MessageId, RunId};
 use forgium_core::pseudonym::Pseudonym;
 use forgium_core::run::{CapabilityTrace, Outcome, ReasonCode, TimingView, UsageView};
 use forgium_core::time::Timestamp;
+use forgium_log::Connection;
 use serde::Serialize;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -42,7 +43,7 @@ pub(crate) const FORGET: &str = concat!(
     ") SELECT count(*) FROM gone",
 );
 
-pub(crate) async fn fold(transaction: &mut PgConnection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
     let runs = completed(facts);
     if runs.is_empty() {
         return Ok(());

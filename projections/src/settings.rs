@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use forgium_core::account::{DiagnosticMode, Settings, Wording};
 use forgium_core::event::{Event, StoredSettings};
 use forgium_core::id::AccountId;
+use forgium_log::Connection;
 use forgium_text::Language;
 use serde::Serialize;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -23,7 +24,7 @@ pub(crate) const TABLE: Table = Table {
         )",
 };
 
-pub(crate) async fn fold(transaction: &mut PgConnection, fact: &Fact<'_>) -> sqlx::Result<()> {
+pub(crate) async fn fold(transaction: &mut Connection, fact: &Fact<'_>) -> sqlx::Result<()> {
     let (name, settings) = match &fact.event {
         Event::AccountCreated(created) => (created.name.as_str(), &created.settings),
         Event::SettingsChanged(changed) => ("", &changed.settings),

@@ -10,8 +10,9 @@ use forgium_core::capability::Revision;
 use forgium_core::event::RetentionSwept;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::time::Timestamp;
+use forgium_log::Connection;
 use serde::Serialize;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -68,7 +69,7 @@ pub(crate) fn latency_bucket(milliseconds: u64) -> i64 {
 }
 
 pub(crate) async fn drop_empty(
-    transaction: &mut PgConnection,
+    transaction: &mut Connection,
     account_id: AccountId,
     swept: &RetentionSwept,
 ) -> sqlx::Result<()> {

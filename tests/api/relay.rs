@@ -139,4 +139,12 @@ async fn the_streams_age_limit_follows_the_retention() {
         (max_age().await == Duration::from_secs(30)).then_some(())
     })
     .await;
+
+    let without_the_setting = world.env.serve("relay").await;
+    let probe = world.api.at(&without_the_setting.url);
+    eventually("the third relay", async || {
+        (probe.get("/readyz").await.status == 200).then_some(())
+    })
+    .await;
+    assert_eq!(max_age().await, Duration::from_secs(30));
 }

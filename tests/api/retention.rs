@@ -159,6 +159,61 @@ async fn the_sweep_runs_by_itself() {
 }
 
 #[tokio::test]
+async fn a_process_without_the_setting_uses_the_stored_retention_and_changes_are_on_record() {
+    let world = World::start().await;
+    let longer = world.env.with(&[("FORGIUM_AUDIT_RETENTION", "365d")]);
+    let _second = longer.serve("command").await;
+    world.api.say("hola").await.expect(200);
+    age(&world, 200).await;
+
+    let swept = world.env.json(&["retention", "sweep"]).await;
+    assert_eq!(swept, json!({"accounts": 0, "events": 0, "messages": 1}));
+    assert_eq!(world.api.events_of("run.completed").await.len(), 1);
+
+    longer.json(&["account", "list"]).await;
+    let shown = world.env.json(&["retention", "show"]).await;
+    assert_eq!([&shown["audit"], &shown["message"]], ["365d", "30d"]);
+    let values = pluck(&shown["changes"], "value");
+    assert_eq!(values, json!(["90d", "30d", "365d"]));
+}
+
+#[tokio::test]
+async fn nothing_is_swept_while_the_retention_is_unknown() {
+    let world = World::start().await;
+    world.api.say("hola").await.expect(200);
+    // This is a database that an earlier version kept under a longer retention.
+    world.db.execute("DELETE FROM retention_changes").await;
+    age(&world, 200).await;
+
+    let run = world.env.run(&["retention", "sweep"]).await.exits(1);
+    assert!(run.stderr.contains("FORGIUM_AUDIT_RETENTION"));
+    assert_eq!(world.api.events_of("run.completed").await.len(), 1);
+    assert_eq!(world.db.count("messages").await, 1);
+}
+
+#[tokio::test]
+async fn one_node_sweeps_for_all_and_a_frozen_sweeper_is_replaced() {
+    let world = World::start().await;
+    let _others = [
+        world.env.serve("command").await,
+        world.env.serve("command").await,
+    ];
+    world.api.say("hola").await.expect(200);
+    age(&world, 91).await;
+    let left_by_a_frozen_sweeper = "UPDATE sweep_lease SET holder = gen_random_uuid(),
+        held_until = now() + '1 second', finished_at = now() - interval '2 hours'";
+    world.db.execute(left_by_a_frozen_sweeper).await;
+
+    let finished = "sweep_lease WHERE holder IS NULL AND finished_at > now() - interval '1 hour'";
+    eventually("the sweep", async || {
+        (world.db.count(finished).await == 1).then_some(())
+    })
+    .await;
+    assert_eq!(world.api.events_of("retention.swept").await.len(), 1);
+    assert_eq!(world.db.count("messages").await, 0);
+}
+
+#[tokio::test]
 async fn an_erased_user_leaves_no_words_even_from_a_turn_in_flight_on_another_node() {
     let (world, _) = World::with_lookup(&[]).await;
     let second = world.env.serve("command").await;

@@ -38,6 +38,14 @@ async fn live_through_everything() -> World {
         .env
         .json(&["retention", "sweep", "--audit-retention", "1ms"])
         .await;
+    let usual = ["retention", "sweep", "--audit-retention", "90d"];
+    world.env.json(&usual).await;
+    eventually("the node to follow", async || {
+        world.api.say_as("c0", "u0", "hola").await.expect(200);
+        world.api.say_as("c0", "u0", "otra").await.expect(200);
+        world.model.last().body.contains("hola").then_some(())
+    })
+    .await;
 
     prepare(&world, &confirmation(3)).await;
     report(

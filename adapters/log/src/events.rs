@@ -8,7 +8,7 @@ use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgExecutor, Row};
 use uuid::Uuid;
 
-use crate::{Error, Result};
+use crate::{Error, Pool, Result};
 
 /// Permanent events reach 256 KiB, so their pages are short.
 const PERMANENT_PAGE: i64 = 200;
@@ -145,7 +145,7 @@ pub async fn permanent_before(
 
 /// An account's events in order, without those that have expired, and whether more follow.
 pub async fn account_feed(
-    db: impl PgExecutor<'_>,
+    pool: &Pool,
     account_id: AccountId,
     after: Position,
     oldest: Timestamp,
@@ -160,16 +160,20 @@ pub async fn account_feed(
     let query = sqlx::query_as::<_, Recorded>(sql)
         .bind(Uuid::from(account_id))
         .bind(after.0);
-    let mut rows = query.bind(oldest.utc()).bind(limit + 1).fetch(db);
+    let query = query.bind(oldest.utc()).bind(limit + 1);
+    let mut connection = pool.acquire().await?;
+    let mut rows = query.fetch(&mut *connection);
     let (mut page, mut bytes) = (Vec::new(), 0);
     while let Some(recorded) = rows.try_next().await? {
-        if page.len() as i64 == limit || bytes > FEED_PAGE_BYTES {
+        if bytes > FEED_PAGE_BYTES {
             return Ok((page, true));
         }
         bytes += recorded.envelope.data.len();
         page.push(recorded);
     }
-    Ok((page, false))
+    let has_more = page.len() as i64 > limit;
+    page.truncate(limit as usize);
+    Ok((page, has_more))
 }
 
 /// Where an export ends. The two parts are read apart, so that a verifier sees any disagreement.

@@ -1,22 +1,23 @@
 //! Following the log from a checkpoint.
 //!
 //! Any number of copies of a follower may run: the one that locks the checkpoint row does the work.
+//! It keeps the row only while it keeps talking to Postgres.
 
 use std::time::{Duration, Instant};
 
 use forgium_core::event::Position;
 use forgium_core::id::AccountId;
-use sqlx::postgres::PgListener;
-use sqlx::{PgConnection, PgExecutor, Postgres, Transaction};
-use tokio::sync::watch;
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
-use crate::{Database, Error, Recorded, Result, Selection};
+use crate::wakeups::wake_followers;
+use crate::{Connection, Database, Error, Recorded, Result, Selection, Transaction};
 
-const CHANNEL: &str = "forgium_log";
 const READ_YOUR_WRITES_TIMEOUT: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(25);
-const RELISTEN_DELAY: Duration = Duration::from_secs(1);
+
+/// Postgres ends the session of a copy that freezes with the views' checkpoint, and another takes over.
+const BEGIN_FOR_VIEWS: &str = "BEGIN; SET LOCAL idle_in_transaction_session_timeout = '5s'";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Follower {
@@ -27,7 +28,7 @@ pub struct Follower {
 /// The sole right to handle `events`. Dropping it leaves them for the next try.
 pub struct Claim {
     pub events: Vec<Recorded>,
-    pub transaction: Transaction<'static, Postgres>,
+    pub transaction: Transaction,
     follower: Follower,
 }
 
@@ -65,7 +66,7 @@ impl Follower {
 
     /// The next page of events, unless there is none or another copy has it.
     pub async fn claim(self, db: &Database) -> Result<Option<Claim>> {
-        let mut transaction = db.pool().begin().await?;
+        let mut transaction = self.begin(db).await?;
         let query = sqlx::query_scalar(
             "SELECT position FROM checkpoints WHERE follower = $1 FOR UPDATE SKIP LOCKED",
         );
@@ -87,14 +88,29 @@ impl Follower {
         }))
     }
 
+    /// Begins a transaction that keeps every copy waiting until it ends.
+    pub async fn pause(self, db: &Database) -> Result<Transaction> {
+        let mut transaction = self.begin(db).await?;
+        self.hold(&mut transaction).await?;
+        Ok(transaction)
+    }
+
+    /// The relay waits on NATS inside its transaction, so it keeps the session's longer time-out.
+    async fn begin(self, db: &Database) -> sqlx::Result<Transaction> {
+        match self {
+            Self::RELAY => db.pool().begin().await,
+            _ => db.pool().begin_with(BEGIN_FOR_VIEWS).await,
+        }
+    }
+
     /// Keeps every copy waiting until the caller's transaction ends.
-    pub async fn hold(self, transaction: &mut PgConnection) -> Result<()> {
+    pub async fn hold(self, transaction: &mut Connection) -> Result<()> {
         let query = sqlx::query("SELECT FROM checkpoints WHERE follower = $1 FOR UPDATE");
         query.bind(self.name).execute(transaction).await?;
         Ok(())
     }
 
-    pub async fn save(self, transaction: &mut PgConnection, position: Position) -> Result<()> {
+    pub async fn save(self, transaction: &mut Connection, position: Position) -> Result<()> {
         let query = sqlx::query("UPDATE checkpoints SET position = $2 WHERE follower = $1");
         query
             .bind(self.name)
@@ -151,51 +167,7 @@ impl Claim {
                 .await?;
         }
         // Losing this commit in a crash only means handling the same events again.
-        sqlx::query("SET LOCAL synchronous_commit = off")
-            .execute(&mut *self.transaction)
-            .await?;
-        Ok(self.transaction.commit().await?)
+        let commit = "SET LOCAL synchronous_commit = off; COMMIT";
+        Ok(self.transaction.commit_with(commit).await?)
     }
-}
-
-/// Asks the followers to look now rather than at their next poll. Turns do not, because a
-/// notification costs a busy log more than it gains; a reader that is waiting does.
-pub async fn wake_followers(db: impl PgExecutor<'_>) -> Result<()> {
-    sqlx::query("SELECT pg_notify($1, '')")
-        .bind(CHANNEL)
-        .execute(db)
-        .await?;
-    Ok(())
-}
-
-/// Hears [`wake_followers`]. Calls are lost while it reconnects, so followers poll as well.
-#[derive(Clone)]
-pub struct Wakeups(watch::Receiver<()>);
-
-impl Wakeups {
-    pub fn listen(db: Database) -> Self {
-        let (sender, receiver) = watch::channel(());
-        tokio::spawn(async move {
-            while !sender.is_closed() {
-                if let Err(error) = forward(&db, &sender).await {
-                    tracing::debug!(%error, "not listening for new events");
-                    tokio::time::sleep(RELISTEN_DELAY).await;
-                }
-            }
-        });
-        Self(receiver)
-    }
-
-    pub async fn wait(&mut self, at_most: Duration) {
-        let _ = tokio::time::timeout(at_most, self.0.changed()).await;
-    }
-}
-
-async fn forward(db: &Database, sender: &watch::Sender<()>) -> sqlx::Result<()> {
-    let mut listener = PgListener::connect_with(db.pool()).await?;
-    listener.listen(CHANNEL).await?;
-    while sender.send(()).is_ok() {
-        listener.recv().await?;
-    }
-    Ok(())
 }

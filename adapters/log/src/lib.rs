@@ -1,30 +1,46 @@
-//! The read side of the event log, which every role may use.
+//! The read side of the event log, and the state of the installation, which every role may use.
 //!
 //! Nothing here appends an event or opens a secret. That is `forgium-store`, on which the query
 //! service and the followers do not depend.
 
+mod clock;
 mod database;
 mod events;
 mod follow;
 mod keys;
-
-use std::time::Duration;
+mod retention;
+mod status;
+mod wakeups;
+mod writes;
 
 use forgium_core::event::{Position, Undecodable};
-use forgium_core::time::Timestamp;
 
-pub use database::Database;
+pub use clock::{ClockSkew, check_clock, now};
+pub use database::{Connection, Database, InvalidUrl, Pool, Pooled, Transaction, Workload};
 pub use events::{
     AuditHead, Recorded, Selection, account_feed, audit_head, permanent_before, stream_page,
 };
-pub use follow::{Claim, Follower, Wakeups, wake_followers};
+pub use follow::{Claim, Follower};
 pub use keys::{Grant, KeyPurpose, find_grant, published_keys};
+pub use retention::{RetentionChange, retention_changes, store_default_retention, store_retention};
+pub use status::Status;
+pub use wakeups::Wakeups;
+pub use writes::Writes;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the database failed: {0}")]
     Database(#[from] sqlx::Error),
-    #[error("the event at position {} cannot be read: {cause}", position.0)]
+    #[error(
+        "the database is not yet migrated for this version of Forgium; run `forgium migrate`, \
+         or start a node of this version with the command role"
+    )]
+    NotMigrated,
+    #[error(
+        "the event at position {} cannot be read: {cause}; if a newer version of Forgium wrote it, \
+         upgrade this node",
+        position.0
+    )]
     Undecodable {
         position: Position,
         cause: Undecodable,
@@ -37,25 +53,3 @@ pub enum Error {
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
-
-pub fn now() -> Timestamp {
-    chrono::Utc::now().into()
-}
-
-/// How long things that expire are kept. Readers apply it too, so nothing waits for the sweep.
-#[derive(Clone, Copy, Debug)]
-pub struct Retention {
-    pub events: Duration,
-    pub messages: Duration,
-}
-
-impl Retention {
-    /// Expiring events from before this moment no longer exist.
-    pub fn oldest_event(self) -> Timestamp {
-        now() - self.events
-    }
-
-    pub fn oldest_message(self) -> Timestamp {
-        now() - self.messages
-    }
-}

@@ -5,11 +5,11 @@
 
 use std::sync::{Arc, Mutex};
 
+use chrono::{DateTime, Utc};
 use forgium_core::audit::{Chain, Seal};
 use forgium_core::event::{Actor, Version};
 use forgium_core::id::AccountId;
-use forgium_log::{Database, Error, Result};
-use sqlx::{PgConnection, Postgres, Transaction};
+use forgium_log::{Connection, Database, Error, Result, Transaction};
 use tokio::sync::OwnedMutexGuard;
 use uuid::Uuid;
 
@@ -43,18 +43,10 @@ impl Accounts {
         const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ";
         const READ_HEAD: &str = "SELECT checkpoint FROM account_heads WHERE account_id = $1";
 
-        let accounts = self.clone();
-        // This runs in its own task, since a caller dropped inside BEGIN would leave the
-        // transaction open in the pool.
-        let loading = tokio::spawn(async move {
-            let mut transaction = accounts.db.pool().begin_with(BEGIN).await?;
-            let snapshot = accounts.advance(&mut transaction, id, READ_HEAD).await?;
-            transaction.commit().await?;
-            Ok(snapshot)
-        });
-        loading
-            .await
-            .map_err(|_| Error::Unusable("an account could not be loaded"))?
+        let mut transaction = self.db.pool().begin_with(BEGIN).await?;
+        let snapshot = self.advance(&mut transaction, id, READ_HEAD).await?;
+        transaction.commit().await?;
+        Ok(snapshot)
     }
 
     /// The account at `version`, or later. With `None`, at any version.
@@ -82,9 +74,6 @@ impl Accounts {
     }
 
     /// Locks the account for a change.
-    ///
-    /// Call it from a task of its own: a future that is dropped inside `BEGIN` can return an open
-    /// transaction to the pool.
     pub async fn change(&self, id: AccountId, actor: Actor) -> Result<AccountChange> {
         let write_lock = self.slot(id).lock_for_writing().await;
         let transaction = self.db.pool().begin().await?;
@@ -108,7 +97,7 @@ impl Accounts {
 
     async fn change_within(
         &self,
-        mut transaction: Transaction<'static, Postgres>,
+        mut transaction: Transaction,
         write_lock: OwnedMutexGuard<()>,
         id: AccountId,
         actor: Actor,
@@ -117,12 +106,16 @@ impl Accounts {
             "SELECT checkpoint FROM account_heads WHERE account_id = $1 FOR UPDATE";
 
         let before = self.advance(&mut transaction, id, LOCK_HEAD).await?;
+        // A signed date can never be corrected, so it comes straight from the database.
+        let clock = sqlx::query_scalar("SELECT clock_timestamp()");
+        let now: DateTime<Utc> = clock.fetch_one(&mut *transaction).await?;
         let (vault, signing_keys) = (Arc::clone(&self.vault), self.signing_keys.clone());
         Ok(AccountChange::new(
             transaction,
             write_lock,
             before,
             actor,
+            now.into(),
             vault,
             signing_keys,
         ))
@@ -139,7 +132,7 @@ impl Accounts {
     /// change after that while `connection` reads.
     async fn advance(
         &self,
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         id: AccountId,
         read_head: &'static str,
     ) -> Result<Arc<Snapshot>> {

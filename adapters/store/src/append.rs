@@ -4,8 +4,7 @@ use chrono::{DateTime, Utc};
 use forgium_conversation::Memory;
 use forgium_core::event::{Actor, Envelope, Event, Version};
 use forgium_core::id::AccountId;
-use forgium_log::{Database, Result};
-use sqlx::{PgConnection, PgExecutor};
+use forgium_log::{Connection, Database, Pool, Result, Transaction};
 use tracing::Instrument;
 use uuid::Uuid;
 
@@ -77,11 +76,15 @@ pub struct TurnText<'a> {
 }
 
 /// Commits turns and contract tests. Those that arrive together share one statement.
-pub struct Appender(Batcher<AppendTurns>);
+pub struct Appender {
+    db: Database,
+    batcher: Batcher<AppendTurns>,
+}
 
 impl Appender {
     pub(crate) fn start(db: Database) -> Self {
-        Self(Batcher::start(db, AppendTurns))
+        let batcher = Batcher::start(db.clone(), AppendTurns);
+        Self { db, batcher }
     }
 
     pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
@@ -109,10 +112,9 @@ impl Appender {
             message: text.message.replace('\0', ""),
             memory: serde_json::to_string(text.memory).expect("a memory is plain data"),
         });
-        self.0
-            .submit((events, message))
-            .instrument(append_span())
-            .await
+        let committed = self.batcher.submit((events, message));
+        let committed = committed.instrument(append_span()).await;
+        committed.inspect_err(|_| self.db.writes().record_failure())
     }
 }
 
@@ -124,7 +126,7 @@ impl Statement for AppendTurns {
 
     async fn run(
         &self,
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         inputs: Vec<Self::Input>,
     ) -> sqlx::Result<Vec<()>> {
         let done = vec![(); inputs.len()];
@@ -156,9 +158,27 @@ pub(crate) enum Appended {
     Conflict,
 }
 
-pub(crate) async fn append(db: impl PgExecutor<'_>, events: Vec<NewEvent>) -> Result<Appended> {
+pub(crate) async fn append(pool: &Pool, events: Vec<NewEvent>) -> Result<Appended> {
     let query = sqlx::query("SELECT append_events($1)").bind(events);
-    match query.execute(db).instrument(append_span()).await {
+    outcome_of(query.execute(pool).instrument(append_span()).await)
+}
+
+/// Ends the transaction by appending its events, and deleting what the `erased` subjects said up to
+/// that moment. The log's lock is taken and released within one message to Postgres.
+pub(crate) async fn append_and_commit(
+    mut transaction: Transaction,
+    events: Vec<NewEvent>,
+    erased: Vec<Uuid>,
+) -> Result<Appended> {
+    let stage = sqlx::query("SELECT stage_change($1, $2)");
+    let stage = stage.bind(events).bind(erased);
+    stage.execute(&mut *transaction).await?;
+    let commit = transaction.commit_with("SELECT append_staged_change(); COMMIT");
+    outcome_of(commit.instrument(append_span()).await)
+}
+
+fn outcome_of<T>(result: sqlx::Result<T>) -> Result<Appended> {
+    match result {
         Ok(_) => Ok(Appended::Yes),
         Err(sqlx::Error::Database(error))
             if error.constraint() == Some("events_expected_version") =>

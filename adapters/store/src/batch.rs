@@ -3,17 +3,13 @@
 //! There is no timer: a lone request goes at once, and under load the requests that arrive during
 //! one statement become the next. The task owns its connection, so no caller can cancel it halfway.
 
-use std::time::{Duration, Instant};
+use std::io;
 
-use forgium_log::{Database, Error, Result};
-use sqlx::{Connection, PgConnection};
+use forgium_log::{Connection, Database, Error, Result, Workload};
 use tokio::sync::{mpsc, oneshot};
 
 const MAX_BATCH: usize = 256;
 const MAX_QUEUED: usize = 4_096;
-const STATEMENT_TIMEOUT: Duration = Duration::from_secs(20);
-/// After this long unused, a connection is tested first, since Postgres may have restarted.
-const TRUSTED_IDLE: Duration = Duration::from_millis(100);
 
 /// These statements are planned once, perhaps while the tables are empty, and then run for ever.
 const PLANNING: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
@@ -26,7 +22,7 @@ pub trait Statement: Send + Sync + 'static {
     /// Gives one output for each input, in order.
     fn run(
         &self,
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         inputs: Vec<Self::Input>,
     ) -> impl Future<Output = sqlx::Result<Vec<Self::Output>>> + Send;
 }
@@ -59,41 +55,47 @@ async fn work<S: Statement>(db: Database, statement: S, mut queue: mpsc::Receive
         let attempt = async {
             let mut connection = usable(&db, idle.take()).await?;
             let outputs = statement.run(&mut connection, inputs).await?;
-            idle = Some((connection, Instant::now()));
+            idle = Some(connection);
             Ok::<_, sqlx::Error>(outputs)
         };
-        let cause = match tokio::time::timeout(STATEMENT_TIMEOUT, attempt).await {
-            Ok(Ok(outputs)) => {
+        match attempt.await {
+            Ok(outputs) => {
                 for (waiter, output) in waiters.into_iter().zip(outputs) {
                     let _ = waiter.send(Ok(output));
                 }
-                continue;
             }
-            Ok(Err(error)) => Error::from(error).to_string(),
-            Err(_) => {
-                // The queued jobs fail too, or each later batch would wait out the same time-out in
-                // turn.
-                waiters
-                    .extend(std::iter::from_fn(|| queue.try_recv().ok()).map(|(_, waiter)| waiter));
-                "the database did not answer in time".to_owned()
+            Err(error) => {
+                // The queued jobs fail too, or each later batch would wait out the same time-out.
+                while is_time_out(&error)
+                    && let Ok((_, waiter)) = queue.try_recv()
+                {
+                    waiters.push(waiter);
+                }
+                let cause = Error::from(error).to_string();
+                for waiter in waiters {
+                    let _ = waiter.send(Err(Error::Unavailable(cause.clone())));
+                }
             }
-        };
-        for waiter in waiters {
-            let _ = waiter.send(Err(Error::Unavailable(cause.clone())));
         }
     }
 }
 
-async fn usable(
-    db: &Database,
-    idle: Option<(PgConnection, Instant)>,
-) -> sqlx::Result<PgConnection> {
-    if let Some((mut connection, since)) = idle
-        && (since.elapsed() < TRUSTED_IDLE || connection.ping().await.is_ok())
+fn is_time_out(error: &sqlx::Error) -> bool {
+    const QUERY_CANCELED: &str = "57014";
+    match error {
+        sqlx::Error::Io(error) => error.kind() == io::ErrorKind::TimedOut,
+        sqlx::Error::Database(error) => error.code().as_deref() == Some(QUERY_CANCELED),
+        _ => false,
+    }
+}
+
+async fn usable(db: &Database, idle: Option<Connection>) -> sqlx::Result<Connection> {
+    if let Some(mut connection) = idle
+        && connection.is_alive().await
     {
         return Ok(connection);
     }
-    let mut connection = db.connect().await?;
+    let mut connection = db.connect(Workload::Serving).await?;
     sqlx::raw_sql(PLANNING).execute(&mut connection).await?;
     Ok(connection)
 }

@@ -2,7 +2,8 @@
 //! in one transaction.
 //!
 //! The account's head row is locked first, so a decision is always made on the latest state and
-//! never has to be made twice. The log's own lock is taken last, and held only for the commit.
+//! never has to be made twice. Postgres takes that row back from a node that goes quiet. The log's own
+//! lock, which every account needs, is taken only by the message that commits.
 
 use std::sync::Arc;
 
@@ -13,13 +14,12 @@ use forgium_core::event::{Actor, Envelope, Event, SubjectErased};
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::manifest::Replacement;
 use forgium_core::time::Timestamp;
-use forgium_log::{Error, Result};
+use forgium_log::{Error, Result, Transaction};
 use secrecy::{ExposeSecret, SecretString};
-use sqlx::{Postgres, Transaction};
 use tokio::sync::OwnedMutexGuard;
 use uuid::Uuid;
 
-use crate::append::{Appended, NewEvent, append};
+use crate::append::{Appended, NewEvent, append_and_commit};
 use crate::vault::{CREDENTIAL_PREFIX, Vault};
 use crate::{SigningKeys, Snapshot, fresh_id};
 
@@ -27,13 +27,14 @@ use crate::{SigningKeys, Snapshot, fresh_id};
 pub struct AccountChange {
     vault: Arc<Vault>,
     signing_keys: SigningKeys,
-    pub(crate) transaction: Transaction<'static, Postgres>,
+    pub(crate) transaction: Transaction,
     before: Arc<Snapshot>,
     account: Account,
     actor: Actor,
     at: Timestamp,
     chain: Chain,
     events: Vec<NewEvent>,
+    erased: Vec<Uuid>,
     _write_lock: OwnedMutexGuard<()>,
 }
 
@@ -52,10 +53,11 @@ pub enum EarlierReply {
 
 impl AccountChange {
     pub(crate) fn new(
-        transaction: Transaction<'static, Postgres>,
+        transaction: Transaction,
         write_lock: OwnedMutexGuard<()>,
         before: Arc<Snapshot>,
         actor: Actor,
+        now: Timestamp,
         vault: Arc<Vault>,
         signing_keys: SigningKeys,
     ) -> Self {
@@ -65,10 +67,11 @@ impl AccountChange {
             transaction,
             account: before.account.clone(),
             actor,
-            // Nodes' clocks differ, and `as_of` needs an account's times to be in order.
-            at: forgium_log::now().max(before.changed_at),
+            // The database's clock can step back, and `as_of` needs an account's times to be in order.
+            at: now.max(before.changed_at),
             chain: before.chain.clone(),
             events: Vec::new(),
+            erased: Vec::new(),
             before,
             _write_lock: write_lock,
         }
@@ -117,13 +120,12 @@ impl AccountChange {
             .bind(checkpoint.to_json())
             .execute(&mut *self.transaction)
             .await?;
-        forgium_log::wake_followers(&mut *self.transaction).await?;
-        if append(&mut *self.transaction, self.events).await? == Appended::Conflict {
-            return Err(Error::Unusable(
+        match append_and_commit(self.transaction, self.events, self.erased).await? {
+            Appended::Yes => Ok(()),
+            Appended::Conflict => Err(Error::Unusable(
                 "an account has events beyond its signed checkpoint",
-            ));
+            )),
         }
-        Ok(self.transaction.commit().await?)
     }
 
     pub async fn definition_at(
@@ -158,21 +160,21 @@ impl AccountChange {
     pub async fn erase(&mut self, user_id: &str) -> Result<()> {
         let subject = self.before.pseudonyms.subject(user_id);
         self.record([SubjectErased { subject }.into()]);
-        let account_id = Uuid::from(self.before.id);
-        let delete = || {
-            let sql = "DELETE FROM messages WHERE subject = $1 AND account_id = $2";
-            sqlx::query(sql).bind(subject.0).bind(account_id)
-        };
-        // The bulk goes first, so that other turns wait only for what was stored in between.
-        delete().execute(&mut *self.transaction).await?;
-        let bar = "INSERT INTO erasures SELECT $1, $2, $3 FROM lock_log()
+        self.erased.push(subject.0);
+        // The bulk goes now, so that the commit need only delete what is stored in between.
+        sqlx::query("DELETE FROM messages WHERE subject = $1 AND account_id = $2")
+            .bind(subject.0)
+            .bind(Uuid::from(self.before.id))
+            .execute(&mut *self.transaction)
+            .await?;
+        let bar = "INSERT INTO erasures VALUES ($1, $2, $3)
                    ON CONFLICT (subject) DO UPDATE SET account_version = $2, at = $3";
-        let bar = sqlx::query(bar)
+        sqlx::query(bar)
             .bind(subject.0)
             .bind(self.chain.version().0)
-            .bind(self.at.utc());
-        bar.execute(&mut *self.transaction).await?;
-        delete().execute(&mut *self.transaction).await?;
+            .bind(self.at.utc())
+            .execute(&mut *self.transaction)
+            .await?;
         Ok(())
     }
 

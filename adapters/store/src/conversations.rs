@@ -8,8 +8,8 @@ use forgium_core::event::Version;
 use forgium_core::id::AccountId;
 use forgium_core::pseudonym::Pseudonym;
 use forgium_core::time::Timestamp;
-use forgium_log::{Database, Error, Result, Retention};
-use sqlx::{PgConnection, Row};
+use forgium_log::{Connection, Database, Error, Result};
+use sqlx::Row;
 use uuid::Uuid;
 
 use crate::batch::{Batcher, Statement};
@@ -38,8 +38,8 @@ pub struct Conversations {
 }
 
 impl Conversations {
-    pub(crate) fn start(db: Database, retention: Retention) -> Self {
-        let reader = Batcher::start(db.clone(), ReadThreads(retention));
+    pub(crate) fn start(db: Database) -> Self {
+        let reader = Batcher::start(db.clone(), ReadThreads(db.clone()));
         Self { db, reader }
     }
 
@@ -105,7 +105,7 @@ impl StoredExchange {
     }
 }
 
-struct ReadThreads(Retention);
+struct ReadThreads(Database);
 
 impl Statement for ReadThreads {
     type Input = Thread;
@@ -113,11 +113,12 @@ impl Statement for ReadThreads {
 
     async fn run(
         &self,
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         threads: Vec<Thread>,
     ) -> sqlx::Result<Vec<StoredThread>> {
         let sql = "
-            SELECT wanted.ordinality, head.version, latest.at, latest.message, latest.memory
+            SELECT wanted.ordinality, head.version, latest.at, latest.message, latest.memory,
+                   (SELECT current_setting('transaction_read_only')::boolean)
             FROM unnest($1::uuid[], $2::uuid[], $3::uuid[]) WITH ORDINALITY
                  AS wanted (account_id, subject, conversation)
             JOIN account_heads AS head USING (account_id)
@@ -133,11 +134,16 @@ impl Statement for ReadThreads {
             .bind(column(|thread| thread.account_id.into()))
             .bind(column(|thread| thread.subject.0))
             .bind(column(|thread| thread.conversation.0))
-            .bind(self.0.oldest_message().utc())
+            .bind(self.0.cutoffs().messages.utc())
             .bind(MAX_REMEMBERED_TURNS as i64)
             .fetch_all(connection)
             .await?;
 
+        // A turn that could not be committed must not start. Failing also replaces the connection.
+        if rows.first().map(|row| row.try_get(5)).transpose()? == Some(true) {
+            self.0.writes().record_failure();
+            return Err(std::io::Error::other("it is read-only").into());
+        }
         let mut stored: Vec<_> = threads.iter().map(|_| StoredThread::default()).collect();
         for row in rows {
             let thread = &mut stored[row.try_get::<i64, _>(0)? as usize - 1];

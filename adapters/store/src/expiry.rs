@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use forgium_core::event::{Position, RetentionSwept};
 use forgium_core::id::AccountId;
-use forgium_log::{Database, Result, Retention};
+use forgium_log::{Database, Result};
 use uuid::Uuid;
 
+/// A larger backlog takes several `swept` events, so that finding its end fits a statement's deadline.
+pub const MAX_EVENTS_SWEPT_AT_ONCE: u64 = 250_000;
 const CHUNK: i64 = 5_000;
 /// For idempotency keys, which are promised for 24 hours, and for erasures, which need only
 /// outlast a turn.
@@ -16,31 +18,35 @@ const BOOKKEEPING_LIFETIME: Duration = Duration::from_secs(48 * 60 * 60);
 /// Finds and deletes what is past retention.
 pub struct Expiry {
     db: Database,
-    retention: Retention,
 }
 
 impl Expiry {
-    pub(crate) fn new(db: Database, retention: Retention) -> Self {
-        Self { db, retention }
+    pub(crate) fn new(db: Database) -> Self {
+        Self { db }
     }
 
-    /// The longest run of the account's expiring events that are all past retention, if any are.
+    /// The account's oldest expiring events, as far as they are all past retention, if any are.
     pub async fn expired_events(&self, account_id: AccountId) -> Result<Option<RetentionSwept>> {
-        let before = self.retention.oldest_event();
+        let before = self.db.cutoffs().events;
         // Row comparisons make the planner walk the account's index and not the whole log's.
         let sql = "
             SELECT position FROM events
             WHERE account_id >= $1 AND stream IS DISTINCT FROM account_id AND at < $2
               AND (account_id, position) < ($1, coalesce((
-                  SELECT position FROM events
-                  WHERE (account_id, position) > ($1, 0) AND account_id <= $1
-                    AND stream IS DISTINCT FROM account_id AND at >= $2
+                  SELECT position FROM (
+                      SELECT account_id, position, at, row_number() OVER (ORDER BY account_id, position)
+                      FROM events
+                      WHERE (account_id, position) > ($1, 0) AND account_id <= $1
+                        AND stream IS DISTINCT FROM account_id
+                  ) AS expiring
+                  WHERE at >= $2 OR row_number > $3
                   ORDER BY account_id, position LIMIT 1
               ), (SELECT max(position) + 1 FROM events)))
             ORDER BY account_id DESC, position DESC LIMIT 1";
         let query = sqlx::query_scalar(sql)
             .bind(Uuid::from(account_id))
-            .bind(before.utc());
+            .bind(before.utc())
+            .bind(MAX_EVENTS_SWEPT_AT_ONCE.cast_signed());
         let through = query.fetch_optional(self.db.pool()).await?.map(Position);
         Ok(through.map(|through| RetentionSwept { through, before }))
     }
@@ -74,7 +80,7 @@ impl Expiry {
         let sql = "DELETE FROM messages WHERE ctid = ANY (ARRAY(
                        SELECT ctid FROM messages WHERE at < $1 ORDER BY at LIMIT $2 FOR UPDATE SKIP LOCKED))";
         let query = sqlx::query(sql)
-            .bind(self.retention.oldest_message().utc())
+            .bind(self.db.cutoffs().messages.utc())
             .bind(CHUNK);
         Ok(query.execute(self.db.pool()).await?.rows_affected())
     }

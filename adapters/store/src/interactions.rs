@@ -4,7 +4,7 @@ use forgium_core::event::{Actor, Envelope, Event, Version};
 use forgium_core::id::{AccountId, InteractionId};
 use forgium_core::interaction::State;
 use forgium_core::time::Timestamp;
-use forgium_log::{Database, Result, Retention};
+use forgium_log::{Database, Result};
 
 use crate::append::{Appended, NewEvent, append};
 use crate::fresh_id;
@@ -12,12 +12,11 @@ use crate::fresh_id;
 /// Records how interactions end.
 pub struct Interactions {
     db: Database,
-    retention: Retention,
 }
 
 impl Interactions {
-    pub(crate) fn new(db: Database, retention: Retention) -> Self {
-        Self { db, retention }
+    pub(crate) fn new(db: Database) -> Self {
+        Self { db }
     }
 
     /// Appends what `decide` gives. After a lost race it is asked again, and sees the winner's event.
@@ -30,7 +29,7 @@ impl Interactions {
     ) -> Result<Result<(), E>> {
         let pool = self.db.pool();
         loop {
-            let oldest = self.retention.oldest_event();
+            let oldest = self.db.cutoffs().events;
             let (mut state, mut version) = (State::default(), Version::default());
             for recorded in forgium_log::stream_page(pool, account_id, id, version).await? {
                 version = recorded.version;

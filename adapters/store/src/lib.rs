@@ -14,13 +14,16 @@ mod grants;
 mod interactions;
 mod openings;
 mod provisioning;
+mod schema;
 mod signing;
 mod snapshot;
+mod sweep_lease;
 mod vault;
 
 use std::sync::Arc;
 
-use forgium_log::{Database, Result, Retention};
+use forgium_core::retention::Retention;
+use forgium_log::{Database, Result};
 use uuid::Uuid;
 
 pub use accounts::Accounts;
@@ -28,13 +31,14 @@ pub use append::{Appender, Commit, TurnText};
 pub use change::{AccountChange, EarlierReply, IdempotentRequest};
 pub use conversations::{Conversations, Recall, Thread};
 pub use embeddings::EmbeddingTable;
-pub use expiry::Expiry;
+pub use expiry::{Expiry, MAX_EVENTS_SWEPT_AT_ONCE};
 pub use grants::Grants;
 pub use interactions::Interactions;
 pub use openings::{Opening, Openings};
 pub use provisioning::{AccountSummary, IssuedKey, KeySummary, Provisioning};
 pub use signing::{NewSigningKey, SigningKeys};
 pub use snapshot::Snapshot;
+pub use sweep_lease::SweepLease;
 pub use vault::MasterKey;
 
 use vault::Vault;
@@ -45,7 +49,6 @@ pub struct Store(Arc<Parts>);
 
 struct Parts {
     db: Database,
-    retention: Retention,
     vault: Arc<Vault>,
     accounts: Accounts,
     appender: Appender,
@@ -60,40 +63,33 @@ struct Parts {
 }
 
 impl Store {
-    /// Migrates the database, and creates the installation's keys on first use.
-    pub async fn open(db: Database, master_key: &MasterKey, retention: Retention) -> Result<Self> {
-        let mut connection = db.connect().await?;
-        require_utf8(&mut connection).await?;
-        forgium_migrations::MIGRATOR
-            .run(&mut connection)
-            .await
-            .map_err(sqlx::Error::from)?;
-        let vault = Arc::new(Vault::open(&mut connection, master_key).await?);
+    /// Migrates the database, creates the installation's keys on first use, and stores whatever
+    /// `chosen` says of the retention.
+    pub async fn open(db: Database, master_key: &MasterKey, chosen: Retention) -> Result<Self> {
+        schema::migrate(&db).await?;
+        let vault = Arc::new(Vault::open(&mut *db.pool().acquire().await?, master_key).await?);
         let signing_keys = SigningKeys::open(db.clone(), Arc::clone(&vault)).await?;
+        forgium_log::store_retention(&db, chosen).await?;
+        forgium_log::store_default_retention(&db).await?;
         let accounts = Accounts::new(db.clone(), Arc::clone(&vault), signing_keys.clone());
         Ok(Self(Arc::new(Parts {
             accounts: accounts.clone(),
             appender: Appender::start(db.clone()),
-            conversations: Conversations::start(db.clone(), retention),
+            conversations: Conversations::start(db.clone()),
             embeddings: EmbeddingTable::new(db.clone()),
-            expiry: Expiry::new(db.clone(), retention),
+            expiry: Expiry::new(db.clone()),
             grants: Grants::new(db.clone()),
-            interactions: Interactions::new(db.clone(), retention),
-            openings: Openings::new(db.clone(), retention),
+            interactions: Interactions::new(db.clone()),
+            openings: Openings::new(db.clone()),
             provisioning: Provisioning::new(db.clone(), accounts),
             signing_keys,
             db,
-            retention,
             vault,
         })))
     }
 
     pub fn database(&self) -> &Database {
         &self.0.db
-    }
-
-    pub fn retention(&self) -> Retention {
-        self.0.retention
     }
 
     pub fn accounts(&self) -> &Accounts {
@@ -143,17 +139,6 @@ impl Store {
             .rotate_master_key(self.0.db.pool(), new_key)
             .await
     }
-}
-
-/// In a narrower encoding, one emoji would fail every turn that shares its commit. `SQL_ASCII`
-/// stores any bytes.
-async fn require_utf8(connection: &mut sqlx::PgConnection) -> Result<()> {
-    let query =
-        sqlx::query_scalar("SELECT current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')");
-    let is_utf8: bool = query.fetch_one(connection).await?;
-    is_utf8.then_some(()).ok_or(forgium_log::Error::Unusable(
-        "the database's encoding must be UTF8",
-    ))
 }
 
 /// A new id. Ids from one process sort in the order that they were made.

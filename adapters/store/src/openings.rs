@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use forgium_core::event::RunCompleted;
 use forgium_core::id::{AccountId, RunId};
 use forgium_core::time::Timestamp;
-use forgium_log::{Database, Result, Retention};
+use forgium_log::{Database, Result};
 use uuid::Uuid;
 
 const MAX_RUNS_SEARCHED: i64 = 100_000;
@@ -21,12 +21,11 @@ pub struct Opening {
 /// Lists and reads the first messages of conversations.
 pub struct Openings {
     db: Database,
-    retention: Retention,
 }
 
 impl Openings {
-    pub(crate) fn new(db: Database, retention: Retention) -> Self {
-        Self { db, retention }
+    pub(crate) fn new(db: Database) -> Self {
+        Self { db }
     }
 
     /// The earliest stored message of each user in each conversation, newest first.
@@ -47,7 +46,7 @@ impl Openings {
             ORDER BY run.account_id DESC, run.position DESC LIMIT $3";
         let rows: Vec<(Option<String>, DateTime<Utc>, _, _, _)> = sqlx::query_as(sql)
             .bind(Uuid::from(account_id))
-            .bind(self.retention.oldest_message().utc())
+            .bind(self.db.cutoffs().messages.utc())
             .bind(limit.cast_signed())
             .bind(MAX_RUNS_SEARCHED)
             .bind(RunCompleted::TYPE)
@@ -73,7 +72,7 @@ impl Openings {
             .bind(opening.subject)
             .bind(opening.conversation)
             .bind(opening.position)
-            .bind(self.retention.oldest_message().utc())
+            .bind(self.db.cutoffs().messages.utc())
             .fetch_optional(self.db.pool());
         Ok(message.await?)
     }

@@ -6,9 +6,8 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use forgium_core::context::{KEY_RING_MAX_AGE, PrivateKey};
 use forgium_core::time::Timestamp;
-use forgium_log::{Database, Error, KeyPurpose, Result};
+use forgium_log::{Connection, Database, Error, KeyPurpose, Result};
 use serde::Serialize;
-use sqlx::PgConnection;
 use tokio::sync::watch;
 use uuid::Uuid;
 
@@ -90,7 +89,7 @@ async fn create_first_keys(db: &Database, vault: &Vault) -> Result<()> {
 }
 
 async fn create(
-    transaction: &mut PgConnection,
+    transaction: &mut Connection,
     vault: &Vault,
     purpose: KeyPurpose,
     notice: Duration,

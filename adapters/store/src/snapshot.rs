@@ -12,10 +12,9 @@ use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::manifest::Replacement;
 use forgium_core::pseudonym::Pseudonyms;
 use forgium_core::time::Timestamp;
-use forgium_log::{Error, Result};
+use forgium_log::{Connection, Error, Result};
 use forgium_routing::CatalogIndex;
 use secrecy::SecretString;
-use sqlx::PgConnection;
 
 use crate::Thread;
 use crate::vault::{CREDENTIAL_PREFIX, PSEUDONYM_KEY, Vault};
@@ -50,7 +49,7 @@ impl Snapshot {
 
     /// Folds the events between `base` and the end of `chain`, and opens the account's secrets.
     pub(crate) async fn load(
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         vault: &Vault,
         id: AccountId,
         base: Option<&Self>,
@@ -100,7 +99,7 @@ impl Snapshot {
     /// The definition and domain that a capability had at `revision`.
     pub(crate) async fn definition_at(
         &self,
-        connection: &mut PgConnection,
+        connection: &mut Connection,
         id: CapabilityId,
         revision: Revision,
     ) -> Result<Result<Replacement, Refusal>> {

@@ -10,10 +10,10 @@ use aes_gcm::aead::{Aead, Payload};
 use aes_gcm::{Aes256Gcm, KeyInit};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use forgium_log::{Error, Result};
+use forgium_log::{Connection, Error, Result};
 use secrecy::SecretString;
 use secrecy::zeroize::Zeroizing;
-use sqlx::{PgConnection, PgExecutor};
+use sqlx::PgExecutor;
 use uuid::Uuid;
 
 /// The name under which an account's pseudonym key is stored.
@@ -81,7 +81,7 @@ pub(crate) struct Vault {
 }
 
 impl Vault {
-    pub async fn open(connection: &mut PgConnection, master_key: &MasterKey) -> Result<Self> {
+    pub async fn open(connection: &mut Connection, master_key: &MasterKey) -> Result<Self> {
         let first_key = master_key
             .0
             .seal(DATA_KEY_LABEL, &rand::random::<[u8; 32]>());

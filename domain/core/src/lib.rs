@@ -15,6 +15,7 @@ pub mod interaction;
 pub mod manifest;
 pub mod pseudonym;
 pub mod redaction;
+pub mod retention;
 pub mod run;
 pub mod schema;
 pub mod time;

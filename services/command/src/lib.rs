@@ -35,7 +35,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 pub use jobs::run_jobs;
-pub use sweep::{Swept, sweep};
+pub use sweep::{Swept, sweep_now};
 
 #[derive(Clone)]
 pub struct Commands {
@@ -104,7 +104,7 @@ impl FromRef<Commands> for Database {
     }
 }
 
-/// A handler is dropped when its client hangs up, which must not happen inside a transaction.
+/// A handler is dropped when its client hangs up, and a change that has begun should still finish.
 async fn run_to_completion(
     State(tasks): State<TaskTracker>,
     request: Request,

@@ -1,9 +1,9 @@
 //! Folds the log into the views. A view and its checkpoint always commit together.
 
 use forgium_core::event::Position;
-use forgium_log::{Claim, Database, Follower, Recorded, Result, Wakeups};
+use forgium_log::{Claim, Connection, Database, Follower, Recorded, Result, Wakeups};
 use forgium_projections::{Fact, Group};
-use sqlx::{AssertSqlSafe, PgConnection};
+use sqlx::AssertSqlSafe;
 
 use crate::Health;
 use crate::supervise::{Handler, follow};
@@ -44,7 +44,7 @@ impl Handler for Projector<'_> {
 
 pub(crate) async fn fold(
     group: Group,
-    transaction: &mut PgConnection,
+    transaction: &mut Connection,
     events: &[Recorded],
 ) -> Result<()> {
     let mut facts = Vec::with_capacity(events.len());
@@ -66,8 +66,7 @@ pub async fn install_views(db: &Database, group: Group) -> Result<()> {
     if is_installed(&mut *db.pool().acquire().await?, group).await? {
         return Ok(());
     }
-    let mut transaction = db.pool().begin().await?;
-    follower_of(group).hold(&mut transaction).await?;
+    let mut transaction = follower_of(group).pause(db).await?;
     if !is_installed(&mut transaction, group).await? {
         for table in group.tables() {
             let sql = format!("DROP TABLE IF EXISTS {}; {}", table.name, table.definition);
@@ -82,7 +81,7 @@ pub async fn install_views(db: &Database, group: Group) -> Result<()> {
     Ok(transaction.commit().await?)
 }
 
-async fn is_installed(connection: &mut PgConnection, group: Group) -> Result<bool> {
+async fn is_installed(connection: &mut Connection, group: Group) -> Result<bool> {
     let names: Vec<&str> = group.tables().iter().map(|table| table.name).collect();
     let sql = "SELECT count(*) = cardinality($1) FROM pg_tables
                WHERE schemaname = current_schema() AND tablename = ANY ($1)";

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use forgium_core::event::Position;
-use forgium_log::{Database, Result};
+use forgium_log::{Connection, Database, Result, Workload};
 use forgium_projections::{Group, Table};
-use sqlx::{AssertSqlSafe, Connection, PgConnection};
+use sqlx::{AssertSqlSafe, Executor};
 
 use crate::projector::{fold, follower_of, install_views};
 
@@ -16,13 +16,15 @@ const PREPARE: &str = "
     SELECT pg_advisory_lock(hashtext('forgium rebuild'));
     DROP SCHEMA IF EXISTS rebuild CASCADE;
     CREATE SCHEMA rebuild;
-    SET search_path = rebuild, public;
+    SELECT set_config('search_path', 'rebuild, ' || current_setting('search_path'), false);
     SET synchronous_commit = off";
 
 /// Calls `on_progress` with the position reached, and returns the number of events folded.
 pub async fn rebuild(db: &Database, group: Group, on_progress: impl Fn(Position)) -> Result<u64> {
     install_views(db, group).await?;
-    let mut connection = db.connect().await?;
+    let mut connection = db.connect(Workload::Maintenance).await?;
+    let schema = sqlx::query_scalar("SELECT quote_ident(current_schema())");
+    let schema: String = schema.fetch_one(&mut connection).await?;
     sqlx::raw_sql(PREPARE).execute(&mut connection).await?;
     for table in group.tables() {
         sqlx::raw_sql(table.definition)
@@ -43,26 +45,25 @@ pub async fn rebuild(db: &Database, group: Group, on_progress: impl Fn(Position)
             .await?;
     }
 
-    let mut transaction = loop {
+    // After any failure the connection is dropped, which rolls the transaction back.
+    loop {
         progress.catch_up(&mut connection).await?;
-        let mut transaction = connection.begin().await?;
-        if take_over(&mut transaction, group).await? {
-            break transaction;
+        connection.execute("BEGIN").await?;
+        if take_over(&mut connection, &schema, group).await? {
+            break;
         }
-        transaction.rollback().await?;
+        connection.execute("ROLLBACK").await?;
         tokio::time::sleep(PAUSE_BETWEEN_TAKEOVERS).await;
-    };
-    progress.catch_up(&mut transaction).await?;
+    }
+    progress.catch_up(&mut connection).await?;
     for table in group.tables() {
-        swap_in(&mut transaction, table).await?;
+        swap_in(&mut connection, &schema, table).await?;
     }
     follower_of(group)
-        .save(&mut transaction, progress.position)
+        .save(&mut connection, progress.position)
         .await?;
-    sqlx::raw_sql("DROP SCHEMA rebuild; SET LOCAL synchronous_commit = on")
-        .execute(&mut *transaction)
-        .await?;
-    transaction.commit().await?;
+    let commit = "DROP SCHEMA rebuild; SET LOCAL synchronous_commit = on; COMMIT";
+    connection.execute(commit).await?;
     Ok(progress.events)
 }
 
@@ -76,7 +77,7 @@ struct Progress<'a, Report> {
 
 impl<Report: Fn(Position)> Progress<'_, Report> {
     /// Reaches at least the head as it is now. Each page is read while the one before is written.
-    async fn catch_up(&mut self, connection: &mut PgConnection) -> Result<()> {
+    async fn catch_up(&mut self, connection: &mut Connection) -> Result<()> {
         let (selection, pool) = (follower_of(self.group).selection, self.db.pool());
         let head = selection.head(pool).await?;
         let mut page = selection.page(pool, self.position).await?;
@@ -99,14 +100,14 @@ impl<Report: Fn(Position)> Progress<'_, Report> {
 
 /// Stops the projector and the readers, if that can be done at once. Readers queue behind a lock
 /// that is being waited for, so waiting behind a backup would stop them for as long as it runs.
-async fn take_over(transaction: &mut PgConnection, group: Group) -> Result<bool> {
+async fn take_over(transaction: &mut Connection, schema: &str, group: Group) -> Result<bool> {
     const LOCK_NOT_AVAILABLE: &str = "55P03";
 
     follower_of(group).hold(transaction).await?;
     let tables: Vec<_> = group
         .tables()
         .iter()
-        .map(|table| format!("public.{}", table.name))
+        .map(|table| format!("{schema}.{}", table.name))
         .collect();
     let sql = format!(
         "SET LOCAL lock_timeout = '100ms'; LOCK TABLE {}",
@@ -124,21 +125,21 @@ async fn take_over(transaction: &mut PgConnection, group: Group) -> Result<bool>
 }
 
 /// The new table takes over the old one's readers, such as the query service's role.
-async fn swap_in(transaction: &mut PgConnection, table: &Table) -> Result<()> {
+async fn swap_in(transaction: &mut Connection, schema: &str, table: &Table) -> Result<()> {
     let readers = "
         SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
         FROM pg_class, aclexplode(relacl)
-        WHERE oid = ('public.' || $1)::regclass AND privilege_type = 'SELECT'";
+        WHERE oid = $1::text::regclass AND privilege_type = 'SELECT'";
     let readers: Vec<String> = sqlx::query_scalar(readers)
-        .bind(table.name)
+        .bind(format!("{schema}.{}", table.name))
         .fetch_all(&mut *transaction)
         .await?;
     let name = table.name;
     let mut sql =
-        format!("DROP TABLE public.{name}; ALTER TABLE rebuild.{name} SET SCHEMA public;");
+        format!("DROP TABLE {schema}.{name}; ALTER TABLE rebuild.{name} SET SCHEMA {schema};");
     if !readers.is_empty() {
         // `regrole` has already quoted the names.
-        sql += &format!("GRANT SELECT ON public.{name} TO {}", readers.join(", "));
+        sql += &format!("GRANT SELECT ON {schema}.{name} TO {}", readers.join(", "));
     }
     sqlx::raw_sql(AssertSqlSafe(sql))
         .execute(transaction)

@@ -11,12 +11,15 @@ use axum::{Json, Router};
 use forgium_api::{Code, Problem, Result};
 use forgium_command::Commands;
 use forgium_followers::Health;
-use forgium_log::Database;
+use forgium_log::{Database, Error, Status};
 use forgium_query::Queries;
 use serde::Serialize;
+use tokio::time::timeout;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
+
+use crate::installation::NEWER_SCHEMA;
 
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -26,6 +29,8 @@ pub struct Readiness {
     pub followers: Vec<(&'static str, Health)>,
     /// Chat works without its followers, so such a node must stay in the load balancer.
     pub serves_api: bool,
+    /// Every role but the query service needs a database that takes writes.
+    pub is_writer: bool,
 }
 
 impl Readiness {
@@ -39,6 +44,28 @@ impl Readiness {
             .routes(routes!(ready))
             .routes(routes!(openapi))
     }
+
+    /// The reasons are shown to anyone, so they never quote the database.
+    async fn check_database(&self) -> Result<Status> {
+        let status = match timeout(DATABASE_TIMEOUT, self.db.refresh()).await {
+            Ok(Ok(status)) => status,
+            Ok(Err(error @ Error::NotMigrated)) => return Err(not_ready(error)),
+            _ => return Err(not_ready("the database is unreachable")),
+        };
+        forgium_log::check_clock().map_err(not_ready)?;
+        if self.is_writer && !self.can_write(status).await {
+            return Err(not_ready("the database refuses writes"));
+        }
+        Ok(status)
+    }
+
+    async fn can_write(&self, status: Status) -> bool {
+        let writes = self.db.writes();
+        if status.is_read_only {
+            writes.record_failure();
+        }
+        matches!(timeout(DATABASE_TIMEOUT, writes.check()).await, Ok(Ok(())))
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -49,6 +76,9 @@ struct NodeHealth {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<BTreeMap<String, String>>)]
     followers: Option<BTreeMap<&'static str, &'static str>>,
+    /// What needs an operator's attention.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
 }
 
 /// Describe the routes of every role.
@@ -76,6 +106,7 @@ async fn alive() -> Json<NodeHealth> {
     Json(NodeHealth {
         status: "alive",
         followers: None,
+        detail: None,
     })
 }
 
@@ -86,29 +117,27 @@ async fn alive() -> Json<NodeHealth> {
     extensions(("x-codes" = json!([Code::Unavailable]))),
 )]
 async fn ready(State(node): State<Readiness>) -> Result<Json<NodeHealth>> {
-    let database = tokio::time::timeout(DATABASE_TIMEOUT, node.db.check()).await;
-    if !matches!(database, Ok(Ok(()))) {
-        return Err(Problem::new(
-            Code::Unavailable,
-            "The database is unreachable, or not yet migrated.",
-        ));
+    let status = node.check_database().await?;
+    let (mut followers, mut troubles) = (BTreeMap::new(), Vec::new());
+    for (name, health) in &node.followers {
+        let trouble = health.trouble();
+        followers.insert(*name, trouble.map_or("ok", |_| "failing"));
+        troubles.extend(trouble.map(|trouble| format!("the {name} follower {trouble}")));
     }
-    let failing = node.followers.iter().find(|(_, health)| !health.is_ok());
-    if let Some((name, _)) = failing.filter(|_| !node.serves_api) {
-        return Err(Problem::new(
-            Code::Unavailable,
-            format!("The {name} follower is failing. See the log."),
-        ));
+    let is_degraded = !troubles.is_empty();
+    troubles.extend(status.has_newer_schema.then(|| NEWER_SCHEMA.to_owned()));
+    let detail = troubles.join("; ");
+    if is_degraded && !node.serves_api {
+        return Err(not_ready(detail));
     }
-    let state = |(name, health): &(&'static str, Health)| {
-        (*name, if health.is_ok() { "ok" } else { "failing" })
-    };
     Ok(Json(NodeHealth {
-        status: if failing.is_none() {
-            "ready"
-        } else {
-            "degraded"
-        },
-        followers: Some(node.followers.iter().map(state).collect()),
+        status: if is_degraded { "degraded" } else { "ready" },
+        followers: Some(followers),
+        detail: (!detail.is_empty()).then_some(detail),
     }))
+}
+
+fn not_ready(reason: impl std::fmt::Display) -> Problem {
+    let detail = format!("This node is not ready: {reason}.");
+    Problem::new(Code::Unavailable, detail)
 }

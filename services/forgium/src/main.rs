@@ -3,6 +3,7 @@
 mod client;
 mod commands;
 mod health;
+mod installation;
 mod long_request;
 mod node;
 mod output;

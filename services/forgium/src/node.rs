@@ -8,7 +8,7 @@ use axum::Router;
 use forgium_api::{Code, Problem};
 use forgium_command::{Commands, run_jobs};
 use forgium_embedding::Embedder;
-use forgium_followers::{Health, RelaySettings, follower_of, run_projector, run_relay};
+use forgium_followers::{Health, follower_of, run_projector, run_relay};
 use forgium_log::{Database, Follower, Wakeups};
 use forgium_projections::Group;
 use forgium_query::Queries;
@@ -20,8 +20,8 @@ use tokio::task::JoinSet;
 use tokio_util::task::TaskTracker;
 
 use crate::health::Readiness;
-use crate::server;
 use crate::settings::{NodeSettings, given, http_url};
+use crate::{installation, server};
 
 /// Just under the 30 seconds that orchestrators usually allow.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(28);
@@ -76,10 +76,14 @@ impl Node {
         if roles.contains(&Role::Command) {
             router = router.merge(node.start_commands(settings, &db, &master_key()?).await?);
         }
-        let queries = Queries {
-            db: db.clone(),
-            retention: settings.storage.retention(),
-        };
+        let is_writer = roles.iter().any(|role| *role != Role::Query);
+        if is_writer && !roles.contains(&Role::Command) {
+            let chosen = settings.storage.chosen_retention();
+            let storing = installation::store_retention_when_possible(db.clone(), chosen);
+            node.background.spawn(storing);
+        }
+        node.background.spawn(installation::watch(db.clone()));
+        let queries = Queries { db: db.clone() };
         if roles.contains(&Role::Query) {
             router = router.merge(queries.router());
             router = router.merge(forgium_console::router());
@@ -89,6 +93,7 @@ impl Node {
         let readiness = Readiness {
             followers: node.start_followers(settings, roles, &db)?,
             serves_api: roles.contains(&Role::Command) || roles.contains(&Role::Query),
+            is_writer,
             db,
         };
         node.router = router.merge(readiness.router());
@@ -161,9 +166,8 @@ impl Node {
         roles: &[Role],
         db: &Database,
     ) -> Result<Vec<(&'static str, Health)>> {
-        let nats_url = given(settings.nats_url.as_ref());
         ensure!(
-            nats_url.is_some() || roles != [Role::Relay],
+            given(settings.nats_url.as_ref()).is_some() || roles != [Role::Relay],
             "the relay needs FORGIUM_NATS_URL"
         );
         let wakeups = std::cell::LazyCell::new(|| Wakeups::listen(db.clone()));
@@ -180,19 +184,13 @@ impl Node {
                 followers.push((follower_of(group).name, health));
             }
         }
-        if let Some(urls) = nats_url.filter(|_| roles.contains(&Role::Relay)) {
-            let servers: Result<_, _> = urls
-                .split(',')
-                .map(|url| url.trim().parse::<async_nats::ServerAddr>())
-                .collect();
-            let relay = RelaySettings {
-                servers: servers.context("FORGIUM_NATS_URL is not a list of NATS URLs")?,
-                retention: settings.storage.retention(),
-            };
+        if roles.contains(&Role::Relay)
+            && let Some(broker) = settings.broker()?
+        {
             let health = Health::default();
             self.background.spawn(run_relay(
                 db.clone(),
-                relay,
+                broker,
                 wakeups.clone(),
                 health.clone(),
             ));

@@ -65,11 +65,8 @@ pub async fn feed(
     Reader(grant): Reader,
     Query(wanted): Query<FeedPage>,
 ) -> Result<impl IntoResponse> {
-    let (after, limit, oldest) = (
-        wanted.after.0,
-        wanted.limit.0,
-        queries.retention.oldest_event(),
-    );
+    let (after, limit) = (wanted.after.0, wanted.limit.0);
+    let oldest = queries.cutoffs().await?.events;
     let (page, has_more) =
         forgium_log::account_feed(queries.db.pool(), grant.account_id, after, oldest, limit)
             .await?;

@@ -73,11 +73,12 @@ pub async fn gaps(
     if report.message_mode != DiagnosticMode::Disabled {
         let db = queries.activity(grant).await?;
         let shows_text = report.message_mode == DiagnosticMode::Text;
+        let cutoffs = queries.cutoffs().await?;
         let filter = gaps::Filter {
             before: wanted.before.map(|time| (time, wanted.before_id)),
             limit: wanted.limit.0,
-            oldest: queries.retention.oldest_event(),
-            oldest_message: shows_text.then(|| queries.retention.oldest_message()),
+            oldest: cutoffs.events,
+            oldest_message: shows_text.then_some(cutoffs.messages),
         };
         let page = gaps::rows(db, grant.account_id, filter).await?.decode()?;
         (report.events, report.has_more) = (page.items, page.has_more);

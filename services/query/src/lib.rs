@@ -15,8 +15,8 @@ mod topics;
 use axum::Router;
 use axum::extract::FromRef;
 use forgium_api::Result;
-use forgium_log::{Database, Follower, Grant, Retention};
-use sqlx::PgPool;
+use forgium_core::retention::Cutoffs;
+use forgium_log::{Database, Follower, Grant, Pool};
 use utoipa::openapi::OpenApi;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -24,7 +24,6 @@ use utoipa_axum::routes;
 #[derive(Clone)]
 pub struct Queries {
     pub db: Database,
-    pub retention: Retention,
 }
 
 impl Queries {
@@ -67,14 +66,20 @@ impl Queries {
             .routes(routes!(topics::list))
     }
 
-    async fn catalog(&self, grant: Grant) -> Result<&PgPool> {
+    /// The retention is read for each request, so a change to it shows on every node at once.
+    async fn cutoffs(&self) -> Result<Cutoffs> {
+        let retention = self.db.refresh().await?.retention;
+        Ok(retention.cutoffs(forgium_log::now()))
+    }
+
+    async fn catalog(&self, grant: Grant) -> Result<&Pool> {
         Follower::CATALOG
             .wait_for(&self.db, grant.account_id)
             .await?;
         Ok(self.db.pool())
     }
 
-    async fn activity(&self, grant: Grant) -> Result<&PgPool> {
+    async fn activity(&self, grant: Grant) -> Result<&Pool> {
         Follower::ACTIVITY
             .wait_for(&self.db, grant.account_id)
             .await?;

@@ -25,7 +25,8 @@ pub async fn show(
     Id(id): Id<RunId>,
 ) -> Result<Json<RunView>> {
     let db = queries.activity(grant).await?;
-    let run = runs::find(db, grant.account_id, id, queries.retention.oldest_event()).await?;
+    let oldest = queries.cutoffs().await?.events;
+    let run = runs::find(db, grant.account_id, id, oldest).await?;
     run.map(Json).ok_or_else(|| Problem::not_found("run"))
 }
 
@@ -49,10 +50,8 @@ pub async fn usage(
     Reader(grant): Reader,
     Query(period): Query<Period>,
 ) -> Result<Json<UsageReport>> {
-    let (oldest, today) = (
-        queries.retention.oldest_event(),
-        forgium_log::now().utc().date_naive(),
-    );
+    let oldest = queries.cutoffs().await?.events;
+    let today = forgium_log::now().utc().date_naive();
     let to = period
         .to
         .unwrap_or(today)

@@ -91,12 +91,12 @@ pub async fn list(
     if report.message_mode == DiagnosticMode::Disabled {
         return Ok(Json(report));
     }
-    let retention = queries.retention;
+    let cutoffs = queries.cutoffs().await?;
     let filter = gaps::Filter {
         before: None,
         limit: MAX_GAPS,
-        oldest: retention.oldest_event().max(retention.oldest_message()),
-        oldest_message: Some(retention.oldest_message()),
+        oldest: cutoffs.messages,
+        oldest_message: Some(cutoffs.messages),
     };
     let db = queries.activity(grant).await?;
     let busy = |_| Problem::new(Code::Unavailable, "Too many topic reports are under way.");

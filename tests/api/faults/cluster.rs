@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use forgium_dev::{Nats, Postgres, free_port};
+use nix::sys::signal::Signal;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::wire::Wire;
 use crate::support::*;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,9 +20,15 @@ pub enum Fault {
     StopNats,
     HangModel,
     HangEndpoint,
+    /// Every open connection to Postgres goes silent, and new ones work.
+    SilentFailover,
+    /// The node is stopped, with whatever it holds, until the other one serves again.
+    FreezeNode,
+    /// The node comes back on a machine whose clock is 100 days fast.
+    WrongClock,
 }
 
-pub const FAULTS: [Fault; 8] = [
+pub const FAULTS: [Fault; 11] = [
     Fault::KillNode,
     Fault::CrashPostgres,
     Fault::CutDuringTurnCommit,
@@ -31,6 +37,9 @@ pub const FAULTS: [Fault; 8] = [
     Fault::StopNats,
     Fault::HangModel,
     Fault::HangEndpoint,
+    Fault::SilentFailover,
+    Fault::FreezeNode,
+    Fault::WrongClock,
 ];
 
 const ROLES: &str = "command,query,projector,relay";
@@ -121,25 +130,39 @@ impl Cluster {
             }
             Fault::HangModel => self.world.model.script(vec![Line::never(); 4]),
             Fault::HangEndpoint => self.world.host.script(vec![Line::never(); 4]),
+            Fault::SilentFailover => self.wire.fail_over(),
+            Fault::FreezeNode => {
+                self.nodes[node].0.signal(Signal::SIGSTOP);
+                self.serves(&self.apis()[1 - node]).await;
+                self.nodes[node].0.signal(Signal::SIGCONT);
+            }
+            Fault::WrongClock => {
+                let (node, env) = &mut self.nodes[node];
+                node.kill().await;
+                *node = env.with_clock("+100d").serve(ROLES).await;
+            }
         }
     }
 
-    /// Waits until each node answers a turn, and can then read that turn back.
     pub async fn has_resumed(&self) {
-        static PROBES: AtomicUsize = AtomicUsize::new(0);
         for api in self.apis() {
-            eventually("service to resume", async || {
-                let conversation = format!("probe{}", PROBES.fetch_add(1, Ordering::Relaxed));
-                let turn = api
-                    .say_as(&conversation, "u1", "el email de Ana")
-                    .await
-                    .body;
-                let run_id = turn["run_id"]
-                    .as_str()
-                    .filter(|_| turn["outcome"] == "answered")?;
-                (api.get(&format!("/v1/runs/{run_id}")).await.status == 200).then_some(())
-            })
-            .await;
+            self.serves(&api).await;
         }
+    }
+
+    /// Waits until the node answers a turn, reads it back, and makes a change to the account.
+    async fn serves(&self, api: &Api) {
+        static PROBES: AtomicUsize = AtomicUsize::new(0);
+        eventually("service to resume", async || {
+            let conversation = format!("probe{}", PROBES.fetch_add(1, Ordering::Relaxed));
+            let turn = api.say_as(&conversation, "u1", "el email de Ana").await;
+            let run_id = turn.body["run_id"]
+                .as_str()
+                .filter(|_| turn.body["outcome"] == "answered")?;
+            let read = api.get(&format!("/v1/runs/{run_id}")).await;
+            let change = api.delete("/v1/subjects/nobody").await;
+            ((read.status, change.status) == (200, 204)).then_some(())
+        })
+        .await;
     }
 }

@@ -2,9 +2,9 @@
 
 mod cluster;
 mod load;
-mod wire;
 
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 
 use forgium_core::id::EventId;
 use futures_util::StreamExt;
@@ -18,6 +18,9 @@ use self::load::{Acknowledged, Load};
 use crate::audit::Auditor;
 use crate::relay;
 use crate::views::views;
+
+/// After any fault, every node serves again within this time.
+const LONGEST_OUTAGE: Duration = Duration::from_secs(30);
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -35,9 +38,13 @@ async fn endure(cluster: &mut Cluster, faults: usize, seed: u64) -> Acknowledged
         }
         let (fault, node) = (round.pop().unwrap(), random.random_range(0..2));
         load.has_done_more(random.random_range(5..40)).await;
-        println!("{number}: {fault:?}, node {node}");
+        print!("{number}: {fault:?}, node {node}");
+        let struck = Instant::now();
         cluster.suffer(fault, node).await;
         cluster.has_resumed().await;
+        let outage = struck.elapsed();
+        println!(", back in {:.1} s", outage.as_secs_f32());
+        assert!(outage < LONGEST_OUTAGE);
     }
     load.has_done_more(50).await;
     load.stop().await
@@ -67,6 +74,10 @@ async fn broken_promises(cluster: &Cluster, acknowledged: &Acknowledged) -> Vec<
         (
             "every run has its message",
             world.db.count("runs").await == world.db.count("messages").await,
+        ),
+        (
+            "no event is dated in the future",
+            world.db.count("events WHERE at > now()").await == 0,
         ),
         ("the views equal a rebuild", views(world).await == live),
         (

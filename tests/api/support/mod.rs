@@ -5,6 +5,7 @@ mod database;
 mod manual;
 mod process;
 mod stage;
+mod wire;
 mod world;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ pub use database::Database;
 pub use manual::{blocks, follow_page};
 pub use process::{Environment, Node};
 pub use stage::{Line, Seen, Stage};
+pub use wire::Wire;
 pub use world::{CREDENTIAL, TOKEN, World};
 
 /// Only a failing test waits this long.

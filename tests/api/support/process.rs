@@ -32,6 +32,22 @@ impl Environment {
         changed
     }
 
+    /// On a machine whose clock is off by `offset`, such as `+1d`.
+    #[must_use]
+    pub fn with_clock(&self, offset: &str) -> Self {
+        // `faketime` would stay as the parent and pass no signal on, so only its variables are taken.
+        let mut faketime = std::process::Command::new("faketime");
+        let output = faketime.args(["-m", "-f", offset, "env"]).output();
+        let variables = output.expect("`make test` installs faketime").stdout;
+        let variables = String::from_utf8_lossy(&variables);
+        let is_needed = |(name, _): &(&str, &str)| {
+            ["FAKETIME", "LD_PRELOAD"].contains(name) || name.starts_with("DYLD_")
+        };
+        let pairs = variables.lines().filter_map(|line| line.split_once('='));
+        self.with(&pairs.filter(is_needed).collect::<Vec<_>>())
+            .with(&[("FAKETIME_DONT_FAKE_MONOTONIC", "1")])
+    }
+
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_forgium"));
         command

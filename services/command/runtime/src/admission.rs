@@ -83,6 +83,8 @@ impl Admission {
 
         let seat = self.in_flight.take_seat(thread)?;
         let recall = store.conversations().recall(thread).await?;
+        // A turn that could not be committed is refused before it pays for a model.
+        store.database().writes().check_after_failure().await?;
         let snapshot = store
             .accounts()
             .at_version(grant.account_id, Some(recall.account_version))

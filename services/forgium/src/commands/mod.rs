@@ -10,6 +10,7 @@ mod dev;
 mod eval;
 mod import_openapi;
 mod key;
+mod migrate;
 mod projections;
 mod retention;
 mod rotation;
@@ -44,9 +45,11 @@ pub enum Command {
     /// Export an account's signed history, and verify one offline.
     #[command(subcommand)]
     Audit(audit::Audit),
+    /// Prepare the database for this version. The command role also does so when it starts.
+    Migrate(migrate::Migrate),
     /// Inspect and rebuild the read models.
     Projections(projections::Projections),
-    /// Delete what has outlived its retention.
+    /// Show the retention, and delete what has outlived it.
     Retention(retention::Retention),
     /// Rotate the key that signs Forgium-Context or the audit chain.
     SigningKey(rotation::SigningKey),
@@ -69,6 +72,7 @@ impl Command {
             Self::Account(command) => command.run(output).await?,
             Self::Key(command) => command.run(output).await?,
             Self::Audit(command) => return command.run(output).await,
+            Self::Migrate(command) => command.run(output).await?,
             Self::Projections(command) => command.run(output).await?,
             Self::Retention(command) => command.run(output).await?,
             Self::SigningKey(command) => command.run(output).await?,

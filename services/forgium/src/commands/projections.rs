@@ -47,8 +47,6 @@ struct Rebuilt {
 impl Projections {
     pub async fn run(self, output: Output) -> Result<()> {
         let db = self.storage.database()?;
-        // The pool reports only that it timed out, and a connection of our own says why.
-        db.connect().await?;
         match self.action {
             Action::Status => status(&db, output).await,
             Action::Rebuild => rebuild(&db, output).await,

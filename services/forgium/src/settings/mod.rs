@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use forgium_core::capability::Destinations;
+use forgium_followers::Broker;
 use forgium_store::MasterKey;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
@@ -83,6 +84,19 @@ pub struct NodeSettings {
 
     #[command(flatten)]
     pub models: Models,
+}
+
+impl NodeSettings {
+    /// `None` if nothing is to be relayed.
+    pub fn broker(&self) -> Result<Option<Broker>> {
+        let Some(urls) = given(self.nats_url.as_ref()) else {
+            return Ok(None);
+        };
+        let servers: Result<_, _> = urls.split(',').map(|url| url.trim().parse()).collect();
+        Ok(Some(Broker {
+            servers: servers.context("FORGIUM_NATS_URL is not a list of NATS URLs")?,
+        }))
+    }
 }
 
 pub fn given(setting: Option<&String>) -> Option<&str> {

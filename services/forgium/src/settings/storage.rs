@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use forgium_log::{Database, Retention};
+use forgium_core::retention::Retention;
+use forgium_log::Database;
 use forgium_projections::Group;
 use forgium_store::{MasterKey, Store};
 
@@ -23,40 +24,41 @@ pub struct StorageSettings {
     )]
     pub database_url: Option<String>,
 
-    /// How long runs, gaps and interactions are kept.
+    /// How long runs, gaps and interactions are kept. It is stored for the whole installation
+    /// [default: the stored value, at first 90d].
     #[arg(
         long,
         env = "FORGIUM_AUDIT_RETENTION",
-        default_value = "90d",
         value_parser = duration,
         value_name = "DURATION",
         global = true
     )]
-    audit_retention: Duration,
+    audit_retention: Option<Duration>,
 
-    /// How long message text is kept, at most as long as its run.
+    /// How long message text is kept, at most as long as its run. It is stored for the whole
+    /// installation [default: the stored value, at first 30d].
     #[arg(
         long,
         env = "FORGIUM_MESSAGE_RETENTION",
-        default_value = "30d",
         value_parser = duration,
         value_name = "DURATION",
         global = true
     )]
-    message_retention: Duration,
+    message_retention: Option<Duration>,
 }
 
 impl StorageSettings {
     pub fn database(&self) -> Result<Database> {
         let url = self.database_url.as_deref().filter(|url| !url.is_empty());
         let url = url.context("set FORGIUM_DATABASE_URL, or try Forgium with `forgium dev`")?;
-        Database::new(url).context("FORGIUM_DATABASE_URL is not a Postgres URL")
+        Database::new(url).context("FORGIUM_DATABASE_URL cannot be used")
     }
 
-    pub fn retention(&self) -> Retention {
+    /// Only what this process was told. The retention in force is the database's.
+    pub fn chosen_retention(&self) -> Retention {
         Retention {
             events: self.audit_retention,
-            messages: self.message_retention.min(self.audit_retention),
+            messages: self.message_retention,
         }
     }
 
@@ -67,7 +69,7 @@ impl StorageSettings {
 
     /// Brings the database's schema up to date on the way.
     pub async fn open(&self, db: Database, master_key: &MasterKey) -> Result<Store> {
-        let store = Store::open(db, master_key, self.retention()).await?;
+        let store = Store::open(db, master_key, self.chosen_retention()).await?;
         for group in Group::ALL {
             forgium_followers::install_views(store.database(), group).await?;
         }
