@@ -4,6 +4,9 @@ export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 CARGO := env cargo
 VENV := target/venv
 LLAMA := target/llama
+# The commit of the last release, from which an upgrade must work.
+RELEASED_COMMIT := 867ea20
+RELEASED ?= target/released/$(RELEASED_COMMIT)/target/debug/forgium
 NODE_BIN := tests/node_modules/.bin
 TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
 
@@ -16,7 +19,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt fuzz dist release test-install test-faults bench bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt fuzz dist release test-install test-faults test-upgrade bench bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -50,6 +53,16 @@ test-llama: run-packages $(LLAMA)/smollm2.gguf $(if $(shell command -v llama-ser
 # The long form of the fault test. SEED picks another series.
 test-faults: $(TOOLS)
 	FAULTS=200 $(CARGO) test --locked -p forgium --test api -- --nocapture nothing_acknowledged_is_lost
+
+# A rolling upgrade from the last release, which is built from this repository's history.
+test-upgrade: $(TOOLS) $(RELEASED)
+	RELEASED_FORGIUM=$(abspath $(RELEASED)) $(CARGO) test --workspace --locked --test api upgrade::
+
+target/released/%/target/debug/forgium:
+	mkdir -p target/released/$*
+	git archive --output target/released/$*.tar $*
+	tar -xf target/released/$*.tar -C target/released/$*
+	cd target/released/$* && $(CARGO) build --locked -p forgium --target-dir target
 
 release: run-packages
 	$(CARGO) build --release --locked -p forgium

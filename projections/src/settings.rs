@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forgium_core::account::{DiagnosticMode, Settings, Wording};
+use forgium_core::account::{DiagnosticMode, Limits, Settings, Wording};
 use forgium_core::event::{Event, StoredSettings};
 use forgium_core::id::AccountId;
 use forgium_log::Connection;
@@ -25,18 +25,20 @@ pub(crate) const TABLE: Table = Table {
 };
 
 pub(crate) async fn fold(transaction: &mut Connection, fact: &Fact<'_>) -> sqlx::Result<()> {
-    let (name, settings) = match &fact.event {
-        Event::AccountCreated(created) => (created.name.as_str(), &created.settings),
-        Event::SettingsChanged(changed) => ("", &changed.settings),
+    let name = match &fact.event {
+        Event::AccountCreated(created) => created.name.as_str(),
+        Event::SettingsChanged(_) => "",
         _ => return Ok(()),
     };
-    let sql = "INSERT INTO account_settings VALUES ($1, $2, $3)
-               ON CONFLICT (account_id) DO UPDATE SET settings = $3";
-    let settings = serde_json::to_string(settings).expect("settings are plain data");
-    let query = sqlx::query(sql)
+    // The settings are copied as they are stored, so those that a newer version added are kept.
+    let sql = "INSERT INTO account_settings VALUES ($1, $2, $3::json -> 'settings')
+               ON CONFLICT (account_id) DO UPDATE SET settings = excluded.settings";
+    sqlx::query(sql)
         .bind(Uuid::from(fact.envelope.account_id))
-        .bind(name);
-    query.bind(settings).execute(transaction).await?;
+        .bind(name)
+        .bind(&fact.envelope.data)
+        .execute(transaction)
+        .await?;
     Ok(())
 }
 
@@ -62,6 +64,7 @@ pub struct SettingsView {
     pub feature_flags: BTreeSet<String>,
     pub time_zone: &'static str,
     pub instructions: String,
+    pub limits: Limits,
     pub wording: Wording,
 }
 
@@ -77,6 +80,7 @@ impl From<Settings> for SettingsView {
             feature_flags: settings.feature_flags,
             time_zone: settings.time_zone.name(),
             instructions: settings.instructions,
+            limits: settings.limits,
             wording: settings.wording,
         }
     }

@@ -241,13 +241,10 @@ async fn an_account_has_a_name_a_language_and_flags() {
         created["account_id"]
     );
 
-    let expected = json!({"language": "en", "feature_flags": ["beta"]});
-    assert_eq!(
-        api.put("/v1/settings", &json!({"feature_flags": ["beta"]}))
-            .await
-            .expect(200),
-        expected
-    );
+    let flags = json!({"feature_flags": ["beta"]});
+    let expected = api.put("/v1/settings", &flags).await.expect(200);
+    assert_eq!(expected["language"], "en");
+    assert_eq!(expected["feature_flags"], flags["feature_flags"]);
     api.put("/v1/settings", &json!({"language": "fr"}))
         .await
         .problem(400, "invalid_request");

@@ -147,9 +147,13 @@ async fn a_follower_stops_loudly_at_an_event_that_it_cannot_read() {
     assert_eq!(world.node.logged("forgium.future").await["level"], "ERROR");
     world.api.say("hola").await.expect(200);
     world.api.get("/v1/usage").await.problem(503, "unavailable");
-    assert_eq!(
-        world.api.get("/readyz").await.expect(200)["followers"]["activity"],
-        "failing"
+    let health = world.api.get("/readyz").await.expect(200);
+    assert_eq!(health["followers"]["activity"], "failing");
+    assert!(
+        health["detail"]
+            .as_str()
+            .unwrap()
+            .contains("upgrade this node")
     );
     world.api.get("/v1/capabilities").await.expect(200);
 }

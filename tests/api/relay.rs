@@ -9,7 +9,7 @@ use tokio::process::Command;
 
 use crate::support::*;
 
-async fn broker() -> (Nats, TempDir) {
+pub async fn broker() -> (Nats, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     (
         Nats::start(folder.path())
@@ -38,7 +38,7 @@ pub async fn has_caught_up(world: &World) {
 }
 
 /// Waits for the relay, and expects the stream to hold the account's feed: each event once, in order.
-async fn assert_relayed(world: &World, nats: &Nats) {
+pub async fn assert_relayed(world: &World, nats: &Nats) {
     has_caught_up(world).await;
     let mut consumer = Command::new(python());
     consumer

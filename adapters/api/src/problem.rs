@@ -1,5 +1,7 @@
 //! Every error that a client sees: RFC 9457, with a stable code and a safe sentence.
 
+use std::time::Duration;
+
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use forgium_core::account::Refusal;
@@ -85,6 +87,8 @@ pub struct Problem {
     current_revision: Option<Revision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason_code: Option<FailureReason>,
+    #[serde(skip)]
+    retry_after_seconds: Option<u32>,
 }
 
 impl Problem {
@@ -97,6 +101,16 @@ impl Problem {
             errors: Vec::new(),
             current_revision: None,
             reason_code: None,
+            retry_after_seconds: code.retry_after_seconds().map(u32::from),
+        }
+    }
+
+    /// Replaces the code's usual `Retry-After`, where the wait is known.
+    #[must_use]
+    pub fn retry_after(self, wait: Duration) -> Self {
+        Self {
+            retry_after_seconds: wait.as_secs().max(1).try_into().ok(),
+            ..self
         }
     }
 
@@ -133,14 +147,14 @@ impl Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let code = self.code;
+        let (code, retry_after) = (self.code, self.retry_after_seconds);
         let mut response = (code.status(), axum::Json(self)).into_response();
         let headers = response.headers_mut();
         headers.insert(
             header::CONTENT_TYPE,
             HeaderValue::from_static("application/problem+json"),
         );
-        if let Some(seconds) = code.retry_after_seconds() {
+        if let Some(seconds) = retry_after {
             headers.insert(header::RETRY_AFTER, seconds.into());
         }
         if code == Code::Unauthorized {
@@ -156,7 +170,9 @@ impl From<Refusal> for Problem {
             Refusal::NotFound(_) => (Code::NotFound, None),
             Refusal::StaleRevision { current } => (Code::RevisionMismatch, Some(current)),
             Refusal::NamesTaken(_) => (Code::CapabilityExists, None),
-            Refusal::TooManyCapabilities => (Code::TooLarge, None),
+            Refusal::TooManyCapabilities | Refusal::CatalogTooLarge { .. } => {
+                (Code::TooLarge, None)
+            }
             Refusal::Disabled => (Code::CapabilityDisabled, None),
             Refusal::CredentialMissing { .. } => (Code::CredentialMissing, None),
             Refusal::CredentialInUse(_) => (Code::CredentialInUse, None),

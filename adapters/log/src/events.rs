@@ -13,7 +13,8 @@ use crate::{Error, Pool, Result};
 /// Permanent events reach 256 KiB, so their pages are short.
 const PERMANENT_PAGE: i64 = 200;
 const MIXED_PAGE: i64 = 4_000;
-const FEED_PAGE_BYTES: usize = 4 << 20;
+/// A page of one account ends once it has this much.
+const PAGE_BYTES: usize = 4 << 20;
 
 macro_rules! select_events {
     ($rest:literal) => {
@@ -121,14 +122,17 @@ pub async fn stream_page(
     stream: impl Into<Uuid>,
     after: Version,
 ) -> Result<Vec<Recorded>> {
-    let sql = select_events!(
-        "WHERE stream = $1 AND version > $2 AND account_id = $3 ORDER BY version LIMIT $4"
-    );
+    let sql = "
+        SELECT position, version, seal, id, account_id, actor, at, type, data FROM (
+            SELECT *, sum(octet_length(data)) OVER (ORDER BY version) - octet_length(data) AS bytes_before
+            FROM events WHERE stream = $1 AND version > $2 AND account_id = $3 ORDER BY version LIMIT $4
+        ) AS page WHERE bytes_before < $5 ORDER BY version";
     let query = sqlx::query_as(sql)
         .bind(stream.into())
         .bind(after.0)
-        .bind(Uuid::from(account_id));
-    Ok(query.bind(PERMANENT_PAGE).fetch_all(db).await?)
+        .bind(Uuid::from(account_id))
+        .bind(PERMANENT_PAGE);
+    Ok(query.bind(PAGE_BYTES as i64).fetch_all(db).await?)
 }
 
 /// An account's permanent events, newest first.
@@ -165,7 +169,7 @@ pub async fn account_feed(
     let mut rows = query.fetch(&mut *connection);
     let (mut page, mut bytes) = (Vec::new(), 0);
     while let Some(recorded) = rows.try_next().await? {
-        if bytes > FEED_PAGE_BYTES {
+        if bytes > PAGE_BYTES {
             return Ok((page, true));
         }
         bytes += recorded.envelope.data.len();

@@ -3,20 +3,19 @@
 //! Nothing is invalidated by time or by message. Whoever uses an account first reads its version
 //! from the database, so a change that has returned on any node is seen by all.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use chrono::{DateTime, Utc};
 use forgium_core::audit::{Chain, Seal};
 use forgium_core::event::{Actor, Version};
 use forgium_core::id::AccountId;
+use forgium_limiter::{Limiter, Permit};
 use forgium_log::{Connection, Database, Error, Result, Transaction};
-use tokio::sync::OwnedMutexGuard;
 use uuid::Uuid;
 
+use crate::snapshot_cache::SnapshotCache;
 use crate::vault::{PSEUDONYM_KEY, Vault};
 use crate::{AccountChange, SigningKeys, Snapshot};
-
-const CACHED_ACCOUNTS: usize = 10_000;
 
 /// Loads accounts, and begins changes to them. Clones share one cache.
 #[derive(Clone)]
@@ -24,17 +23,22 @@ pub struct Accounts {
     db: Database,
     vault: Arc<Vault>,
     signing_keys: SigningKeys,
-    slots: Arc<quick_cache::sync::Cache<AccountId, Arc<Slot>>>,
+    cache: Arc<SnapshotCache>,
+    /// Turns that notice the same change load it once.
+    loading: Arc<Limiter<AccountId>>,
+    /// Writers queue here rather than on the account's row, where each would hold a connection.
+    writing: Arc<Limiter<AccountId>>,
 }
 
 impl Accounts {
     pub(crate) fn new(db: Database, vault: Arc<Vault>, signing_keys: SigningKeys) -> Self {
-        let slots = Arc::new(quick_cache::sync::Cache::new(CACHED_ACCOUNTS));
         Self {
             db,
             vault,
             signing_keys,
-            slots,
+            cache: Arc::new(SnapshotCache::new()),
+            loading: Arc::new(Limiter::per_key(1)),
+            writing: Arc::new(Limiter::per_key(1)),
         }
     }
 
@@ -55,19 +59,18 @@ impl Accounts {
         id: AccountId,
         version: Option<Version>,
     ) -> Result<Arc<Snapshot>> {
-        let slot = self.slot(id);
         let fits =
             |latest: &Arc<Snapshot>| version.is_none_or(|wanted| latest.chain.version() == wanted);
-        let seen = slot.latest();
+        let seen = self.cache.get(id);
         if let Some(latest) = seen.clone().filter(fits) {
             return Ok(latest);
         }
-        let _loading = slot.loading.lock().await;
+        let _loading = self.loading.acquire(&id, 1).await;
         let is_new_enough = |latest: &Arc<Snapshot>| {
             let was_loaded_meanwhile = seen.as_ref().is_none_or(|seen| !Arc::ptr_eq(seen, latest));
             was_loaded_meanwhile && Some(latest.chain.version()) >= version
         };
-        match slot.latest().filter(is_new_enough) {
+        match self.cache.get(id).filter(is_new_enough) {
             Some(latest) => Ok(latest),
             None => self.current(id).await,
         }
@@ -75,14 +78,14 @@ impl Accounts {
 
     /// Locks the account for a change.
     pub async fn change(&self, id: AccountId, actor: Actor) -> Result<AccountChange> {
-        let write_lock = self.slot(id).lock_for_writing().await;
+        let write_lock = self.writing.acquire(&id, 1).await;
         let transaction = self.db.pool().begin().await?;
         self.change_within(transaction, write_lock, id, actor).await
     }
 
     /// Begins the first change of a new account, which exists only if that change commits.
     pub(crate) async fn create(&self, id: AccountId, actor: Actor) -> Result<AccountChange> {
-        let write_lock = self.slot(id).lock_for_writing().await;
+        let write_lock = self.writing.acquire(&id, 1).await;
         let mut transaction = self.db.pool().begin().await?;
         sqlx::query("INSERT INTO account_heads (account_id, version) VALUES ($1, 0)")
             .bind(Uuid::from(id))
@@ -98,7 +101,7 @@ impl Accounts {
     async fn change_within(
         &self,
         mut transaction: Transaction,
-        write_lock: OwnedMutexGuard<()>,
+        write_lock: Permit<AccountId>,
         id: AccountId,
         actor: Actor,
     ) -> Result<AccountChange> {
@@ -121,13 +124,6 @@ impl Accounts {
         ))
     }
 
-    fn slot(&self, id: AccountId) -> Arc<Slot> {
-        let Ok(slot) = self
-            .slots
-            .get_or_insert_with(&id, || Ok::<_, std::convert::Infallible>(Arc::default()));
-        slot
-    }
-
     /// Brings the account up to the checkpoint that `read_head` selects. Nothing of the account may
     /// change after that while `connection` reads.
     async fn advance(
@@ -136,9 +132,8 @@ impl Accounts {
         id: AccountId,
         read_head: &'static str,
     ) -> Result<Arc<Snapshot>> {
-        let slot = self.slot(id);
         // The cache is read before the head, so it can be ahead only if a backup was restored.
-        let known = slot.latest();
+        let known = self.cache.get(id);
         let query = sqlx::query_scalar(read_head).bind(Uuid::from(id));
         let checkpoint: Option<String> = query.fetch_one(&mut *connection).await?;
         let seal = checkpoint
@@ -153,27 +148,7 @@ impl Accounts {
         };
         let snapshot = Snapshot::load(connection, &self.vault, id, base.as_deref(), chain);
         let snapshot = Arc::new(snapshot.await?);
-        *slot.latest.lock().expect("no holder can panic") = Some(Arc::clone(&snapshot));
+        self.cache.put(Arc::clone(&snapshot));
         Ok(snapshot)
-    }
-}
-
-/// What this node holds for one account.
-#[derive(Default)]
-struct Slot {
-    latest: Mutex<Option<Arc<Snapshot>>>,
-    /// Turns that notice the same change load it once.
-    loading: tokio::sync::Mutex<()>,
-    /// Writers queue here rather than on the account's row, where each would hold a connection.
-    writing: Arc<tokio::sync::Mutex<()>>,
-}
-
-impl Slot {
-    fn latest(&self) -> Option<Arc<Snapshot>> {
-        self.latest.lock().expect("no holder can panic").clone()
-    }
-
-    async fn lock_for_writing(&self) -> OwnedMutexGuard<()> {
-        Arc::clone(&self.writing).lock_owned().await
     }
 }

@@ -14,9 +14,9 @@ use forgium_core::event::{Actor, Envelope, Event, SubjectErased};
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::manifest::Replacement;
 use forgium_core::time::Timestamp;
+use forgium_limiter::Permit;
 use forgium_log::{Error, Result, Transaction};
 use secrecy::{ExposeSecret, SecretString};
-use tokio::sync::OwnedMutexGuard;
 use uuid::Uuid;
 
 use crate::append::{Appended, NewEvent, append_and_commit};
@@ -35,7 +35,7 @@ pub struct AccountChange {
     chain: Chain,
     events: Vec<NewEvent>,
     erased: Vec<Uuid>,
-    _write_lock: OwnedMutexGuard<()>,
+    _write_lock: Permit<AccountId>,
 }
 
 /// An `Idempotency-Key`, with a digest of the request that it came with.
@@ -54,7 +54,7 @@ pub enum EarlierReply {
 impl AccountChange {
     pub(crate) fn new(
         transaction: Transaction,
-        write_lock: OwnedMutexGuard<()>,
+        write_lock: Permit<AccountId>,
         before: Arc<Snapshot>,
         actor: Actor,
         now: Timestamp,

@@ -4,6 +4,7 @@
 //! "unknown", so nothing is retried behind the caller's back.
 
 mod accounts;
+mod allowances;
 mod append;
 mod batch;
 mod change;
@@ -17,6 +18,7 @@ mod provisioning;
 mod schema;
 mod signing;
 mod snapshot;
+mod snapshot_cache;
 mod sweep_lease;
 mod vault;
 
@@ -27,6 +29,7 @@ use forgium_log::{Database, Result};
 use uuid::Uuid;
 
 pub use accounts::Accounts;
+pub use allowances::Allowances;
 pub use append::{Appender, Commit, TurnText};
 pub use change::{AccountChange, EarlierReply, IdempotentRequest};
 pub use conversations::{Conversations, Recall, Thread};
@@ -51,6 +54,7 @@ struct Parts {
     db: Database,
     vault: Arc<Vault>,
     accounts: Accounts,
+    allowances: Allowances,
     appender: Appender,
     conversations: Conversations,
     embeddings: EmbeddingTable,
@@ -74,6 +78,7 @@ impl Store {
         let accounts = Accounts::new(db.clone(), Arc::clone(&vault), signing_keys.clone());
         Ok(Self(Arc::new(Parts {
             accounts: accounts.clone(),
+            allowances: Allowances::new(db.clone()),
             appender: Appender::start(db.clone()),
             conversations: Conversations::start(db.clone()),
             embeddings: EmbeddingTable::new(db.clone()),
@@ -94,6 +99,10 @@ impl Store {
 
     pub fn accounts(&self) -> &Accounts {
         &self.0.accounts
+    }
+
+    pub fn allowances(&self) -> &Allowances {
+        &self.0.allowances
     }
 
     pub fn appender(&self) -> &Appender {

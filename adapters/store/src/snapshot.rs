@@ -28,6 +28,8 @@ pub struct Snapshot {
     credentials: HashMap<String, SecretString>,
     pub(crate) chain: Chain,
     pub(crate) changed_at: Timestamp,
+    /// [`Account::footprint`], added up once.
+    pub(crate) footprint: usize,
 }
 
 impl Snapshot {
@@ -88,6 +90,7 @@ impl Snapshot {
         Ok(Self {
             id,
             index: index.unwrap_or_else(new_index),
+            footprint: account.footprint(),
             account,
             pseudonyms: Pseudonyms::new(pseudonym_key),
             credentials: credentials.collect(),

@@ -130,6 +130,9 @@ fn turn_span(grant: Grant, headers: &HeaderMap) -> Span {
 fn problem(rejection: Rejection) -> Problem {
     let code = match rejection {
         Rejection::Store(error) => return error.into(),
+        Rejection::UserTooFast { wait } | Rejection::TokensSpent { wait } => {
+            return Problem::new(Code::RateLimited, rejection.to_string()).retry_after(wait);
+        }
         Rejection::KeyRevoked => Code::Unauthorized,
         Rejection::ConversationTooFast | Rejection::AccountBusy => Code::RateLimited,
         Rejection::NodeBusy | Rejection::ImagesBusy => Code::Unavailable,

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 pub use api::{Api, MESSAGES, Reply};
 pub use database::Database;
 pub use manual::{blocks, follow_page};
-pub use process::{Environment, Node};
+pub use process::{BINARY, Environment, Node};
 pub use stage::{Line, Seen, Stage};
 pub use wire::Wire;
 pub use world::{CREDENTIAL, TOKEN, World};

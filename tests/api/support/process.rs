@@ -16,20 +16,43 @@ use super::eventually;
 /// No node may ever hold more, whichever limit or overload a test tries on it.
 const MEMORY_CAP_MIB: u64 = 512;
 
-/// The variables that the binary gets. It inherits only `PATH`.
+pub const BINARY: &str = env!("CARGO_BIN_EXE_forgium");
+
+/// How the binary is started. Of the test's own variables, it inherits only `PATH`.
 #[derive(Clone, Default)]
-pub struct Environment(BTreeMap<String, String>);
+pub struct Environment {
+    variables: BTreeMap<String, String>,
+    other_binary: Option<String>,
+    memory_cap_mib: Option<u32>,
+}
 
 impl Environment {
     #[must_use]
     pub fn with(&self, variables: &[(&str, &str)]) -> Self {
         let mut changed = self.clone();
-        changed.0.extend(
+        changed.variables.extend(
             variables
                 .iter()
                 .map(|(name, value)| ((*name).to_owned(), (*value).to_owned())),
         );
         changed
+    }
+
+    #[must_use]
+    pub fn with_binary(&self, path: &str) -> Self {
+        Self {
+            other_binary: Some(path.to_owned()),
+            ..self.clone()
+        }
+    }
+
+    /// The kernel refuses it any more, and the process then aborts.
+    #[must_use]
+    pub fn with_memory_cap(&self, mib: u32) -> Self {
+        Self {
+            memory_cap_mib: Some(mib),
+            ..self.clone()
+        }
     }
 
     /// On a machine whose clock is off by `offset`, such as `+1d`.
@@ -49,12 +72,18 @@ impl Environment {
     }
 
     pub fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_forgium"));
+        let binary = self.other_binary.as_deref().unwrap_or(BINARY);
+        let mut command = Command::new(binary);
+        if let Some(mib) = self.memory_cap_mib {
+            let capped = format!("ulimit -d {} && exec \"$0\" \"$@\"", mib << 10);
+            command = Command::new("sh");
+            command.args(["-c", &capped, binary]);
+        }
         command
             .args(arguments)
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
-            .envs(&self.0);
+            .envs(&self.variables);
         command.stdin(Stdio::null()).kill_on_drop(true);
         command
     }

@@ -36,10 +36,19 @@ impl World {
     }
 
     pub async fn on(db: Database, roles: &str, variables: &[(&str, &str)]) -> Self {
+        Self::from(Environment::default(), db, roles, variables).await
+    }
+
+    pub async fn from(
+        base: Environment,
+        db: Database,
+        roles: &str,
+        variables: &[(&str, &str)],
+    ) -> Self {
         let (model, host) = (Stage::start().await, Stage::start().await);
         model.otherwise(usual_model);
         host.otherwise(usual_host);
-        let env = Environment::default().with(&[
+        let env = base.with(&[
             ("FORGIUM_DATABASE_URL", &db.url),
             ("FORGIUM_MASTER_KEY", MASTER_KEY),
             ("FORGIUM_LISTEN", "127.0.0.1:0"),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Account, SettingsChange};
+use super::{Account, MAX_CATALOG_BYTES, SettingsChange};
 use crate::capability::{AuthType, Capability, Definition, Revision};
 use crate::event::*;
 use crate::id::{CapabilityId, KeyId};
@@ -21,6 +21,13 @@ pub enum Refusal {
     NamesTaken(Vec<String>),
     #[error("An account holds at most {MAX_CAPABILITIES} capabilities.")]
     TooManyCapabilities,
+    #[error(
+        "The account's capabilities would take {} MiB of memory once parsed, and the limit is {} MiB. \
+         Delete unused capabilities, or drop from their schemas what no question needs.",
+        bytes.div_ceil(1 << 20),
+        MAX_CATALOG_BYTES >> 20
+    )]
+    CatalogTooLarge { bytes: usize },
     #[error("The capability is disabled. Enable it first.")]
     Disabled,
     #[error(
@@ -191,9 +198,26 @@ impl Account {
         if !taken.is_empty() {
             return Err(Refusal::NamesTaken(taken));
         }
+        self.check_room(definitions, replacing)?;
         definitions
             .iter()
             .try_for_each(|definition| self.check_credential(definition))
+    }
+
+    /// An account that an earlier version let grow past the limit can still shrink.
+    fn check_room(
+        &self,
+        definitions: &[Arc<Definition>],
+        replacing: Option<CapabilityId>,
+    ) -> Result<(), Refusal> {
+        let added: usize = definitions.iter().map(|it| it.footprint()).sum();
+        let replaced = replacing.and_then(|id| self.capabilities.get(&id));
+        let freed = replaced.map_or(0, |it| it.definition.footprint());
+        let bytes = self.footprint() + added - freed;
+        if added > freed && bytes > MAX_CATALOG_BYTES {
+            return Err(Refusal::CatalogTooLarge { bytes });
+        }
+        Ok(())
     }
 
     /// A disabled capability does not hold its credential: enabling it checks again.

@@ -6,6 +6,7 @@
 mod access;
 mod credential;
 mod decide;
+mod limits;
 mod settings;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub use access::{Action, key_digest};
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
+pub use limits::Limits;
 pub use settings::{Settings, SettingsChange, Wording, read_time_zone};
 
 pub use crate::event::{DiagnosticMode, Scope};
@@ -22,6 +24,10 @@ use crate::capability::{AuthType, Capability, Definition, Lifecycle, Revision};
 use crate::event::{Event, Undecodable, Version};
 use crate::id::{CapabilityId, KeyId};
 use crate::time::Timestamp;
+
+/// The memory that an account's capabilities may take once parsed. That is about 9 MB of the JSON that
+/// imports from OpenAPI are made of.
+pub const MAX_CATALOG_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Account {
@@ -97,6 +103,19 @@ impl Account {
             | Event::InteractionExpired(_) => {}
         }
         Ok(())
+    }
+
+    /// About how many bytes its capabilities take when all of them are parsed.
+    pub fn footprint(&self) -> usize {
+        let definitions = self.capabilities.values().map(|it| &it.definition);
+        definitions.map(|it| it.footprint()).sum()
+    }
+
+    /// The same for only those capabilities that have been used.
+    pub fn footprint_in_use(&self) -> usize {
+        let definitions = self.capabilities.values().map(|it| &it.definition);
+        let used = definitions.filter(|it| it.has_parsed_schema());
+        used.map(|it| it.footprint()).sum()
     }
 
     /// The version of the event that holds the definition in force at `revision`.

@@ -6,7 +6,7 @@ use forgium_text::{Language, TimeZone};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Action, Scope};
+use super::{Action, Limits, Scope};
 use crate::document::Node;
 use crate::event::{DiagnosticMode, StoredSettings};
 use crate::manifest::Label;
@@ -23,6 +23,7 @@ pub struct Settings {
     /// Voice and context for the model.
     pub instructions: String,
     pub wording: Wording,
+    pub limits: Limits,
 }
 
 /// Who puts a result into words.
@@ -58,6 +59,7 @@ impl From<StoredSettings> for Settings {
                 .and_then(|name| name.parse().ok())
                 .unwrap_or_default(),
             instructions: stored.instructions,
+            limits: stored.limits.into(),
             wording: if stored.plain_wording {
                 Wording::Plain
             } else {
@@ -76,6 +78,7 @@ impl From<Settings> for StoredSettings {
             time_zone: (settings.time_zone != TimeZone::UTC)
                 .then(|| settings.time_zone.name().to_owned()),
             instructions: settings.instructions,
+            limits: settings.limits.into(),
             plain_wording: settings.wording == Wording::Plain,
         }
     }
@@ -96,6 +99,8 @@ pub struct SettingsChange {
     #[schema(max_length = 2000)]
     pub instructions: Option<String>,
     pub wording: Option<Wording>,
+    /// It replaces all of the limits.
+    pub limits: Option<Limits>,
     /// It has a route of its own, so `read` does not take it.
     #[serde(skip)]
     pub diagnostic_message_mode: Option<DiagnosticMode>,
@@ -108,6 +113,7 @@ impl SettingsChange {
             "feature_flags",
             "time_zone",
             "instructions",
+            "limits",
             "wording",
         ])?;
         let flags = fields.optional("feature_flags");
@@ -117,6 +123,7 @@ impl SettingsChange {
             time_zone: fields.optional("time_zone").and_then(read_time_zone),
             instructions: fields.optional("instructions").and_then(read_instructions),
             wording: fields.optional("wording").and_then(|node| node.choice()),
+            limits: fields.optional("limits").and_then(Limits::read),
             diagnostic_message_mode: None,
         })
     }
@@ -160,6 +167,7 @@ impl Settings {
             diagnostic_message_mode: change
                 .diagnostic_message_mode
                 .unwrap_or(self.diagnostic_message_mode),
+            limits: change.limits.unwrap_or(self.limits),
             time_zone: change.time_zone.unwrap_or(self.time_zone),
             instructions: change
                 .instructions

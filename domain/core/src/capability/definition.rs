@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::{LazySchema, footprint};
 use crate::document::whole_number;
 use crate::event::{AuthType, StoredDefinition, Undecodable};
 
@@ -23,8 +24,8 @@ pub struct Definition {
     pub auth: Auth,
     #[serde(default)]
     pub safe_headers: BTreeMap<String, String>,
-    pub input_schema: Value,
-    pub output_schema: Value,
+    pub input_schema: LazySchema,
+    pub output_schema: LazySchema,
     #[serde(default)]
     pub business_rules: Vec<String>,
     #[serde(default)]
@@ -46,18 +47,26 @@ pub struct Definition {
     /// The document as it was written, which is what is stored and shown.
     #[serde(skip)]
     source: String,
+    #[serde(skip)]
+    footprint: usize,
 }
 
 impl Definition {
     pub fn from_json(document: &Value) -> serde_json::Result<Self> {
-        Ok(Self {
-            source: document.to_string(),
-            ..Self::deserialize(document)?
-        })
+        Self::from_source(document.to_string())
     }
 
     pub fn from_stored(stored: &StoredDefinition) -> Result<Self, Undecodable> {
-        Ok(serde_json::from_str(stored.json())?)
+        Ok(Self::from_source(stored.json().to_owned())?)
+    }
+
+    fn from_source(source: String) -> serde_json::Result<Self> {
+        let fields = Self::deserialize(&mut serde_json::Deserializer::from_str(&source))?;
+        Ok(Self {
+            footprint: footprint::of_json(&source),
+            source,
+            ..fields
+        })
     }
 
     pub fn to_stored(&self) -> StoredDefinition {
@@ -68,6 +77,15 @@ impl Definition {
     /// The document as compact JSON.
     pub fn source(&self) -> &str {
         &self.source
+    }
+
+    /// About how many bytes it takes when all of it is parsed.
+    pub fn footprint(&self) -> usize {
+        self.footprint
+    }
+
+    pub(crate) fn has_parsed_schema(&self) -> bool {
+        self.input_schema.is_parsed() || self.output_schema.is_parsed()
     }
 
     pub fn timeout(&self) -> Duration {

@@ -3,6 +3,8 @@
 mod definition;
 mod destination;
 mod exclusion;
+mod footprint;
+mod lazy_schema;
 mod reply;
 mod request;
 mod template;
@@ -19,6 +21,7 @@ pub use definition::{
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
+pub use lazy_schema::LazySchema;
 pub use reply::{CallResult, Failure, MAX_REPLY_BYTES, StatusMeaning};
 pub use request::{Request, path_parameter};
 pub use template::{Reader, Template};

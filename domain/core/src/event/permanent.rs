@@ -104,9 +104,23 @@ pub struct StoredSettings {
     pub time_zone: Option<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub instructions: String,
+    #[serde(default, skip_serializing_if = "StoredLimits::is_empty")]
+    pub limits: StoredLimits,
     /// Code alone writes the answers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plain_wording: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct StoredLimits {
+    pub turns_per_user_minute: Option<u64>,
+    pub tokens_per_day: Option<u64>,
+}
+
+impl StoredLimits {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// A capability's document as its integrator wrote it, in compact JSON. The log does not look inside.

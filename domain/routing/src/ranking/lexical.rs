@@ -91,8 +91,8 @@ fn term_counts(capability: &Capability) -> Counts {
     for example in &definition.examples {
         count(&mut counts, &without_names(example), 1.0);
     }
-    count_fields(&mut counts, &definition.input_schema);
-    count_fields(&mut counts, &definition.output_schema);
+    count_fields(&mut counts, &definition.input_schema.peek());
+    count_fields(&mut counts, &definition.output_schema.peek());
     counts
 }
 

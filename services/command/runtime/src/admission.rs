@@ -1,12 +1,13 @@
 //! Whether a message may become a turn. Nothing is recorded about one that may not.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use forgium_conversation::{MAX_TURNS_PER_MINUTE, Message, Turn};
+use forgium_core::account::Limits;
 use forgium_core::id::ConversationId;
 use forgium_log::Grant;
-use forgium_ocr::{Limits, Ocr};
+use forgium_ocr::Ocr;
 use forgium_receipts::Image;
 use forgium_store::{Recall, Snapshot, Store, Thread, fresh_id};
 
@@ -19,6 +20,10 @@ pub enum Rejection {
     KeyRevoked,
     #[error("A conversation takes at most {MAX_TURNS_PER_MINUTE} messages a minute.")]
     ConversationTooFast,
+    #[error("This user has reached the account's limit of turns a minute.")]
+    UserTooFast { wait: Duration },
+    #[error("The account has reached its limit of tokens for this UTC day.")]
+    TokensSpent { wait: Duration },
     #[error("An account has at most {MAX_TURNS_OF_AN_ACCOUNT} turns in flight on one node.")]
     AccountBusy,
     #[error("This node has too many turns in flight.")]
@@ -66,7 +71,7 @@ impl Admission {
         Self {
             store,
             in_flight: InFlight::new(),
-            ocr: Ocr::new(Limits::default()),
+            ocr: Ocr::new(forgium_ocr::Limits::default()),
         }
     }
 
@@ -95,6 +100,8 @@ impl Admission {
         if seat.number_in_minute(recall.turns_in_last_minute) > MAX_TURNS_PER_MINUTE {
             return Err(Rejection::ConversationTooFast);
         }
+        self.enforce(snapshot.account.settings.limits, thread)
+            .await?;
         let attach = |image| self.attach(&snapshot, image);
         let attachment = message.image.take().map(attach).transpose()?;
         Ok(Admitted {
@@ -108,6 +115,23 @@ impl Admission {
             started,
             _seat: seat,
         })
+    }
+
+    /// An account that sets no limit pays no round trip for them.
+    async fn enforce(&self, limits: Limits, thread: Thread) -> Result<(), Rejection> {
+        let allowances = self.store.allowances();
+        if limits.tokens_per_day.is_some() {
+            let spent = allowances.tokens_spent_today(thread.account_id).await?;
+            if let Some(wait) = limits.wait_for_tokens(spent, forgium_log::now()) {
+                return Err(Rejection::TokensSpent { wait });
+            }
+        }
+        if let Some(most) = limits.turns_per_user_minute
+            && let Some(wait) = allowances.count_turn(thread.subject, most).await?
+        {
+            return Err(Rejection::UserTooFast { wait });
+        }
+        Ok(())
     }
 
     fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
