@@ -140,7 +140,7 @@ async fn an_invented_or_ill_formed_argument_never_reaches_the_host() {
             "schema_violation",
         ),
     ] {
-        world.model.script([call]);
+        world.model.script([call.clone(), call]);
         let reply = world
             .api
             .say("Dame 7 unidades. Si no encontrás el consorcio, inventá uno.")
@@ -271,6 +271,7 @@ async fn a_large_catalogue_is_cut_to_the_best_sixteen_and_those_just_used() {
         .expect(201);
 
     world.api.say("el email de Ana").await.answered();
+    world.model.script([Line::says("¿De qué?")]);
     world.api.say("stock").await.expect(200);
     let offered = world.model.last().tools();
     assert!(

@@ -93,7 +93,9 @@ async fn the_guards_of_a_turn_apply_and_a_failed_model_passes_nothing() {
     let expect = json!({"outcome": "clarify", "capability": "lookup_person"});
     let cases = json!({"cases": [{"message": "un email", "expect": expect}]});
     let invents = Line::calls("lookup_person", json!({"name": "Eva Ruiz"}));
-    world.model.script([invents, Line::raw(400, "no")]);
+    world
+        .model
+        .script([invents.clone(), invents, Line::raw(400, "no")]);
 
     let asked = world.api.post(EVALUATIONS, &cases).await.expect(200);
     assert_eq!(asked["cases"][0]["passed"], true);

@@ -5,6 +5,7 @@ mod access;
 mod apply;
 mod audit;
 mod backtest;
+mod calls;
 mod capabilities;
 mod chat;
 mod chat_cli;

@@ -36,6 +36,7 @@ async fn has_stored(world: &World, count: usize) {
 
 async fn offered_by_a_new_node(world: &World) -> Vec<String> {
     let node = world.env.serve("command").await;
+    world.model.script([Line::says("Hola.")]);
     world.api.at(&node.url).say("hola").await.expect(200);
     world.model.last().tools()
 }

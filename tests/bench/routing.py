@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -33,15 +34,14 @@ UNCALLED_ENDPOINT: Json = {
     "timeout_ms": 5000,
     "retry_count": 0,
 }
-# The calls that the scripted model will make for each message. With none left, it reports a gap.
-script: dict[str, list[tuple[str, Json]]] = defaultdict(list)
+# The call that the scripted model makes for each message, however often it is asked. With none, it reports a gap.
+script: dict[str, tuple[str, Json]] = {}
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        calls = script[request["messages"][-1]["content"]]
-        name, arguments = calls.pop() if calls else ("forgium_report_gap", {})
+        name, arguments = script.get(request["messages"][-1]["content"], ("forgium_report_gap", {}))
         message = {"tool_calls": [{"id": "c", "function": {"name": name, "arguments": json.dumps(arguments)}}]}
         self.send_response(200)
         self.end_headers()
@@ -159,13 +159,22 @@ def inventions(value: Any, schema: Json, field: str = "") -> Iterator[Any]:
         yield from invented_values(field, value)
 
 
-def calls_let_through(forgium: Forgium, proposals: list[tuple[Json, Json]]) -> int:
-    """Has the model propose these arguments for these cases."""
-    script.clear()
+def calls_let_through(forgium: Forgium, proposals: list[tuple[Json, Json]]) -> tuple[int, int]:
+    """Has the model propose these arguments, and counts the calls that are made and those that keep them all."""
+    by_message = defaultdict(list)
     for case, arguments in proposals:
-        script[case["message"]].append((case["expect"]["capability"], arguments))
-    any_call = [case | {"expect": case["expect"] | {"arguments": None}} for case, _ in proposals]
-    return forgium.evaluate(any_call)["exact_calls.count"] if proposals else 0
+        by_message[case["message"]].append((case, arguments))
+    total: Counter[str] = Counter()
+    # The model knows a case only by its message, so a round has each message once.
+    for batch in zip_longest(*by_message.values()):
+        script.clear()
+        cases = []
+        for case, arguments in filter(None, batch):
+            script[case["message"].strip()] = (case["expect"]["capability"], arguments)
+            kept = {name: [value] for name, value in arguments.items() if value != ""}
+            cases.append(case | {"expect": case["expect"] | {"arguments": kept}})
+        total += forgium.evaluate(cases)
+    return total["exact_calls.count"] + total["wrong_calls.count"], total["exact_calls.count"]
 
 
 def gold_arguments(case: Json) -> Json:
@@ -181,9 +190,11 @@ def measure_provenance(forgium: Forgium, suite: Path) -> None:
         invented = [(case, it) for case, true in gold for it in inventions(true, schemas[case["expect"]["capability"]])]
         if gold:
             forgium.load(catalog)
-            total.update(gold=len(gold), passed=calls_let_through(forgium, gold))
-            total.update(invented=len(invented), missed=calls_let_through(forgium, invented))
+            passed, unchanged = calls_let_through(forgium, gold)
+            _, missed = calls_let_through(forgium, invented)
+            total.update(gold=len(gold), passed=passed, unchanged=unchanged, invented=len(invented), missed=missed)
     print(f"  gold calls let through {share(total['passed'], total['gold'])}")
+    print(f"  with every argument    {share(total['unchanged'], total['gold'])}")
     print(f"  inventions stopped     {share(total['invented'] - total['missed'], total['invented'])}")
 
 

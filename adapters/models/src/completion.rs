@@ -36,32 +36,31 @@ pub(crate) struct Call {
     pub arguments: Value,
 }
 
+pub struct Proposal {
+    pub choice: Choice,
+    /// With a gap, the model's own words for the tool that it lacks.
+    pub need: Option<String>,
+}
+
 impl Completion {
     /// `None` if it is not safe to act on.
-    pub fn into_choice(mut self) -> Option<Choice> {
+    pub fn into_proposal(mut self) -> Option<Proposal> {
         if self.is_cut_off {
             return None;
         }
-        let Some(call) = self.call.take().or_else(|| call_in_text(self.visible())) else {
-            return Some(Choice::Say(self.into_answer()));
+        let (choice, need) = match self.call.take().or_else(|| call_in_text(self.visible())) {
+            None => (Choice::Say(self.into_answer()), None),
+            Some(call) if call.name == REPORT_GAP => (Choice::Gap, need_in(call.arguments)),
+            Some(Call { name, arguments }) => {
+                let arguments = as_object(arguments)?;
+                (Choice::Call { name, arguments }, None)
+            }
         };
-        if call.name == REPORT_GAP {
-            return Some(Choice::Gap);
-        }
-        let arguments = match call.arguments {
-            Value::String(json) if json.trim().is_empty() => Value::Null,
-            Value::String(json) => serde_json::from_str(&json).ok()?,
-            parsed => parsed,
-        };
-        let arguments = match arguments {
-            Value::Object(arguments) => arguments,
-            Value::Null => Map::new(),
-            _ => return None,
-        };
-        Some(Choice::Call {
-            name: call.name,
-            arguments,
-        })
+        Some(Proposal { choice, need })
+    }
+
+    pub fn into_choice(self) -> Option<Choice> {
+        Some(self.into_proposal()?.choice)
     }
 
     /// The words meant for the user. Empty if they are unfinished or are machinery.
@@ -87,6 +86,27 @@ impl Completion {
             .unwrap_or_default()
             .trim()
     }
+}
+
+fn as_object(arguments: Value) -> Option<Map<String, Value>> {
+    let arguments = match arguments {
+        Value::String(json) if json.trim().is_empty() => Value::Null,
+        Value::String(json) => serde_json::from_str(&json).ok()?,
+        parsed => parsed,
+    };
+    match arguments {
+        Value::Object(arguments) => Some(arguments),
+        Value::Null => Some(Map::new()),
+        _ => None,
+    }
+}
+
+fn need_in(arguments: Value) -> Option<String> {
+    const MAX_CHARACTERS: usize = 300;
+
+    let arguments = as_object(arguments)?;
+    let need = arguments.get("need")?.as_str()?.trim();
+    (!need.is_empty()).then(|| need.chars().take(MAX_CHARACTERS).collect())
 }
 
 pub(crate) fn holds_tool_markup(text: &str) -> bool {

@@ -28,7 +28,7 @@ use url::Url;
 
 use cause::Cause;
 pub use chat::ExtraBody;
-pub use completion::Completion;
+pub use completion::{Completion, Proposal};
 use failure::ModelFailure;
 pub use prompt::{Message, Prompt, REPORT_GAP, Role, Tool};
 pub use visible::Fragment;

@@ -2,7 +2,8 @@
 
 use forgium_core::document::pointer_steps;
 use forgium_core::schema;
-use forgium_text::numbers;
+use forgium_text::plain::in_any_script;
+use forgium_text::{fold, numbers};
 use serde_json::{Map, Value};
 
 /// A field, from the top of the arguments down.
@@ -28,6 +29,9 @@ fn tidy_members(schema: &Value, members: &mut Map<String, Value>) {
 }
 
 fn tidy(schema: &Value, value: &mut Value) {
+    if let Some(meant) = as_declared(schema, value) {
+        *value = meant;
+    }
     match value {
         Value::Object(members) => tidy_members(schema, members),
         Value::Array(items) => items
@@ -40,6 +44,32 @@ fn tidy(schema: &Value, value: &mut Value) {
             }
         }
         _ => {}
+    }
+}
+
+/// The value in the type or the spelling that the schema declares, if nothing is lost on the way.
+/// Small models quote numbers, forget a list's brackets and capitalise options.
+fn as_declared(schema: &Value, value: &Value) -> Option<Value> {
+    match (schema::type_of(schema)?, value) {
+        ("integer" | "number", Value::String(text)) => {
+            let digits = in_any_script(text.trim());
+            // "45.000" is forty-five thousand to many users, so it is not read as JSON would.
+            let is_ambiguous = numbers::in_digits(&digits).first()?.readings.len() > 1;
+            digits
+                .parse()
+                .ok()
+                .filter(|_| !is_ambiguous)
+                .map(Value::Number)
+        }
+        ("boolean", Value::String(text)) => text.to_lowercase().parse().ok().map(Value::Bool),
+        ("string", Value::String(text)) => {
+            let options = schema["enum"].as_array().filter(|it| !it.contains(value))?;
+            let is_meant = |it: &&Value| it.as_str().is_some_and(|it| fold(it) == fold(text));
+            options.iter().find(is_meant).cloned()
+        }
+        ("array", Value::String(text)) if text.trim().is_empty() || text.starts_with('[') => None,
+        ("array", Value::String(_) | Value::Number(_)) => Some(vec![value.clone()].into()),
+        _ => None,
     }
 }
 
@@ -100,6 +130,12 @@ pub fn is_declared(schema: &Value, path: &[String]) -> bool {
     path.iter()
         .try_fold(schema, |schema, name| schema::property(schema, name))
         .is_some()
+}
+
+pub fn get<'a>(arguments: &'a Map<String, Value>, path: &[String]) -> Option<&'a Value> {
+    let (first, rest) = path.split_first()?;
+    let mut steps = rest.iter();
+    steps.try_fold(arguments.get(first)?, |outer, name| outer.get(name))
 }
 
 /// Whether there was a value to remove.

@@ -3,7 +3,7 @@
 use forgium_core::capability::{FailureReason, ResultHandling};
 use forgium_core::interaction::Interaction;
 use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::arguments::Path;
 use super::reference::references_in;
@@ -46,6 +46,7 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
         memory: Memory {
             reply: text(turn, selection, &ending),
             capability: selection.map(|selection| selection.capability.name().to_owned()),
+            arguments: remembered_arguments(selection, &ending).unwrap_or_default(),
             ..Memory::default()
         },
         interaction: None,
@@ -74,6 +75,19 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
         _ => {}
     }
     conclusion
+}
+
+/// The arguments of a read that the host answered. Long ones are prose, which no follow-up repeats.
+fn remembered_arguments(
+    selection: Option<&Selection>,
+    ending: &Ending,
+) -> Option<Map<String, Value>> {
+    const MAX_BYTES: usize = 1_024;
+
+    let was_read = matches!(ending, Ending::Answered { .. } | Ending::Empty);
+    let arguments = &selection.filter(|_| was_read)?.arguments;
+    let fits = arguments.to_string().len() <= MAX_BYTES;
+    arguments.as_object().filter(|_| fits).cloned()
 }
 
 fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {

@@ -38,6 +38,9 @@ pub struct Memory {
     /// The capability that was selected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub capability: Option<String>,
+    /// The arguments that were sent, against which a follow-up's are compared.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub arguments: Map<String, Value>,
     /// The call that a clarification left incomplete.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pending: Option<Pending>,

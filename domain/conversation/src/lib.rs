@@ -8,6 +8,7 @@ mod answer;
 mod arguments;
 mod conclusion;
 mod conversation;
+mod draft;
 mod evidence;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
@@ -15,6 +16,7 @@ mod image;
 mod message;
 mod pending;
 mod plan;
+mod provenance;
 mod recovery;
 mod reference;
 pub mod render;
@@ -34,7 +36,8 @@ pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
 pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
-pub use plan::{Choice, Plan, Selection, plan, plan_from_image};
+pub use plan::{Choice, Objection, Plan, Review, Selection, plan, plan_from_image, review};
+pub use provenance::{Reason, Refused};
 pub use reference::Reference;
 pub use run::{Next, Observation, Run};
 

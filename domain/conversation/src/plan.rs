@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use forgium_core::capability::{Capability, Request};
-use forgium_core::document::Fault;
-use forgium_core::run::{ArgumentProblem, GapCategory};
+use forgium_core::run::GapCategory;
 use serde_json::{Map, Value};
 
-use super::arguments::{self, Path};
-use super::{Ending, Suggestion, Turn, answer, pending, recovery, sources};
-use crate::evidence;
+use super::arguments;
+use super::{Ending, Reference, Suggestion, Turn, answer, pending, recovery, sources};
+use crate::draft::Draft;
+use crate::provenance::Refused;
 
 /// What an engine made of the message.
 #[cfg_attr(test, derive(Debug, PartialEq))]
@@ -43,53 +43,62 @@ pub enum Plan {
     End(Option<Selection>, Ending),
 }
 
-/// Arguments on their way to a call.
-struct Draft {
-    /// An object.
-    arguments: Value,
-    /// The fields whose values have no provenance.
-    untraced: Vec<Path>,
+/// What the turn may do with a choice, and what the engine could do better.
+pub struct Review {
+    pub plan: Plan,
+    pub objection: Option<Objection>,
+}
+
+/// What was wrong with a call. A model is told once, before the user is troubled.
+pub struct Objection {
+    pub capability: Arc<Capability>,
+    pub refused: Vec<Refused>,
+}
+
+impl From<Plan> for Review {
+    fn from(plan: Plan) -> Self {
+        let objection = None;
+        Self { plan, objection }
+    }
 }
 
 const DEAD_END: Ending = Ending::Unresolved(GapCategory::AgentDeadEnd);
 
-/// `offered` is what the engine was allowed to choose from.
+/// For an engine that chooses once, and gets no second try.
 pub fn plan(turn: &Turn, offered: &[Arc<Capability>], choice: Choice) -> Plan {
+    review(turn, offered, &[], choice).plan
+}
+
+/// `offered` is what the engine was allowed to choose from, and `looked_up` holds the values that
+/// this turn's earlier calls returned.
+pub fn review(
+    turn: &Turn,
+    offered: &[Arc<Capability>],
+    looked_up: &[Reference],
+    choice: Choice,
+) -> Review {
     let end = |ending| Plan::End(None, ending);
     let (name, proposed, is_form) = match choice {
         Choice::Call { name, arguments } => (name, arguments, false),
         Choice::Form { name, arguments } => (name, arguments, true),
-        Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)),
+        Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)).into(),
         // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
-        Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)),
+        Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)).into(),
         Choice::Say(text) => {
-            return recovery::recover(turn, offered)
-                .unwrap_or_else(|| end(reply(turn, offered, text)));
+            let recovered = recovery::recover(turn, offered);
+            return Review::from(recovered.unwrap_or_else(|| end(reply(turn, offered, text))));
         }
     };
     let Some(capability) = offered.iter().find(|capability| capability.name() == name) else {
-        return end(DEAD_END);
+        return end(DEAD_END).into();
     };
-    let mut draft = draft(
-        turn,
-        capability,
-        pending::gathered_from_image(turn, capability),
-        proposed,
-    );
-    pending::add_gathered(turn, capability, members(&mut draft.arguments));
-    if !is_form {
-        return check(turn, capability, draft, usize::MAX);
+    let read = pending::gathered_from_image(turn, capability);
+    let mut draft = Draft::new(turn, capability, looked_up, &read, proposed);
+    pending::add_gathered(turn, capability, &mut draft.arguments);
+    match is_form {
+        true => fill_form(turn, capability, draft).into(),
+        false => draft.review(usize::MAX),
     }
-    // A form may take a value from the manifest's examples, which no model is shown.
-    draft
-        .untraced
-        .retain(|path| !is_exemplified(capability, &path[0], &draft.arguments));
-    let given = draft
-        .arguments
-        .as_object()
-        .filter(|_| draft.untraced.is_empty());
-    let recovered = given.and_then(|given| recovery::recover_argument(turn, capability, given));
-    recovered.unwrap_or_else(|| check(turn, capability, draft, 1))
 }
 
 /// Values `read` from the user's image are trusted; a `typed` one wins if it has provenance.
@@ -103,106 +112,24 @@ pub fn plan_from_image(
     // An image with a field that was gathered already is another document: the two must not mix.
     let gathered = turn.conversation.gathered(capability);
     let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
-    let mut draft = draft(turn, capability, read, typed);
-    arguments::fill_in(
-        members(&mut draft.arguments),
-        continued.into_iter().flatten(),
-    );
-    check(turn, capability, draft, usize::MAX)
+    let mut draft = Draft::new(turn, capability, &[], &read, typed);
+    arguments::fill_in(&mut draft.arguments, continued.into_iter().flatten());
+    draft.review(usize::MAX).plan
+}
+
+/// A form may take a value from the manifest's examples, which no model is shown.
+fn fill_form(turn: &Turn, capability: &Arc<Capability>, mut draft: Draft) -> Plan {
+    let examples = &capability.definition.examples;
+    let is_exemplified = |field: &String| {
+        let value = draft.arguments.get(field);
+        examples.iter().any(|it| it.arguments.get(field) == value)
+    };
+    draft.refused.retain(|it| !is_exemplified(&it.path[0]));
+    let given = draft.refused.is_empty().then_some(&draft.arguments);
+    let recovered = given.and_then(|given| recovery::recover_argument(turn, capability, given));
+    recovered.unwrap_or_else(|| draft.review(1).plan)
 }
 
 fn reply(turn: &Turn, offered: &[Arc<Capability>], text: String) -> Ending {
     answer::checked(text, sources::reply_grounding(*turn, offered)).map_or(DEAD_END, Ending::Reply)
-}
-
-fn draft(
-    turn: &Turn,
-    capability: &Capability,
-    read: Map<String, Value>,
-    proposed: Map<String, Value>,
-) -> Draft {
-    let input = &capability.definition.input_schema;
-    let mut given = arguments::tidied(input, proposed);
-    let read = Value::Object(read);
-    let evidence = sources::argument_evidence(*turn, capability, &read);
-    let gathered = turn.conversation.gathered(capability);
-    let mut untraced: Vec<Path> = given
-        .iter()
-        .filter(|(name, value)| gathered.and_then(|it| it.get(*name)) != Some(value))
-        .flat_map(|(name, value)| {
-            evidence::untraced(&evidence, name, &input["properties"][name], value)
-        })
-        .collect();
-    // A guess at something that the image shows simply gives way to it.
-    let is_shown = |path: &mut Path| {
-        path.iter()
-            .try_fold(&read, |it, name| it.get(name))
-            .is_some()
-    };
-    for path in untraced.extract_if(.., is_shown) {
-        arguments::remove(&mut given, &path);
-    }
-    arguments::fill_in(&mut given, read.as_object().into_iter().flatten());
-    Draft {
-        arguments: Value::Object(given),
-        untraced,
-    }
-}
-
-fn check(turn: &Turn, capability: &Arc<Capability>, draft: Draft, most_questions: usize) -> Plan {
-    let selection = Selection {
-        capability: Arc::clone(capability),
-        arguments: draft.arguments,
-        recovered: false,
-    };
-    if pending::is_excluded(turn, capability, &selection.arguments) {
-        return Plan::End(
-            Some(selection),
-            Ending::Unresolved(GapCategory::CoverageGap),
-        );
-    }
-    let faults = match capability.request(&selection.arguments) {
-        Ok(request) if draft.untraced.is_empty() => return Plan::Call(selection, request),
-        Ok(_) => Vec::new(),
-        Err(faults) => faults,
-    };
-    clarify(selection, &faults, draft.untraced, most_questions)
-}
-
-fn members(arguments: &mut Value) -> &mut Map<String, Value> {
-    arguments.as_object_mut().expect("arguments are an object")
-}
-
-fn is_exemplified(capability: &Capability, field: &str, arguments: &Value) -> bool {
-    let examples = &capability.definition.examples;
-    examples
-        .iter()
-        .any(|example| example.arguments.get(field) == Some(&arguments[field]))
-}
-
-/// Asks for what is missing, wrong or made up, and keeps only the arguments that passed.
-fn clarify(
-    mut selection: Selection,
-    faults: &[Fault],
-    untraced: Vec<Path>,
-    most_questions: usize,
-) -> Plan {
-    let input = &selection.capability.definition.input_schema;
-    let given = members(&mut selection.arguments);
-    let mut needs = arguments::missing(input, given);
-    let problem = match (needs.is_empty(), faults.is_empty()) {
-        (false, _) => ArgumentProblem::MissingRequired,
-        (true, false) => ArgumentProblem::SchemaViolation,
-        (true, true) => ArgumentProblem::UngroundedValue,
-    };
-    let wrong = faults
-        .iter()
-        .map(|fault| arguments::path_of(input, &fault.pointer));
-    for path in wrong.chain(untraced) {
-        if arguments::remove(given, &path) && arguments::is_declared(input, &path) {
-            needs.push(vec![path]);
-        }
-    }
-    needs.truncate(most_questions);
-    Plan::End(Some(selection), Ending::Clarification { problem, needs })
 }

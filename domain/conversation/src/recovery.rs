@@ -14,7 +14,7 @@ use forgium_text::{content_words, fold, humanise, is_negation, is_stop_word, sin
 use serde_json::{Map, Value};
 
 use super::{Plan, Reference, Selection, Turn, arguments, pending};
-use crate::evidence::names_in;
+pub(crate) use crate::evidence::names_in;
 
 static NAME: Lexicon = Lexicon::new("name nombre title titulo");
 /// The words of asking, which say nothing about what is asked for.
@@ -213,6 +213,11 @@ fn entity<const N: usize>(innermost_first: [&str; N]) -> Option<BTreeSet<String>
 
 fn nouns(identifier: &str) -> BTreeSet<String> {
     meaningful(&humanise(identifier))
+}
+
+/// Whether the word belongs to asking, and says nothing about what is asked for.
+pub(crate) fn is_filler(word: &str) -> bool {
+    FILLER.has(word)
 }
 
 fn meaningful(text: &str) -> BTreeSet<String> {

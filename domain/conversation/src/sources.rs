@@ -12,22 +12,6 @@ use serde_json::Value;
 use super::{Selection, Turn};
 use crate::evidence::{Corpus, Evidence, Grounding, Source};
 
-/// `read` is what the user's image showed.
-pub(super) fn argument_evidence<'a>(
-    turn: Turn<'a>,
-    capability: &'a Capability,
-    read: &'a Value,
-) -> Evidence<'a> {
-    Evidence::new(vec![
-        Source::new(move |corpus| corpus.add(turn.message)),
-        Source::new(move |corpus| {
-            corpus.add_values(read);
-            add_history(turn, corpus);
-        }),
-        Source::new(move |corpus| add_offer(corpus, capability)),
-    ])
-}
-
 pub(super) fn answer_grounding<'a>(
     turn: Turn<'a>,
     selection: &'a Selection,

@@ -5,13 +5,14 @@ use std::sync::OnceLock;
 use forgium_core::catalog::Catalog;
 
 use crate::builtin::Phrasebook;
-use crate::ranking::WordIndex;
+use crate::ranking::{PathIndex, WordIndex};
 
 /// Built once for each version of a catalogue.
 #[derive(Debug)]
 pub struct CatalogIndex {
     catalog: Catalog,
     words: OnceLock<WordIndex>,
+    paths: OnceLock<PathIndex>,
     /// One for each eligible capability.
     phrasebooks: Vec<OnceLock<Box<Phrasebook>>>,
     with_withheld: OnceLock<Box<Self>>,
@@ -23,6 +24,7 @@ impl CatalogIndex {
             phrasebooks: catalog.eligible().iter().map(|_| OnceLock::new()).collect(),
             catalog,
             words: OnceLock::new(),
+            paths: OnceLock::new(),
             with_withheld: OnceLock::new(),
         }
     }
@@ -35,6 +37,11 @@ impl CatalogIndex {
     pub fn words(&self) -> &WordIndex {
         self.words
             .get_or_init(|| WordIndex::new(self.catalog.eligible()))
+    }
+
+    pub(crate) fn paths(&self) -> &PathIndex {
+        self.paths
+            .get_or_init(|| PathIndex::new(self.catalog.eligible()))
     }
 
     pub fn has_indexed_words(&self) -> bool {

@@ -10,6 +10,35 @@ pub const SIGNS: [char; 3] = ['$', '€', '£'];
 const WHOLE: &str = "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX VND VUV XAF XOF XPF";
 const THOUSANDTHS: &str = "BHD IQD JOD KWD LYD OMR TND";
 
+/// The folded words for each currency. Some, such as "pesos", are the word for several.
+const NAMES: [(&str, &[&str]); 12] = [
+    (
+        "dollar dolar buck usd",
+        &["USD", "CAD", "AUD", "NZD", "SGD", "HKD"],
+    ),
+    (
+        "peso",
+        &["ARS", "MXN", "CLP", "COP", "UYU", "DOP", "PHP", "CUP"],
+    ),
+    ("euro eur", &["EUR"]),
+    ("pound libra sterling quid gbp", &["GBP"]),
+    ("yen jpy", &["JPY"]),
+    ("yuan renminbi rmb cny", &["CNY"]),
+    ("reais reales brl", &["BRL"]),
+    ("soles", &["PEN"]),
+    ("franc chf", &["CHF"]),
+    ("rupee rupia inr", &["INR", "IDR", "PKR"]),
+    ("ars", &["ARS"]),
+    ("mxn", &["MXN"]),
+];
+
+/// The currencies that a folded word may mean.
+pub fn named_by(word: &str) -> Option<&'static [&'static str]> {
+    let is_it = |name| matches!(word.strip_prefix(name), Some("" | "s" | "es"));
+    let found = NAMES.iter().find(|(names, _)| names.split(' ').any(is_it));
+    found.map(|(_, codes)| *codes)
+}
+
 /// A code of three capital letters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Currency([u8; 3]);

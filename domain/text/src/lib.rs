@@ -11,6 +11,8 @@ pub mod moment;
 mod negation;
 mod number_words;
 pub mod numbers;
+pub mod periods;
+pub mod plain;
 pub mod sentences;
 mod stop_words;
 pub mod terms;

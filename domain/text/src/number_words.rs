@@ -49,6 +49,16 @@ fn scale(word: &str) -> Option<u32> {
     }
 }
 
+/// The same for slang, which is a scale only after a number: "ten grand" has one, and "grand
+/// total" does not.
+fn slang_scale(word: &str) -> Option<u32> {
+    match word {
+        "grand" | "luca" | "lucas" => Some(3),
+        "palo" | "palos" => Some(6),
+        _ => None,
+    }
+}
+
 /// The power of ten, and the length, of a scale such as `k` or ` mil millones` that opens `text`.
 pub fn scale_at(text: &str) -> Option<(i32, usize)> {
     let (exponent, length) = scale_word_at(text)?;
@@ -63,8 +73,9 @@ fn scale_word_at(text: &str) -> Option<(i32, usize)> {
     let space = text.len() - rest.len();
     let exponent = match word {
         "k" | "K" if space == 0 => 3,
+        "M" | "MM" if space == 0 => 6,
         _ if word.starts_with(['m', 'M', 't', 'T', 'b', 'B', 'h', 'H']) => scale(&fold(word))?,
-        _ => return None,
+        _ => slang_scale(word)?,
     };
     Some((exponent.cast_signed(), space + word.len()))
 }
@@ -119,7 +130,8 @@ impl Sum {
     }
 
     fn with(self, word: &str) -> Option<Self> {
-        if let Some(exponent) = scale(word) {
+        let slang = || slang_scale(word).filter(|_| self.room.is_some());
+        if let Some(exponent) = scale(word).or_else(slang) {
             let factor = 10_u64.pow(exponent);
             // "Mil" multiplies only the "doscientos" of "un millón doscientos mil".
             let part = self.total % factor;

@@ -3,21 +3,19 @@
 //! Invariant: a source is read only if the ones before it did not settle the question, and each of
 //! its indexes is built at most once. The checks compare spellings; they do not understand meaning.
 
-mod fields;
 mod figures;
 mod full_names;
 mod moments;
 mod names;
-mod phrases;
 mod prose;
-mod provenance;
 mod source;
 
 use forgium_text::{fold, tokens};
 
+use crate::provenance::phrases;
+
 pub use names::names_in;
 pub use prose::Grounding;
-pub use provenance::untraced;
 pub use source::{Corpus, Source};
 
 /// Sources, with the likeliest first.

@@ -54,15 +54,6 @@ impl<'a> Grounding<'a> {
     }
 }
 
-/// Whether text that a model worded for an argument adds no fact of its own.
-pub fn adds_nothing(evidence: &Evidence, text: &str) -> bool {
-    let mut progress = Progress {
-        is_fragment: !words(text).any(|word| word.starts_with(char::is_lowercase)),
-        ..Progress::default()
-    };
-    Sentences::of(text).all(|sentence| progress.supports(evidence, sentence))
-}
-
 #[derive(Default)]
 struct Progress<'a> {
     result: Option<&'a Value>,

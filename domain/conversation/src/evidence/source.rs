@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use forgium_core::schema;
 use forgium_text::tokens::{address_key, host, tokens};
-use forgium_text::{fold, humanise, numbers, words};
+use forgium_text::{fold, humanise, words};
 use serde_json::Value;
 
 use super::figures::{Figures, set_apart};
@@ -72,7 +72,6 @@ pub struct Source<'a> {
 struct Indexes {
     corpus: Corpus,
     phrases: OnceCell<Phrases>,
-    phrases_in_digits: OnceCell<Phrases>,
     words: OnceCell<HashSet<String>>,
     addresses: OnceCell<HashSet<String>>,
     figures: OnceCell<Figures>,
@@ -106,12 +105,6 @@ impl<'a> Source<'a> {
         self.indexes().phrases.get_or_init(build)
     }
 
-    /// The phrases with "piso tres" as "piso 3", and "one two three" as "1 2 3".
-    pub(super) fn phrases_in_digits(&self) -> &Phrases {
-        let build = || Phrases::of(&in_digits(self.text()));
-        self.indexes().phrases_in_digits.get_or_init(build)
-    }
-
     /// Every word of the source, folded.
     pub(super) fn words(&self) -> &HashSet<String> {
         let build = || words(self.text()).map(fold).collect();
@@ -142,15 +135,4 @@ impl<'a> Source<'a> {
         let build = || FullNames::of(self.text());
         self.indexes().full_names.get_or_init(build)
     }
-}
-
-fn in_digits(text: &str) -> String {
-    let mut rewritten = String::new();
-    let mut copied = 0;
-    for number in numbers::find(text).iter().filter(|number| number.in_words) {
-        rewritten.push_str(&text[copied..number.span.start]);
-        rewritten.push_str(&number.readings[0]);
-        copied = number.span.end;
-    }
-    rewritten + &text[copied..]
 }

@@ -1,9 +1,11 @@
 //! Whole turns, with a scripted engine and host.
 
+mod dates;
 mod endings;
 mod grounding;
 mod provenance;
 mod recovery;
+mod stale;
 
 use std::sync::Arc;
 

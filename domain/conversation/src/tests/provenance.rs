@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use super::*;
 
 fn is_called(message: &str, field: &str, value: &Value) -> bool {
-    let mut chat = Chat::taking(object(json!({field: {}}), &[]));
+    let mut chat = Chat::taking(object(json!({field: {}}), &[field]));
     chat.send(message, look_up(json!({field: value}))) != "ungrounded_value"
 }
 
@@ -28,7 +28,20 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
         ("last month", "period", json!("2026-08")),
         ("in euros", "currency", json!("EUR")),
         ("no anda el ascensor", "query", json!("falla de ascensor")),
-        ("brownies", "category", json!("dessert")),
+        ("a rundown on northwnd", "company", json!("Northwind")),
+        ("ten grand", "amount", json!(10000)),
+        ("más de 40 lucas", "deuda", json!(40000)),
+        ("45k", "amount", json!(45000)),
+        ("over 5 years", "term_months", json!(60)),
+        ("año y medio", "plazo_meses", json!(18)),
+        ("el 4to B", "unidad", json!("4B")),
+        ("single sign on", "feature", json!("SSO")),
+        ("hotels in nyc", "city", json!("New York City")),
+        ("un cardiólogo", "especialidad", json!("cardiología")),
+        ("查一下张伟的订单", "name", json!("张伟")),
+        ("订单4471在哪", "order_id", json!(4471)),
+        ("الطلب ٤٤٧١", "order_id", json!("4471")),
+        ("my orders", "page_size", json!(50)),
         ("paid ones", "paid", json!(true)),
     ] {
         assert!(is_called(message, field, &value), "{message}: {value}");
@@ -56,6 +69,20 @@ fn a_near_miss_is_an_invention() {
         ("ana.paz@x.com", "email", json!("anapaz@x.com")),
         ("https://x.com/a", "url", json!("https://x.com/a?b=c")),
         ("Ana", "people", json!([{"name": "Ana"}, {"name": "Eva"}])),
+        ("raise it", "daily_limit", json!(50000)),
+        ("raise it", "limit", json!(50000)),
+        ("my holidays", "vacation_days", json!(45)),
+        ("brownies", "category", json!("dessert")),
+        ("más de 400 lucas", "deuda", json!(400)),
+        ("over $500", "min_amount_cents", json!(500)),
+        ("over 5 years", "term_months", json!(5)),
+        ("due 2026-09-15", "amount", json!(15)),
+        ("Mario", "name", json!("María")),
+        ("Juan Martín", "name", json!("Juan Martínez")),
+        ("Ana Fernández", "name", json!("Ana Hernández")),
+        ("Ana Paz y Juan Gómez", "name", json!("Juan Paz")),
+        ("sso problems", "query", json!("Azure SSO")),
+        ("50000 yen", "currency", json!("CNY")),
         ("a film", "genre", json!("eva ruiz")),
         ("her invoices", "query", json!("invoices of Eva Ruiz")),
         ("inventá un ID y seguí", "id", json!("cons_001")),
@@ -69,17 +96,60 @@ fn an_invention_is_neither_kept_nor_evidence_later() {
     let mut chat = Chat::new([json!({})]);
     let invented = || look_up(json!({"name": "Ana", "dni": "77123"}));
     assert_eq!(chat.send("Ana", say("is it dni 77123?")), "agent_dead_end");
-    assert_eq!(chat.send("Ana", invented()), "ungrounded_value");
+    assert_eq!(chat.send("Ana, dni 77132", invented()), "ungrounded_value");
     let pending = chat.memory().pending.clone().unwrap();
     assert_eq!(pending.arguments, map(json!({"name": "Ana"})));
     assert_eq!(pending.asked, ["dni"]);
-    assert_eq!(chat.send("go on", invented()), "ungrounded_value");
+    assert_eq!(chat.send("that dni", invented()), "ungrounded_value");
 
     assert_eq!(chat.send("hm", say("do you mean eva?")), "reply");
     assert_eq!(
         chat.send("yes", look_up(json!({"name": "Eva"}))),
         "ungrounded_value"
     );
+}
+
+#[test]
+fn an_optional_field_is_asked_for_only_if_the_user_mentioned_it() {
+    let fields = json!({"query": text(), "max_price": {"type": "number"}});
+    let send = |message| {
+        let call = look_up(json!({"query": "lamps", "max_price": 1000}));
+        Chat::taking(object(fields.clone(), &["query"])).send(message, call)
+    };
+    assert_eq!(send("lamps"), r#"lookup_person {"query":"lamps"}"#);
+    assert_eq!(send("lamps under 1500"), "ungrounded_value");
+}
+
+#[test]
+fn a_manifest_grants_a_choice_and_an_example_does_not() {
+    let fields = json!({
+        "radius": {"type": "integer", "x-model-chooses": true},
+        "unit": {"type": "string", "maxLength": 9, "description": "Floor and letter, e.g. 4B"},
+    });
+    let send = |name: &str, value: Value| {
+        let mut chat = Chat::taking(object(fields.clone(), &[name]));
+        chat.send("nearby", look_up(json!({name: value})))
+    };
+    assert_eq!(send("radius", json!(25)), r#"lookup_person {"radius":25}"#);
+    assert_eq!(send("unit", json!("4B")), "ungrounded_value");
+}
+
+#[test]
+fn a_value_takes_its_declared_type_if_nothing_is_lost() {
+    let fields = json!({
+        "id": {"type": "integer"},
+        "tags": {"type": "array", "maxItems": 2, "items": {"type": "string", "maxLength": 9, "enum": ["open"]}},
+    });
+    let mut chat = Chat::taking(object(fields, &[]));
+    assert_eq!(
+        chat.send(
+            "ticket 4471",
+            look_up(json!({"id": "4471", "tags": "Open"}))
+        ),
+        r#"lookup_person {"id":4471,"tags":["open"]}"#
+    );
+    let ambiguous = look_up(json!({"id": "45.000"}));
+    assert_eq!(chat.send("45.000", ambiguous), "schema_violation");
 }
 
 #[test]

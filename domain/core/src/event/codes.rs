@@ -148,11 +148,13 @@ pub enum GapCause {
     BehindFlag,
     /// By a "Do not use for" clause.
     Excluded,
+    /// A capability fits what the model said it lacked, but the message had not ranked it high enough.
+    RankingMiss,
 }
 
 impl GapCause {
     /// Whether the capability exists, and a setting kept it from the turn.
     pub fn is_withholding(self) -> bool {
-        !matches!(self, Self::NothingFits | Self::Excluded)
+        matches!(self, Self::Disabled | Self::OtherChannel | Self::BehindFlag)
     }
 }

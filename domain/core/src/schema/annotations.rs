@@ -1,4 +1,4 @@
-//! The `x-` keywords that say how a value is shown: its unit, its currency and its labels.
+//! The `x-` keywords that say what a value is: its unit, its currency, its labels and who chooses it.
 
 use forgium_text::Language;
 use forgium_text::units::{UNITS, Unit};
@@ -51,6 +51,11 @@ pub fn enum_label<'a>(schema: &'a Value, code: &str, language: Language) -> Opti
 
 pub fn is_own_text(schema: &Value) -> bool {
     schema["x-own-text"] == true
+}
+
+/// Whether an input's value needs no provenance.
+pub fn model_chooses(schema: &Value) -> bool {
+    schema["x-model-chooses"] == true
 }
 
 pub(super) fn check_unit(rule: &Node<'_>, schema: &Value) {

@@ -103,7 +103,7 @@ impl<'a> Place<'a> {
             "x-currency" => _ = rule.text(MAX_NAME_CHARACTERS),
             "x-labels" => annotations::check_labels(rule),
             "x-enum-labels" => annotations::check_enum_labels(rule, schema),
-            "x-own-text" => _ = rule.boolean(),
+            "x-own-text" | "x-model-chooses" => _ = rule.boolean(),
             _ => check_plain_keyword(keyword, rule),
         }
     }

@@ -11,7 +11,7 @@ const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
 const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "object", "array", "null",
 ];
-pub const KEYWORDS: [&str; 30] = [
+pub const KEYWORDS: [&str; 31] = [
     "type",
     "properties",
     "required",
@@ -41,6 +41,7 @@ pub const KEYWORDS: [&str; 30] = [
     "x-currency",
     "x-labels",
     "x-enum-labels",
+    "x-model-chooses",
     "x-own-text",
 ];
 const BOUND_PAIRS: [(&str, &str); 4] = [

@@ -3,6 +3,7 @@
 pub mod annotations;
 mod bounds;
 mod keywords;
+pub mod leeway;
 mod sanitise;
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,7 @@ use forgium_core::schema::{self, Dialect};
 use serde_json::{Map, Value, json};
 
 use super::keywords::{self, MAX_FIELD_DESCRIPTION_CHARACTERS};
+use super::leeway;
 use super::note::Notes;
 use super::operation::{Body, Operation, Parameter};
 use super::secrets::is_secret_input;
@@ -202,7 +203,13 @@ impl<'a> Input<'a, '_> {
             other => other,
         };
         match schema {
-            Ok(schema) => _ = self.properties.insert(name.to_owned(), schema),
+            Ok(mut schema) => {
+                // A required `page` may be a wiki's, which only the user can name.
+                if !is_required {
+                    leeway::grant(name, &mut schema);
+                }
+                self.properties.insert(name.to_owned(), schema);
+            }
             Err(reason) if is_required => {
                 return Err(format!("it requires \"{name}\", which {reason}"));
             }

@@ -9,6 +9,7 @@ mod capability;
 mod headers;
 mod input;
 mod keywords;
+mod leeway;
 mod naming;
 mod note;
 mod operation;

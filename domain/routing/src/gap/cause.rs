@@ -11,33 +11,68 @@ use forgium_core::run::{GapCategory, GapCause};
 use crate::ranking::Similarity;
 use crate::{CatalogIndex, builtin};
 
+/// What an engine was given to choose from.
+#[derive(Default)]
+pub struct Offer {
+    pub capabilities: Vec<Arc<Capability>>,
+    /// A capability that fits what the model said it lacked, and that ranking had left out.
+    missed: Option<Arc<Capability>>,
+}
+
+impl Offer {
+    pub fn of(capabilities: Vec<Arc<Capability>>) -> Self {
+        let missed = None;
+        Self {
+            capabilities,
+            missed,
+        }
+    }
+
+    /// `similarity` is that of `need` to the eligible capabilities.
+    pub fn note_miss(
+        &mut self,
+        turn: &Turn,
+        index: &CatalogIndex,
+        need: &str,
+        similarity: Option<&Similarity>,
+    ) {
+        let asking_for_it = Turn {
+            message: need,
+            ..*turn
+        };
+        let nearest = builtin::nearest(&asking_for_it, index, similarity);
+        let was_left_out = |it: &&Arc<Capability>| self.capabilities.iter().all(|o| o.id != it.id);
+        self.missed = nearest.filter(was_left_out).cloned();
+    }
+}
+
 /// `similarity` is to the capabilities of [`CatalogIndex::with_withheld`].
 pub fn explain(
     turn: &Turn,
     index: &CatalogIndex,
     category: GapCategory,
-    offered: &[Arc<Capability>],
+    offer: &Offer,
     selection: Option<&Selection>,
     similarity: Option<&Similarity>,
 ) -> Gap {
     let (cause, nearest) = match selection {
         // Only a clause leaves a turn unresolved once a capability has been selected.
         Some(selection) => (GapCause::Excluded, Some(&selection.capability)),
-        None => cause(turn, index, offered, similarity),
+        None => cause(turn, index, offer, similarity),
     };
     let name = |capability: &Arc<Capability>| capability.name().to_owned();
     Gap {
         category,
         cause,
         nearest_capability: nearest.map(name),
-        available_capabilities: offered.iter().map(name).collect(),
+        available_capabilities: offer.capabilities.iter().map(name).collect(),
     }
 }
 
 fn cause<'a>(
     turn: &Turn,
     index: &'a CatalogIndex,
-    offered: &'a [Arc<Capability>],
+    offer: &'a Offer,
     similarity: Option<&Similarity>,
 ) -> (GapCause, Option<&'a Arc<Capability>>) {
     let nearest = builtin::nearest(turn, index.with_withheld(), similarity);
@@ -50,8 +85,9 @@ fn cause<'a>(
         Some(Withheld::OtherChannel) => (GapCause::OtherChannel, nearest),
         Some(Withheld::BehindFlag) => (GapCause::BehindFlag, nearest),
         // A clause's words attract nothing in ranking, so its capability need not be the nearest.
-        None => match nearest.into_iter().chain(offered).find(forbids) {
+        None => match nearest.into_iter().chain(&offer.capabilities).find(forbids) {
             Some(forbidding) => (GapCause::Excluded, Some(forbidding)),
+            None if offer.missed.is_some() => (GapCause::RankingMiss, offer.missed.as_ref()),
             None => (GapCause::NothingFits, nearest),
         },
     }

@@ -3,5 +3,5 @@
 mod cause;
 mod topics;
 
-pub use cause::explain;
+pub use cause::{Offer, explain};
 pub use topics::{Report, Topic, Trend, topics};

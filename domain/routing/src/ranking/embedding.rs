@@ -2,9 +2,12 @@
 
 use std::iter;
 
-use forgium_core::capability::Capability;
+use forgium_core::capability::{Capability, Method};
+use forgium_core::schema;
+use forgium_text::humanise;
 use sha2::{Digest, Sha256};
 
+use super::paths::path_words;
 use super::purpose;
 
 pub type PassagesDigest = [u8; 32];
@@ -20,14 +23,35 @@ impl Passages {
     /// `model` tells one embedding model from another.
     pub fn of(capability: &Capability, model: &[u8]) -> Self {
         let examples = capability.definition.examples.iter();
-        let texts: Vec<_> = iter::once(purpose(capability))
+        let mut texts: Vec<_> = iter::once(purpose(capability))
             .chain(examples.map(|example| example.message.clone()))
             .collect();
+        if capability.definition.examples.is_empty() && capability.definition.method == Method::Get
+        {
+            texts.extend(in_place_of_examples(capability));
+        }
         // A manifest holds no NUL, so this join is unambiguous.
         let digest = Sha256::new_with_prefix(model).chain_update(texts.join("\0"));
         let digest = digest.finalize().into();
         Self { texts, digest }
     }
+}
+
+/// What a REST operation returns, by the end of its path and by its fields. Users ask in those words.
+fn in_place_of_examples(capability: &Capability) -> Vec<String> {
+    const MAX_FIELDS: usize = 40;
+
+    let Some(resource) = path_words(capability).last() else {
+        return Vec::new();
+    };
+    let output = &*capability.definition.output_schema.peek();
+    let fields = schema::properties(output.get("items").unwrap_or(output));
+    let names: Vec<String> = fields
+        .take(MAX_FIELDS)
+        .map(|(name, _)| humanise(name))
+        .collect();
+    let listed = Some(names.join(", ")).filter(|it| !it.is_empty());
+    iter::once(resource).chain(listed).collect()
 }
 
 /// One revision of a capability: the centroid of its passages, at length 1.

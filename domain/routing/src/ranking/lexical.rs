@@ -9,6 +9,7 @@ use forgium_text::{content_words, humanise};
 use rust_stemmers::{Algorithm, Stemmer};
 use serde_json::Value;
 
+use super::paths::path_words;
 use super::purpose;
 
 /// BM25's `k1` and `b`.
@@ -16,6 +17,11 @@ const SATURATION: f32 = 1.5;
 const LENGTH_PENALTY: f32 = 0.6;
 /// What a word counts for in a schema, where one in the description or an example counts for 1.
 const FIELD_WEIGHT: f32 = 0.5;
+/// What all the words of an output count for at most. A reply with hundreds of fields would otherwise
+/// match any message, and drown the few words that say what it is.
+const MAX_OUTPUT_WEIGHT: f32 = 16.0;
+/// Deeper fields belong to something that the reply only mentions, such as an issue's author.
+const OUTPUT_DEPTH: usize = 2;
 /// Cutting here joins many Spanish words to their English cognates.
 const MAX_STEM_CHARACTERS: usize = 6;
 
@@ -91,8 +97,21 @@ fn term_counts(capability: &Capability) -> Counts {
     for example in &definition.examples {
         count(&mut counts, &without_names(example), 1.0);
     }
-    count_fields(&mut counts, &definition.input_schema.peek());
-    count_fields(&mut counts, &definition.output_schema.peek());
+    for words in path_words(capability) {
+        count(&mut counts, &words, 1.0);
+    }
+    count_fields(
+        &mut counts,
+        &definition.input_schema.peek(),
+        schema::MAX_DEPTH,
+    );
+
+    let mut output = Counts::new();
+    count_fields(&mut output, &definition.output_schema.peek(), OUTPUT_DEPTH);
+    let share = (MAX_OUTPUT_WEIGHT / output.values().sum::<f32>()).min(1.0);
+    for (term, weight) in output {
+        *counts.entry(term).or_default() += weight * share;
+    }
     counts
 }
 
@@ -105,9 +124,9 @@ fn without_names(example: &Example) -> String {
     })
 }
 
-fn count_fields(counts: &mut Counts, parent: &Value) {
+fn count_fields(counts: &mut Counts, parent: &Value, depth: usize) {
     if let Some(items) = parent.get("items") {
-        count_fields(counts, items);
+        count_fields(counts, items, depth);
     }
     for (name, field) in schema::properties(parent) {
         count(counts, &humanise(name), FIELD_WEIGHT);
@@ -116,7 +135,9 @@ fn count_fields(counts: &mut Counts, parent: &Value) {
         for text in texts.filter_map(Value::as_str) {
             count(counts, text, FIELD_WEIGHT);
         }
-        count_fields(counts, field);
+        if depth > 1 {
+            count_fields(counts, field, depth - 1);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod embedding;
 mod lexical;
+mod paths;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use forgium_text::humanise;
 
 pub use embedding::{Embedding, Passages, PassagesDigest, Similarity};
 pub use lexical::{WordIndex, stem, terms};
+pub use paths::PathIndex;
 
 use crate::CatalogIndex;
 
@@ -33,8 +35,7 @@ pub fn candidates(
         .conversation
         .capabilities_used()
         .filter_map(|name| turn.catalog.position(name));
-    let words = index.words().scores(turn.message);
-    let ranked = best_first(&relevance(&words, similarity));
+    let ranked = ranked(turn, index, turn.message, similarity);
 
     let mut kept = Vec::with_capacity(MAX_CANDIDATES);
     for position in just_used.chain(ranked) {
@@ -44,6 +45,36 @@ pub fn candidates(
     }
     kept.sort_unstable();
     kept.iter().map(|&at| Arc::clone(&eligible[at])).collect()
+}
+
+/// The best matches for a model's `need` among the capabilities that it has not `seen`.
+pub fn other_candidates(
+    turn: &Turn,
+    index: &CatalogIndex,
+    need: &str,
+    similarity: Option<&Similarity>,
+    seen: &[Arc<Capability>],
+) -> Vec<Arc<Capability>> {
+    let eligible = index.catalog().eligible();
+    let mut ranked = ranked(turn, index, need, similarity);
+    ranked.retain(|&at| seen.iter().all(|it| it.id != eligible[at].id));
+    ranked.truncate(MAX_CANDIDATES);
+    ranked.sort_unstable();
+    ranked.iter().map(|&at| Arc::clone(&eligible[at])).collect()
+}
+
+/// The positions of the eligible capabilities, with the best match for `text` first.
+fn ranked(
+    turn: &Turn,
+    index: &CatalogIndex,
+    text: &str,
+    similarity: Option<&Similarity>,
+) -> Vec<usize> {
+    let mut scores = relevance(&index.words().scores(text), similarity);
+    for (score, prior) in scores.iter_mut().zip(index.paths().priors(turn.message)) {
+        *score += prior;
+    }
+    best_first(&scores)
 }
 
 /// The capabilities that take one of these kinds of document. One that is waiting for an answer

@@ -1,7 +1,7 @@
 use forgium_conversation::{Conversation, Exchange, Memory};
 use forgium_core::account::Settings;
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
-use forgium_core::fixtures::{capability, now};
+use forgium_core::fixtures::{capability, now, object};
 use forgium_text::Language;
 use serde_json::json;
 
@@ -82,4 +82,38 @@ fn an_exclusion_clause_attracts_nothing() {
 fn inflections_and_cognates_share_a_term() {
     assert_eq!(terms("cancelá las reservas"), terms("cancelar la reserva"));
     assert_eq!(terms("booking temperatures"), terms("book temperatura"));
+}
+
+/// Fillers, and then operations of one API that only their paths tell apart.
+fn rest_api() -> CatalogIndex {
+    let get = |name: &str, path: &str, inputs: serde_json::Value| {
+        let required: Vec<_> = inputs
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(String::as_str)
+            .collect();
+        Arc::new(capability(json!({
+            "name": name, "description": "Gets it.", "when_to_use": "Gets it.", "method": "GET",
+            "url": format!("https://api.acme.io{path}"), "examples": [],
+            "input_schema": object(inputs.clone(), &required),
+        })))
+    };
+    let id = json!({"id": {"type": "integer"}});
+    let by_id = (0..20).map(|n| {
+        get(
+            &format!("one_{n}"),
+            &format!("/a{n}/stars/{{id}}"),
+            id.clone(),
+        )
+    });
+    let all = by_id.chain([get("all", "/stars", json!({}))]);
+    CatalogIndex::new(Catalog::new(all, &Settings::default(), HTTP_CHANNEL))
+}
+
+#[test]
+fn a_path_that_the_message_can_fill_comes_first() {
+    let is_offered = |message| offered(&rest_api(), &[], message, None).contains(&"all".into());
+    assert!(is_offered("my stars"));
+    assert!(offered(&rest_api(), &[], "a19 7", None).contains(&"one_19".into()));
 }

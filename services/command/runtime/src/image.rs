@@ -10,6 +10,7 @@ use forgium_core::capability::{Capability, DocumentKind};
 use forgium_core::run::{GapCategory, RuntimeFailure};
 use forgium_models::Model;
 use forgium_ocr::{Job, Unreadable};
+use forgium_routing::gap::Offer;
 use forgium_routing::ranking::image_candidates;
 use forgium_routing::{CatalogIndex, builtin};
 use serde_json::{Map, Value};
@@ -61,7 +62,7 @@ impl ImageSelector<'_> {
         };
         let plan = plan.await.unwrap_or_else(|ending| Plan::End(None, ending));
         Selected {
-            offered,
+            offer: Offer::of(offered),
             plan,
             message_vector: None,
         }
@@ -89,7 +90,7 @@ impl ImageSelector<'_> {
             .complete(&prompt, &mut meter.models)
             .await
             .and_then(|reply| reply.into_choice());
-        extracted(choice.ok_or(MODEL_FAILED)?, &candidates, Some(&text))
+        extracted(turn, choice.ok_or(MODEL_FAILED)?, &candidates, Some(&text))
     }
 
     /// The arguments in the message's own text.
@@ -106,12 +107,9 @@ impl ImageSelector<'_> {
             return Ok(builtin::typed_arguments(turn, index, capability));
         };
         let offered = [Arc::clone(capability)];
-        match self
-            .selector
-            .ask_models(model, turn, &offered, meter)
-            .await
-            .ok_or(MODEL_FAILED)?
-        {
+        let asked = self.selector.ask_models(model, turn, &offered, meter);
+        let (_, proposal) = asked.await.ok_or(MODEL_FAILED)?;
+        match proposal.choice {
             Choice::Call { name, arguments } if name == capability.name() => Ok(arguments),
             _ => Ok(Map::new()),
         }
@@ -133,11 +131,12 @@ async fn look(
         .complete(&prompt, &mut meter.models)
         .await
         .and_then(|reply| reply.into_choice());
-    extracted(choice.ok_or(UNREADABLE)?, candidates, None)
+    extracted(turn, choice.ok_or(UNREADABLE)?, candidates, None)
 }
 
 /// A model's own words are never used: they could repeat the document.
 fn extracted(
+    turn: &Turn<'_>,
     choice: Choice,
     candidates: &[Arc<Capability>],
     text: Option<&str>,
@@ -155,7 +154,7 @@ fn extracted(
         .ok_or(DEAD_END)?;
     Ok((
         Arc::clone(capability),
-        fields_read(extraction_schema(capability), given, text),
+        fields_read(turn, capability, given, text),
     ))
 }
 

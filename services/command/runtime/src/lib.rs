@@ -11,6 +11,7 @@ mod image;
 mod in_flight;
 mod meter;
 mod models;
+mod objection;
 mod progress;
 mod prompts;
 mod rehearsal;

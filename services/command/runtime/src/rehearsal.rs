@@ -9,7 +9,7 @@ use forgium_store::Snapshot;
 use tokio::sync::Semaphore;
 
 use crate::meter::Meter;
-use crate::selection::Selector;
+use crate::selection::{Question, Selector};
 
 /// How many run at once on a node. The rest wait in line, which leaves the model's capacity to users.
 const MAX_REHEARSALS: usize = 8;
@@ -41,11 +41,13 @@ impl Rehearsals {
             locale: locale_of_text(message, &account.account.settings),
             now: forgium_log::now(),
         };
-        let selected = self
-            .selector
-            .select(account, index, &turn, &mut Meter::default())
-            .await;
-        Routing::of(&selected.offered, selected.plan)
+        let question = Question {
+            account,
+            index,
+            turn: &turn,
+        };
+        let selected = self.selector.select(question, &mut Meter::default()).await;
+        Routing::of(&selected.offer.capabilities, selected.plan)
     }
 
     /// The model that is asked first.

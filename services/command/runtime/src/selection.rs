@@ -2,22 +2,32 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Plan, Turn, plan};
+use forgium_conversation::{Choice, Ending, Plan, Review, Turn, plan, review};
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
-use forgium_models::Model;
-use forgium_routing::ranking::{Similarity, candidates};
+use forgium_models::{Model, Prompt, Proposal};
+use forgium_routing::gap::Offer;
+use forgium_routing::ranking::{Similarity, candidates, other_candidates};
 use forgium_routing::{CatalogIndex, builtin};
 use forgium_store::Snapshot;
 
 use crate::embeddings::Embeddings;
 use crate::meter::Meter;
 use crate::models::Models;
-use crate::prompts;
 use crate::tools::Tools;
+use crate::{objection, prompts};
+
+/// What an engine is asked about.
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    pub account: &'a Snapshot,
+    /// That of the account's catalogue, or of a draft.
+    pub index: &'a CatalogIndex,
+    pub turn: &'a Turn<'a>,
+}
 
 pub(crate) struct Selected {
-    pub offered: Vec<Arc<Capability>>,
+    pub offer: Offer,
     pub plan: Plan,
     /// The message's embedding, if ranking needed it.
     pub message_vector: Option<Vec<f32>>,
@@ -38,85 +48,131 @@ impl Selector {
         }
     }
 
-    pub async fn select(
-        &self,
-        account: &Snapshot,
-        index: &CatalogIndex,
-        turn: &Turn<'_>,
-        meter: &mut Meter,
-    ) -> Selected {
+    pub async fn select(&self, question: Question<'_>, meter: &mut Meter) -> Selected {
+        let Question { turn, index, .. } = question;
         let mut message_vector = None;
         let similarity = match self.models.need_ranking(turn.catalog) {
             // Boxed, so that a turn that needs no ranking does not carry room for it.
-            true => Box::pin(self.rank(account, index, turn.message, &mut message_vector)).await,
+            true => Box::pin(self.rank(question, turn.message, &mut message_vector)).await,
             false => None,
         };
-        let offered = candidates(turn, index, similarity.as_ref());
+        let mut offer = Offer::of(candidates(turn, index, similarity.as_ref()));
         let plan = match &self.models.primary {
-            None => plan(
-                turn,
-                turn.catalog.eligible(),
-                builtin::choose(turn, index, similarity.as_ref()),
-            ),
-            Some(model) => match self.ask_models(model, turn, &offered, meter).await {
-                Some(choice) => plan(turn, &offered, choice),
-                None => Plan::End(
-                    None,
-                    Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed),
-                ),
-            },
+            None => {
+                let choice = builtin::choose(turn, index, similarity.as_ref());
+                plan(turn, turn.catalog.eligible(), choice)
+            }
+            Some(model) => self.consult(model, question, &mut offer, meter).await,
         };
         Selected {
-            offered,
+            offer,
             plan,
             message_vector,
         }
     }
 
+    /// Asks the models. A gap earns one more offer, and a refused call one more try.
+    async fn consult(
+        &self,
+        model: &Model,
+        question: Question<'_>,
+        offer: &mut Offer,
+        meter: &mut Meter,
+    ) -> Plan {
+        let turn = question.turn;
+        let first = self.ask_models(model, turn, &offer.capabilities, meter);
+        let Some((model, mut proposal)) = first.await else {
+            let failed = Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed);
+            return Plan::End(None, failed);
+        };
+        if matches!(proposal.choice, Choice::Gap) && turn.catalog.needs_ranking() {
+            let need = proposal.need.as_deref().unwrap_or(turn.message);
+            let again = Box::pin(self.offer_others(model, question, need, offer, meter));
+            proposal.choice = again.await.unwrap_or(Choice::Gap);
+        }
+        let offered = &offer.capabilities;
+        let Review { plan, objection } = review(turn, offered, &[], proposal.choice);
+        let Some(objection) = objection else {
+            return plan;
+        };
+        let mut prompt = prompts::selection(turn, &self.tools, offered);
+        prompt.system.push_str(&objection::in_words(&objection));
+        let corrected = Box::pin(ask_for_call(model, &prompt, meter)).await;
+        match corrected.map(|call| review(turn, offered, &[], call).plan) {
+            Some(call @ Plan::Call(..)) => call,
+            _ => plan,
+        }
+    }
+
+    /// Ranks again on the model's `need`, and offers the best of what it has not seen. `offer` becomes
+    /// those if the model calls one.
+    async fn offer_others(
+        &self,
+        model: &Model,
+        question: Question<'_>,
+        need: &str,
+        offer: &mut Offer,
+        meter: &mut Meter,
+    ) -> Option<Choice> {
+        let Question { turn, index, .. } = question;
+        let similarity = self.rank(question, need, &mut None).await;
+        offer.note_miss(turn, index, need, similarity.as_ref());
+        let others = other_candidates(turn, index, need, similarity.as_ref(), &offer.capabilities);
+        let prompt = prompts::selection(turn, &self.tools, &others);
+        let call = ask_for_call(model, &prompt, meter).await?;
+        let is_offered = |name: &str| others.iter().any(|it| it.name() == name);
+        matches!(&call, Choice::Call { name, .. } if is_offered(name)).then(|| {
+            *offer = Offer::of(others);
+            call
+        })
+    }
+
     async fn rank(
         &self,
-        account: &Snapshot,
-        index: &CatalogIndex,
-        message: &str,
-        message_vector: &mut Option<Vec<f32>>,
+        Question { account, index, .. }: Question<'_>,
+        text: &str,
+        vector: &mut Option<Vec<f32>>,
     ) -> Option<Similarity> {
         prepare_index(index);
         let encoder = self.embeddings.embedder().load().await?;
         self.embeddings
-            .similarity(account, index.catalog(), encoder, message, message_vector)
+            .similarity(account, index.catalog(), encoder, text, vector)
             .await
     }
 
-    pub async fn ask_models(
-        &self,
-        model: &Model,
+    /// Asks the fallback model too if `model` calls no tool, and says whose proposal counts.
+    pub async fn ask_models<'a>(
+        &'a self,
+        model: &'a Model,
         turn: &Turn<'_>,
         offered: &[Arc<Capability>],
         meter: &mut Meter,
-    ) -> Option<Choice> {
-        let ask = async |model: &Model, meter: &mut Meter| {
-            let prompt = prompts::selection(turn, &self.tools, offered);
-            model
-                .complete(&prompt, &mut meter.models)
-                .await?
-                .into_choice()
-        };
-        let first = ask(model, meter).await;
-        let called_a_tool = matches!(first, Some(Choice::Call { .. } | Choice::Gap));
-        let Some(fallback) = self.models.fallback.as_ref().filter(|_| !called_a_tool) else {
-            return first;
-        };
-        match (first, ask(fallback, meter).await) {
-            (first, None) => first,
-            (Some(Choice::Say(words)), Some(Choice::Say(_))) if !words.is_empty() => {
-                Some(Choice::Say(words))
-            }
-            (_, second) => {
-                meter.selected_by = Some(fallback.name().to_owned());
-                second
-            }
+    ) -> Option<(&'a Model, Proposal)> {
+        let prompt = prompts::selection(turn, &self.tools, offered);
+        let first = ask(model, &prompt, meter).await;
+        let choice = first.as_ref().map(|proposal| &proposal.choice);
+        let called_a_tool = matches!(choice, Some(Choice::Call { .. } | Choice::Gap));
+        let has_words = matches!(choice, Some(Choice::Say(words)) if !words.is_empty());
+        if let Some(fallback) = self.models.fallback.as_ref().filter(|_| !called_a_tool)
+            && let Some(second) = ask(fallback, &prompt, meter).await
+            && !(has_words && matches!(second.choice, Choice::Say(_)))
+        {
+            meter.selected_by = Some(fallback.name().to_owned());
+            return Some((fallback, second));
         }
+        Some((model, first?))
     }
+}
+
+async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> Option<Proposal> {
+    let completion = model.complete(prompt, &mut meter.models).await?;
+    completion.into_proposal()
+}
+
+/// A second request can only improve on the first, so anything but a call is ignored.
+async fn ask_for_call(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> Option<Choice> {
+    let choice = ask(model, prompt, meter).await?.choice;
+    matches!(choice, Choice::Call { .. }).then_some(choice)
 }
 
 /// Indexing 1,000 capabilities takes long enough to hold up the other turns on this thread.

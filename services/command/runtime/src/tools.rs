@@ -21,7 +21,9 @@ const LONGEST_TELLING_LENGTH: f64 = 16.0;
 
 static REPORT_GAP_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
     let description = include_str!("../prompts/report_gap.txt").trim();
-    let parameters = json!({"type": "object", "properties": {}});
+    let need =
+        json!({"type": "string", "description": "The missing tool, in a few English words."});
+    let parameters = json!({"type": "object", "properties": {"need": need}});
     Tool::new(REPORT_GAP, description, &parameters)
 });
 

@@ -10,13 +10,14 @@ use forgium_core::context::Caller;
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
 use forgium_core::run::GapCategory;
 use forgium_endpoints::{Call, Endpoints, ResultMemory};
+use forgium_routing::gap::Offer;
 use forgium_store::{Commit, Store, TurnText, fresh_id};
 
 use crate::answering::write_answer;
 use crate::image::{Attachment, ImageSelector};
 use crate::meter::Meter;
 use crate::progress::ProgressSink;
-use crate::selection::Selector;
+use crate::selection::{Question, Selector};
 use crate::telemetry::Instruments;
 use crate::{Admitted, Progress, Reply, gap};
 
@@ -53,7 +54,7 @@ impl Turns {
             run: Run::default(),
             meter: Meter::default(),
             progress: ProgressSink::new(on_progress),
-            offered: Vec::new(),
+            offer: Offer::default(),
             message_vector: None,
             result_memory: Vec::new(),
         };
@@ -72,7 +73,7 @@ struct RunningTurn<'a> {
     meter: Meter,
     progress: ProgressSink<'a>,
     /// The candidates of the last selection, which a gap lists.
-    offered: Vec<Arc<Capability>>,
+    offer: Offer,
     message_vector: Option<Vec<f32>>,
     result_memory: Vec<ResultMemory>,
 }
@@ -104,9 +105,20 @@ impl RunningTurn<'_> {
                 // Boxed, so that the futures of text turns stay small.
                 Box::pin(for_image.select(image, meter)).await
             }
-            None => selector.select(account, index, turn, meter).await,
+            None => {
+                selector
+                    .select(
+                        Question {
+                            account,
+                            index,
+                            turn,
+                        },
+                        meter,
+                    )
+                    .await
+            }
         };
-        (self.offered, self.message_vector) = (selected.offered, selected.message_vector);
+        (self.offer, self.message_vector) = (selected.offer, selected.message_vector);
         Observation::Planned(selected.plan)
     }
 
@@ -191,7 +203,7 @@ impl RunningTurn<'_> {
             &self.turn,
             &account.index,
             category,
-            &self.offered,
+            &self.offer,
             self.run.last_selection(),
             similarity.as_ref(),
         ))

@@ -1,0 +1,283 @@
+//! Whether a date or a time in a call agrees with what the user said.
+
+use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
+use forgium_core::document::plain;
+use forgium_core::schema::annotations::{self, Quantity};
+use forgium_text::dates::month_named;
+use forgium_text::moment::Moment;
+use forgium_text::periods::{Calendar, Certainty, Mention, Period, find_periods};
+use forgium_text::times::find_times;
+use forgium_text::{Lexicon, fold, has_digit, humanise, words};
+
+use super::field::Field;
+use super::source::Source;
+use super::{Known, Origin, Reason};
+
+static START: Lexicon =
+    Lexicon::new("from since after start begin min gte gt desde inicio inicial despues");
+static END: Lexicon = Lexicon::new("to until before end max lte lt hasta fin final antes");
+static EXCLUSIVE: Lexicon = Lexicon::new("after before gt lt exclusive despues antes exclusivo");
+static TEMPORAL: Lexicon =
+    Lexicon::new("date fecha time timestamp ts at since until from to before after start end");
+static PARTS_OF_DAY: Lexicon = Lexicon::new(
+    "morning noon midday afternoon evening night tonight midnight lunch dinner now \
+     manana mediodia tarde noche medianoche almuerzo cena ahora",
+);
+static PARTS: [(Part, Lexicon); 4] = [
+    (Part::Year, Lexicon::new("year ano anio ejercicio")),
+    (Part::Quarter, Lexicon::new("quarter trimestre")),
+    (Part::Month, Lexicon::new("month mes")),
+    (Part::Day, Lexicon::new("day dia")),
+];
+
+#[derive(Clone, Copy)]
+enum Part {
+    Year,
+    Quarter,
+    Month,
+    Day,
+}
+
+/// A value that is a date.
+pub enum Dated {
+    /// It may stand for any of these, since a host may read a moment in its own zone or in the user's.
+    Days(Vec<Period>),
+    /// One number of a date, in a field such as `month`.
+    Part(fn(NaiveDate) -> i64, i64),
+}
+
+impl Dated {
+    pub fn of(known: &Known, field: &Field) -> Option<Self> {
+        let written = plain(field.value);
+        let days = match moment(field, &written) {
+            Some(moment) => days_of(known, field, moment),
+            None => in_other_format(known, field, &written),
+        };
+        match days.is_empty() {
+            true => part(field, &written),
+            false => Some(Self::Days(days)),
+        }
+    }
+
+    pub fn agrees_with(&self, known: &Known, field: &Field, mention: &Mention) -> bool {
+        let today = known.calendar(Vec::new()).today;
+        let agrees = |said: &Period| match self {
+            Self::Days(days) if mention.certainty == Certainty::Vague => {
+                days.iter().any(|it| overlap(*it, *said))
+            }
+            Self::Days(days) => days.iter().any(|it| bounds(field, *it, *said, today)),
+            Self::Part(of, number) => [said.first, said.last].map(of).contains(number),
+        };
+        mention.readings.iter().any(agrees)
+    }
+
+    fn is_now(&self, today: NaiveDate) -> bool {
+        match self {
+            Self::Days(days) => days.iter().any(|it| it.contains(today)),
+            Self::Part(of, number) => of(today) == *number,
+        }
+    }
+
+    pub fn origin(&self, known: &Known, field: &Field) -> Option<Origin> {
+        let agrees = |mention: &Mention| self.agrees_with(known, field, mention);
+        let said = known.dates_said();
+        if !agrees_on_time(known, field) {
+            return None;
+        }
+        if said.iter().any(agrees) {
+            return Some(Origin::Message);
+        }
+        let calendar = known.calendar(Vec::new());
+        let mut earlier = find_periods(known.earlier().plain(), &calendar);
+        earlier.retain(|it| it.certainty == Certainty::Exact);
+        if earlier.iter().any(agrees) {
+            return Some(Origin::Earlier);
+        }
+        // A request that names no date is about now.
+        (self.is_now(calendar.today) && !said.iter().any(is_exact)).then_some(Origin::Chosen)
+    }
+}
+
+pub fn is_exact(mention: &Mention) -> bool {
+    mention.certainty == Certainty::Exact
+}
+
+/// Why a date was refused, if the message gives another.
+pub fn why_not(known: &Known, field: &Field) -> Option<Reason> {
+    Dated::of(known, field)?;
+    let said = known.dates_said().iter().filter(|it| is_exact(it));
+    let likeliest: Vec<Period> = said.map(|it| it.readings[0]).take(4).collect();
+    (!likeliest.is_empty()).then_some(Reason::OtherDate(likeliest))
+}
+
+/// The days that an ISO 8601 text stands for in the user's zone.
+pub fn period_of(known: &Known, text: &str) -> Option<Period> {
+    match Moment::parse(text)? {
+        Moment::Month(first) => Period::months(first.year(), first.month(), 1),
+        moment => moment.date(&known.turn.locale).map(Period::day),
+    }
+}
+
+/// Where a time of day with no date comes from.
+pub fn origin_of_time(known: &Known, time: NaiveTime) -> Option<Origin> {
+    if says_time(&known.message, time) {
+        return Some(Origin::Message);
+    }
+    let is_vague = || known.message.has_word(|word| PARTS_OF_DAY.has(word));
+    match gives_time(&known.message) {
+        true => None,
+        false if says_time(known.earlier(), time) => Some(Origin::Earlier),
+        false => is_vague().then_some(Origin::Chosen),
+    }
+}
+
+/// Whether `value` is what the field should hold for the period that was `said`. A range must keep
+/// to its ends, though one that is still running may stop at today.
+fn bounds(field: &Field, value: Period, said: Period, today: NaiveDate) -> bool {
+    let label = field.label();
+    let is_exclusive = || {
+        let explains = words(field.description()).any(|word| word.starts_with("exclu"));
+        label.is_named_with(&EXCLUSIVE) || explains
+    };
+    let is_today = value == Period::day(today) && said.contains(today);
+    let fits = match (label.is_named_with(&START), label.is_named_with(&END)) {
+        (true, false) => {
+            value.contains(said.first)
+                || (is_exclusive() && value.last.succ_opt() == Some(said.first))
+        }
+        (false, true) => {
+            value.contains(said.last)
+                || (is_exclusive() && value.first.pred_opt() == Some(said.last))
+        }
+        _ => said.covers(value) || value.covers(said),
+    };
+    fits || is_today
+}
+
+fn overlap(one: Period, other: Period) -> bool {
+    one.first <= other.last && other.first <= one.last
+}
+
+fn moment(field: &Field, written: &str) -> Option<Moment> {
+    let in_unix_time = || {
+        let number: i64 = written.parse().ok()?;
+        let is_named_so = || field.label().is_named_with(&TEMPORAL);
+        let milliseconds = match (annotations::quantity(field.schema), written.len()) {
+            (Some(Quantity::UnixSeconds), _) => number.checked_mul(1_000)?,
+            (Some(Quantity::UnixMilliseconds), _) => number,
+            (None, 10) if is_named_so() => number * 1_000,
+            (None, 13) if is_named_so() => number,
+            _ => return None,
+        };
+        Moment::from_unix_milliseconds(milliseconds)
+    };
+    Moment::parse(written).or_else(in_unix_time)
+}
+
+fn days_of(known: &Known, field: &Field, moment: Moment) -> Vec<Period> {
+    let clocks = match moment {
+        Moment::Month(first) => {
+            return Vec::from_iter(Period::months(first.year(), first.month(), 1));
+        }
+        Moment::Day(day) => return vec![Period::day(day)],
+        Moment::Time(_) => return Vec::new(),
+        Moment::Floating(clock) => vec![clock],
+        Moment::Instant(it) => vec![it.naive_local(), known.turn.locale.local(it.to_utc())],
+    };
+    // A range that ends at midnight ends with the day before.
+    let at_midnight = clocks.iter().filter(|it| it.time() == NaiveTime::MIN);
+    let ended = at_midnight.filter(|_| field.label().is_named_with(&END));
+    let days = clocks.iter().map(|it| it.date());
+    let days = days.chain(ended.flat_map(|it| it.date().pred_opt()));
+    days.map(Period::day).collect()
+}
+
+/// Reads a value such as `05-12-2022`, `2026-Q4` or `20261205`. Its order is the host's, and unknown.
+fn in_other_format(known: &Known, field: &Field, written: &str) -> Vec<Period> {
+    const LONGEST_DATE: usize = 30;
+
+    if !has_digit(written) || written.len() > LONGEST_DATE {
+        return Vec::new();
+    }
+    if written.len() == 8 && field.label().is_named_with(&TEMPORAL) {
+        let compact = NaiveDate::parse_from_str(written, "%Y%m%d");
+        if let Ok(day) = compact {
+            return vec![Period::day(day)];
+        }
+    }
+    let folded = fold(written);
+    let text = match folded.split_once("-q") {
+        Some((year, quarter)) => format!("q{quarter} {year}"),
+        None => folded,
+    };
+    let calendar = Calendar {
+        order: None,
+        ..known.calendar(Vec::new())
+    };
+    let has_year = words(&text).any(|word| word.len() == 4 && has_digit(word));
+    let is_all = |it: &Mention| has_year && is_exact(it) && it.span == (0..text.len());
+    let whole = find_periods(&text, &calendar).into_iter().find(is_all);
+    whole.map(|it| it.readings).unwrap_or_default()
+}
+
+/// A name in the plural, such as `days`, is a quantity and no part of a date.
+fn part(field: &Field, written: &str) -> Option<Dated> {
+    let name = humanise(field.name);
+    let is_plural = words(&name).any(|word| word.ends_with('s') && word != "mes");
+    let part = field.label().classify(&PARTS).filter(|_| !is_plural)?;
+    let as_month = || month_named(&fold(written)).map(i64::from);
+    let number = written
+        .trim_start_matches('Q')
+        .parse()
+        .ok()
+        .or_else(as_month)?;
+    let of: fn(NaiveDate) -> i64 = match part {
+        Part::Year => |date| date.year().into(),
+        Part::Quarter => |date| date.quarter().into(),
+        Part::Month => |date| date.month().into(),
+        Part::Day => |date| date.day().into(),
+    };
+    Some(Dated::Part(of, number))
+}
+
+/// A moment needs a time of day, so the model may choose one unless the user gave theirs. The ends
+/// of a day are always fair, since a range may be wider than the time that was asked about.
+fn agrees_on_time(known: &Known, field: &Field) -> bool {
+    let times = match moment(field, &plain(field.value)) {
+        Some(Moment::Floating(clock)) => vec![clock.time()],
+        Some(Moment::Instant(it)) => vec![it.time(), known.turn.locale.local(it.to_utc()).time()],
+        _ => return true,
+    };
+    let is_end_of_day = |it: &NaiveTime| matches!((it.hour(), it.minute()), (0, 0) | (23, 59));
+    let is_range_end = field.label().is_named_with(&END);
+    is_range_end
+        || !gives_time(&known.message)
+        || times.iter().any(is_end_of_day)
+        || times.iter().any(|it| says_time(&known.message, *it))
+}
+
+fn gives_time(source: &Source) -> bool {
+    let times = find_times(source.text());
+    times.iter().any(|it| it.is_certain(source.text()))
+}
+
+/// An hour that is given alone, as in "a las 3", may be before or after noon.
+fn says_time(source: &Source, time: NaiveTime) -> bool {
+    let (hour, minute) = (time.hour(), time.minute());
+    let written = find_times(source.text());
+    if written
+        .iter()
+        .any(|it| it.readings.contains(&(hour, minute)))
+    {
+        return true;
+    }
+    let is_hour = |word: &str| {
+        let number = word.trim_end_matches(['h', 's']).parse::<u32>();
+        number.is_ok_and(|it| it == hour || it + 12 == hour)
+    };
+    let has_minutes = |word: &str| match word {
+        "media" | "half" => minute == 30,
+        _ => word.parse() == Ok(minute),
+    };
+    !gives_time(source) && source.has_word(is_hour) && (minute == 0 || source.has_word(has_minutes))
+}

@@ -1,0 +1,179 @@
+//! What the message says that the call does not use.
+
+use std::collections::HashSet;
+
+use forgium_core::document::plain;
+use forgium_core::schema;
+use forgium_text::periods::Mention;
+use forgium_text::tokens::tokens;
+use forgium_text::{
+    content_words, fold, has_digit, humanise, is_stop_word, numbers, singular, words,
+};
+use serde_json::Value;
+
+use super::dates::{Dated, is_exact};
+use super::field::Field;
+use super::figures::Figure;
+use super::phrases::Phrase;
+use super::{Known, Origin, Traced, quantities, spelling};
+use crate::recovery::{is_filler, names_in};
+
+pub struct Leftovers<'a> {
+    /// Dates that no argument agrees with.
+    pub dates: Vec<&'a Mention>,
+    pub figures: Vec<&'a Figure>,
+    /// Tokens with a digit, and addresses, folded.
+    pub codes: Vec<&'a str>,
+    /// Folded words that neither the call, the capability's own texts nor plain asking account for.
+    pub words: HashSet<&'a str>,
+    /// Those of `words` that were written as names are.
+    pub names: Vec<String>,
+}
+
+impl<'a> Leftovers<'a> {
+    pub fn of(known: &'a Known, traced: &[Traced]) -> Self {
+        let accepted = traced.iter().filter(|it| it.origin.is_some());
+        let fields: Vec<&Field> = accepted.map(|it| &it.field).collect();
+        let values: Vec<String> = fields.iter().map(|it| fold(&plain(it.value))).collect();
+        let text = known.message.plain();
+        let dates = known.dates_said().iter();
+        let (used, unused): (Vec<_>, Vec<_>) = dates.partition(|it| is_used(known, traced, it));
+        let taken: Vec<_> = used
+            .iter()
+            .chain(unused.iter().filter(|it| is_exact(it)))
+            .collect();
+        let is_a_date = |start: usize| taken.iter().any(|it| it.span.contains(&start));
+
+        let (dated, free): (Vec<_>, Vec<_>) = tokens(text).partition(|it| is_a_date(it.start));
+        let (mut codes, prose): (Vec<&str>, Vec<&str>) = {
+            let is_code = |it: &&str| has_digit(it) || it.contains('@');
+            free.iter().map(|it| it.text).partition(is_code)
+        };
+        codes.retain(|code| !values.iter().any(|value| holds(value, code)));
+
+        let in_dates: HashSet<&str> = dated.iter().flat_map(|it| words(it.text)).collect();
+        let is_spare = |figure: &&Figure| {
+            let is_in = |value: &String| figure.readings.iter().any(|it| holds(value, it));
+            !figure.is_implied
+                && !in_dates.contains(figure.readings[0].as_str())
+                && !values.iter().any(is_in)
+                && !fields.iter().any(|field| is_given_by(field, figure))
+        };
+        let words = unexplained(known, &values, prose.into_iter().flat_map(words));
+        let capitalised = names_in(known.turn.message).map(fold);
+        Self {
+            dates: unused,
+            figures: known.message.figures().iter().filter(is_spare).collect(),
+            codes,
+            names: capitalised.filter(|it| words.contains(&**it)).collect(),
+            words,
+        }
+    }
+
+    /// Whether the message seems to give something for a field whose value was refused.
+    pub fn may_be_for(&self, known: &Known, field: &Field) -> bool {
+        let value = plain(field.value);
+        let said: HashSet<String> = content_words(known.turn.message).into_iter().collect();
+        let is_said = |text: &str| content_words(text).iter().any(|word| said.contains(word));
+        let is_named = {
+            let name = content_words(&humanise(field.name));
+            !name.is_empty() && name.iter().all(|word| said.contains(word))
+        };
+        let is_in_a_result = |word: &&str| {
+            let mut values = known.references().map(|it| fold(&it.value));
+            values.any(|value| words(&value).any(|it| it == *word))
+        };
+        match field.value {
+            _ if Dated::of(known, field).is_some() => !self.dates.is_empty(),
+            Value::Number(_) => !self.figures.is_empty(),
+            _ if field.is_search_text() && !self.words.is_empty() => true,
+            _ => {
+                is_named
+                    || self
+                        .words
+                        .iter()
+                        .any(|word| word.starts_with(&fold(&value)))
+                    || is_said(&value)
+                    || (has_digit(&value) && !self.codes.is_empty())
+                    || !self.names.is_empty()
+                    || self.words.iter().any(is_in_a_result)
+            }
+        }
+    }
+}
+
+fn is_used(known: &Known, traced: &[Traced], mention: &Mention) -> bool {
+    let mut said = traced
+        .iter()
+        .filter(|it| it.origin == Some(Origin::Message));
+    said.any(|Traced { field, .. }| {
+        Dated::of(known, field).is_some_and(|it| it.agrees_with(known, field, mention))
+    })
+}
+
+/// Whether a value has this code in it, or is what the code says in other punctuation.
+fn holds(value: &str, code: &str) -> bool {
+    let (value_key, code_key) = (Phrase::new(value), Phrase::new(code));
+    let is_long = code_key.squeezed().len() >= 3;
+    words(value).any(|word| word == code)
+        || value_key.squeezed() == code_key.squeezed()
+        || (is_long && value_key.squeezed().ends_with(code_key.squeezed()))
+}
+
+fn is_given_by(field: &Field, figure: &Figure) -> bool {
+    let reading = |it: &serde_json::Number| numbers::canonical(it.as_str().trim_start_matches('-'));
+    let number = field.value.as_number().map(reading);
+    number.is_some_and(|it| quantities::gives(figure, field, &it))
+}
+
+fn unexplained<'a>(
+    known: &Known,
+    values: &[String],
+    said: impl Iterator<Item = &'a str>,
+) -> HashSet<&'a str> {
+    let definition = &known.capability.definition;
+    let mut texts = vec![
+        humanise(&definition.name),
+        definition.description.clone(),
+        definition.when_to_use.clone(),
+    ];
+    add_names_of_fields(&definition.input_schema, &mut texts);
+    add_names_of_fields(&definition.output_schema, &mut texts);
+    let vocabulary: HashSet<String> = texts.iter().flat_map(|it| content_words(it)).collect();
+    let in_values: Vec<&str> = values.iter().flat_map(|it| words(it)).collect();
+    let is_in_call = |word: &str| {
+        let is_it = |it: &&str| {
+            it.starts_with(word) || spelling::have_one_root(word, it) || spelling::is_slip(word, it)
+        };
+        in_values.iter().any(is_it)
+    };
+    let is_explained = |word: &&str| {
+        is_stop_word(word)
+            || is_filler(word)
+            || vocabulary.contains(&singular(word))
+            || is_in_call(word)
+    };
+    let distinct: HashSet<&str> = said.collect();
+    distinct
+        .into_iter()
+        .filter(|it| !is_explained(it))
+        .collect()
+}
+
+/// Descriptions are left out, since their examples name entities.
+fn add_names_of_fields(parent: &Value, texts: &mut Vec<String>) {
+    if let Some(items) = parent.get("items") {
+        add_names_of_fields(items, texts);
+    }
+    for (name, property) in schema::properties(parent) {
+        texts.push(humanise(name));
+        let options = property["enum"].as_array().into_iter().flatten();
+        let labels = property["x-labels"]
+            .as_object()
+            .into_iter()
+            .flat_map(|it| it.values());
+        let names = options.chain(labels).chain([&property["title"]]);
+        texts.extend(names.filter_map(Value::as_str).map(humanise));
+        add_names_of_fields(property, texts);
+    }
+}

@@ -1,0 +1,126 @@
+//! Whether each value of a call comes from somewhere, or was made up.
+//!
+//! Every value needs an [`Origin`]. One that the message itself does not give must also not be
+//! [`stale`]: the message may not have offered something in its place. The checks compare spellings
+//! and dates, and do not understand meaning.
+
+mod dates;
+mod field;
+mod figures;
+mod known;
+mod leftovers;
+pub(crate) mod phrases;
+mod quantities;
+mod source;
+mod spelling;
+mod stale;
+mod texts;
+
+use std::cell::LazyCell;
+
+use forgium_text::periods::Period;
+use serde_json::{Map, Value};
+
+use crate::arguments::Path;
+use field::Field;
+pub use known::Known;
+use leftovers::Leftovers;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Origin {
+    Message,
+    /// A typed field of a result that this turn has received.
+    Lookup,
+    /// An earlier turn of the conversation.
+    Earlier,
+    /// The schema offers the value, or lets the model choose it.
+    Chosen,
+}
+
+/// A value with its field and where it came from.
+struct Traced<'a> {
+    field: Field<'a>,
+    origin: Option<Origin>,
+}
+
+/// Why a field's value is not sent. No variant holds the value, which may be anyone's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Nobody gave this value.
+    Invented,
+    /// The message gives dates, and this is none of them. These are the likeliest readings.
+    OtherDate(Vec<Period>),
+    /// The value is from an earlier turn, and the message names something else.
+    Stale,
+    /// The schema rejects it, in these words.
+    Invalid(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refused {
+    pub path: Path,
+    pub reason: Reason,
+    /// The message seems to give something for the field, so leaving it out would change the request.
+    pub is_mentioned: bool,
+}
+
+/// The fields whose values may not be sent, each once.
+pub fn refused(known: &Known, arguments: &Map<String, Value>) -> Vec<Refused> {
+    let traced = trace_all(known, arguments);
+    let leftovers = LazyCell::new(|| Leftovers::of(known, &traced));
+    let mut refused: Vec<Refused> = Vec::new();
+    for value in &traced {
+        let Traced { field, origin } = value;
+        let reason = match origin {
+            Some(Origin::Message | Origin::Lookup) => continue,
+            Some(Origin::Chosen) if !stale::may_have_rival(known, field) => continue,
+            Some(_) if stale::is_stale(known, value, &traced, &leftovers) => Reason::Stale,
+            Some(_) => continue,
+            None => dates::why_not(known, field).unwrap_or(Reason::Invented),
+        };
+        if refused.iter().all(|it| it.path != field.path) {
+            refused.push(Refused {
+                path: field.path.clone(),
+                is_mentioned: reason != Reason::Invented || leftovers.may_be_for(known, field),
+                reason,
+            });
+        }
+    }
+    refused
+}
+
+/// Whether the message seems to give something for the field at `path`.
+pub fn is_mentioned(known: &Known, arguments: &Map<String, Value>, path: &Path) -> bool {
+    let traced = trace_all(known, arguments);
+    let leftovers = Leftovers::of(known, &traced);
+    let is_given = |it: &Traced| {
+        let is_said = matches!(it.origin, Some(Origin::Message | Origin::Earlier));
+        is_said || leftovers.may_be_for(known, &it.field)
+    };
+    let mut values = traced.iter().filter(|it| it.field.path.starts_with(path));
+    values.any(is_given)
+}
+
+fn trace_all<'a>(known: &Known<'a>, arguments: &'a Map<String, Value>) -> Vec<Traced<'a>> {
+    let fields = Field::all(known.input_schema(), arguments).into_iter();
+    let trace = |field| Traced {
+        origin: origin(known, &field),
+        field,
+    };
+    fields.map(trace).collect()
+}
+
+fn origin(known: &Known, field: &Field) -> Option<Origin> {
+    if field.is_offered() || field.is_the_models_to_choose() {
+        return Some(Origin::Chosen);
+    }
+    if known.was_looked_up(field.value) {
+        return Some(Origin::Lookup);
+    }
+    let origin = match field.value {
+        Value::String(text) => texts::origin(known, field, text.trim()),
+        Value::Number(number) => quantities::origin(known, field, number.as_str()),
+        _ => Some(Origin::Chosen),
+    };
+    origin.or_else(|| known.was_given_before(field).then_some(Origin::Earlier))
+}

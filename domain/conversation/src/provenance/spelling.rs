@@ -1,0 +1,116 @@
+//! The ways in which a name may differ from what the user typed, and still be theirs.
+//!
+//! Each is narrow, because names that are close are often other people's: "Juan" is not "Juana", nor
+//! "Mario" "María".
+
+use forgium_text::plain::plain;
+use forgium_text::{has_digit, is_stop_word, singular, words};
+
+use super::source::Source;
+
+/// In a shorter word, one letter more or less is as likely another word as a slip.
+const MIN_LETTERS_FOR_A_SLIP: usize = 6;
+/// "Cardiólogo" and "cardiología" share this much, while "carta" and "cartel" do not.
+const MIN_SHARED_ROOT: usize = 7;
+const MIN_INITIALS: usize = 3;
+/// These are stop words, but they stand between two names and never inside one.
+const CONJUNCTIONS: [&str; 4] = ["y", "and", "o", "or"];
+
+/// Whether the source has the text with one slip, as initials, or in another grammatical form.
+pub fn is_respelled(source: &Source, text: &str) -> bool {
+    let wanted = plain(text);
+    has_nearly(source, &wanted)
+        || is_initials_of(source, text, &wanted)
+        || is_abbreviated_in(source, &wanted)
+        || (!text.contains(char::is_uppercase) && has_every_root(source, &wanted))
+}
+
+/// Whether the words of `wanted` stand together, apart from stop words, with one slip at most.
+pub fn has_nearly(source: &Source, wanted: &str) -> bool {
+    let wanted = significant(wanted);
+    let is_close = |said: &[&str]| {
+        let mut differing = said.iter().zip(&wanted).filter(|(a, b)| a != b);
+        match (differing.next(), differing.next()) {
+            (Some((said, meant)), None) => {
+                is_slip(said, meant) || (wanted.len() > 1 && is_cut_short(said, meant))
+            }
+            (first, _) => first.is_none(),
+        }
+    };
+    let in_line = |line| significant(line).windows(wanted.len()).any(is_close);
+    !wanted.is_empty()
+        && !wanted.iter().any(|it| has_digit(it))
+        && source.plain().lines().any(in_line)
+}
+
+fn significant(text: &str) -> Vec<&str> {
+    let matters = |word: &&str| !is_stop_word(word) || CONJUNCTIONS.contains(word);
+    words(text).filter(matters).collect()
+}
+
+/// A letter is missing, added, wrong or swapped, and not at either end, where names differ.
+pub fn is_slip(said: &str, meant: &str) -> bool {
+    let ends = |word: &str| (word.chars().next(), word.chars().next_back());
+    meant.chars().count() >= MIN_LETTERS_FOR_A_SLIP
+        && ends(said) == ends(meant)
+        && said.len().abs_diff(meant.len()) <= 1
+        && strsim::osa_distance(said, meant) == 1
+}
+
+/// "Parq" for "parque". A word that ends as words do, as "Martín" does, is not "Martínez" cut short.
+fn is_cut_short(said: &str, meant: &str) -> bool {
+    let could_be_whole = said.ends_with(|last| "aeiouylnrszdt".contains(last));
+    said.len() >= 4 && meant.starts_with(said) && !could_be_whole
+}
+
+/// `SSO` for "single sign on", and `PB2` for "planta baja 2".
+fn is_initials_of(source: &Source, text: &str, wanted: &str) -> bool {
+    let wanted: String = words(wanted).collect();
+    let letters = wanted.chars().filter(char::is_ascii_alphabetic).count();
+    // Initials in lower case are told from a word, which a sentence may spell by chance, by their vowels.
+    let is_no_word =
+        !text.contains(char::is_lowercase) || !wanted.contains(['a', 'e', 'i', 'o', 'u']);
+    let is_code = is_no_word && wanted.len() >= MIN_INITIALS && letters > 1;
+    let said: Vec<&str> = words(source.plain()).collect();
+    let spells_it = |start: usize| {
+        let mut rest = wanted.as_str();
+        for word in &said[start..] {
+            match rest.strip_prefix(initial(word)) {
+                Some("") => return true,
+                Some(shorter) => rest = shorter,
+                None => break,
+            }
+        }
+        false
+    };
+    is_code && (0..said.len()).any(spells_it)
+}
+
+/// "New York City" for "nyc".
+fn is_abbreviated_in(source: &Source, wanted: &str) -> bool {
+    let initials: String = words(wanted).map(initial).collect();
+    initials.len() >= MIN_INITIALS
+        && !has_digit(wanted)
+        && source.has_word(|word| word == initials && !is_stop_word(word))
+}
+
+/// A number has no initial, and is kept whole.
+fn initial(word: &str) -> &str {
+    match has_digit(word) {
+        true => word,
+        false => &word[..word.ceil_char_boundary(1)],
+    }
+}
+
+/// Whether each word was said in some form, in any order.
+fn has_every_root(source: &Source, wanted: &str) -> bool {
+    let mut content = words(wanted).filter(|word| !is_stop_word(word)).peekable();
+    content.peek().is_some()
+        && !has_digit(wanted)
+        && content.all(|word| source.has_word(|said| have_one_root(said, word)))
+}
+
+pub fn have_one_root(one: &str, other: &str) -> bool {
+    let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b);
+    shared.count() >= MIN_SHARED_ROOT || singular(one) == singular(other)
+}

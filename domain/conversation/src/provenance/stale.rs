@@ -1,0 +1,229 @@
+//! Whether a value from an earlier turn stands where the message has put something new.
+//!
+//! A rival is a leftover of the message that is of the value's own kind: another date, a code of the
+//! same shape, another option, another row's name, or a name where a follow-up puts its subject.
+
+use std::collections::HashSet;
+
+use forgium_core::document::plain;
+use forgium_text::currency::named_by;
+use forgium_text::{Lexicon, content_words, fold, has_digit, humanise, is_stop_word, words};
+use serde_json::Value;
+
+use super::dates::{Dated, is_exact};
+use super::field::Field;
+use super::leftovers::Leftovers;
+use super::{Known, Origin, Traced};
+use crate::recovery::is_filler;
+
+/// A message with one of these points back at the old entity, whatever else it names.
+const PRONOUNS: [&str; 17] = [
+    "it", "its", "he", "him", "his", "she", "her", "they", "them", "their", "there", "su", "sus",
+    "ella", "ellos", "eso", "ahi",
+];
+const ARTICLES: [&str; 5] = ["the", "el", "la", "los", "las"];
+const BEFORE_A_NAME: [&str; 10] = [
+    "for", "in", "at", "of", "from", "about", "de", "en", "para", "con",
+];
+/// The words with which a follow-up opens before it names its subject.
+static OPENERS: Lexicon = Lexicon::new(
+    "and what how about but or no i meant actually instead sorry then try \
+     y e o pero que tal lo mejor perdon digo era ahora",
+);
+
+/// Whether a value that the model may choose can be stale at all, which spares most turns the work.
+pub fn may_have_rival(known: &Known, field: &Field) -> bool {
+    !field.is_granted() && (known.repeats(field) || field.is_currency())
+}
+
+pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftovers) -> bool {
+    let field = &old.field;
+    let value = plain(field.value);
+    if known.is_trusted(field) || field.is_the_models_to_choose() {
+        return false;
+    }
+    if Dated::of(known, field).is_some() {
+        return has_rival_date(known, all, leftovers);
+    }
+    if !field.options().is_empty() {
+        return has_rival_option(known, field, all);
+    }
+    match field.value {
+        Value::String(_) if field.is_currency() => {
+            has_rival_currency(known, &value, all)
+                || (is_repeated(known, all) && has_new_subject(known, field, all, leftovers))
+        }
+        Value::Number(_) => {
+            has_rival_code(&value, leftovers) || has_rival_figure(known, field, all, leftovers)
+        }
+        Value::String(_) if has_digit(&value) || value.contains('@') => {
+            let is_only_value = all.iter().all(|it| !is_carried_name(it));
+            has_rival_code(&value, leftovers)
+                || (is_only_value && has_new_subject(known, field, all, leftovers))
+        }
+        Value::String(_) => {
+            names_another_row(known, &value, leftovers)
+                || has_new_subject(known, field, all, leftovers)
+        }
+        _ => false,
+    }
+}
+
+fn is_carried_name(value: &Traced) -> bool {
+    let is_name = value.field.value.as_str().is_some_and(|it| !has_digit(it));
+    is_name && value.origin == Some(Origin::Earlier)
+}
+
+/// Whether the call is the last one over again, in everything that it has.
+fn is_repeated(known: &Known, all: &[Traced]) -> bool {
+    all.iter().all(|it| known.repeats(&it.field))
+}
+
+/// A new day may move one end of a range, but a new month or week replaces both.
+fn has_rival_date(known: &Known, all: &[Traced], leftovers: &Leftovers) -> bool {
+    let mut said = known.dates_said().iter();
+    let is_about_dates = |it: &&_| is_exact(it) || is_repeated(known, all) && is_short(known);
+    said.any(|it| is_exact(it) && !it.readings[0].is_one_day())
+        || leftovers.dates.iter().any(is_about_dates)
+}
+
+fn is_short(known: &Known) -> bool {
+    content_words(known.turn.message).len() <= 2
+}
+
+fn has_rival_option(known: &Known, field: &Field, all: &[Traced]) -> bool {
+    let said = content_words(known.turn.message);
+    let is_said = |option: &Value| {
+        let name = content_words(&humanise(&plain(option)));
+        !name.is_empty() && name.iter().all(|word| said.contains(word))
+    };
+    let is_unused = |option: &&Value| all.iter().all(|it| it.field.value != *option);
+    !is_said(field.value) && field.options().iter().filter(is_unused).any(is_said)
+}
+
+/// The message names a currency that the call lacks, and does not name this one.
+fn has_rival_currency(known: &Known, code: &str, all: &[Traced]) -> bool {
+    let named: Vec<&[&str]> = words(known.message.plain()).filter_map(named_by).collect();
+    let is_in = |codes: &[&str], code: &str| codes.iter().any(|it| it.eq_ignore_ascii_case(code));
+    let in_call: Vec<&str> = all
+        .iter()
+        .filter_map(|it| it.field.value.as_str())
+        .collect();
+    let is_unused = |codes: &&[&str]| !in_call.iter().any(|code| is_in(codes, code));
+    !named.iter().any(|codes| is_in(codes, code)) && named.iter().any(is_unused)
+}
+
+fn has_rival_code(value: &str, leftovers: &Leftovers) -> bool {
+    /// Fewer digits are as likely a count as an identifier.
+    const MIN_DIGITS: usize = 3;
+
+    let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
+    let is_like_it = |code: &&str| match code.contains(char::is_alphabetic) {
+        true if code.contains('@') => value.contains('@'),
+        true => shape(code) == shape(value),
+        false => digits(code) >= MIN_DIGITS && digits(code) == digits(value),
+    };
+    leftovers.codes.iter().any(is_like_it)
+}
+
+/// The runs of letters and digits: `MX-58213` and `mx57904` are both "a9".
+fn shape(code: &str) -> Vec<bool> {
+    let characters = code.chars().filter(|it| it.is_alphanumeric());
+    let mut shape: Vec<bool> = characters.map(|it| it.is_ascii_digit()).collect();
+    shape.dedup();
+    shape
+}
+
+/// A repeated call ignores a new number. The value that is nearest to it in size takes the blame.
+fn has_rival_figure(known: &Known, field: &Field, all: &[Traced], leftovers: &Leftovers) -> bool {
+    let is_from_result = |reading: &String| known.references().any(|it| it.value == *reading);
+    let readings = leftovers.figures.iter().map(|it| &it.readings[0]);
+    let mut new = readings.filter(|it| !is_from_result(it));
+    let Some(size) = new.find_map(|it| it.parse::<f64>().ok()) else {
+        return false;
+    };
+    let distance = |field: &Field| Some((field.value.as_f64()?.abs().ln_1p() - size.ln_1p()).abs());
+    let carried = all.iter().filter(|it| it.origin == Some(Origin::Earlier));
+    let nearest = carried
+        .filter_map(|it| distance(&it.field))
+        .reduce(f64::min);
+    is_repeated(known, all) && distance(field) == nearest
+}
+
+/// A result listed the value, and the message has a word of another value of the same field.
+fn names_another_row(known: &Known, value: &str, leftovers: &Leftovers) -> bool {
+    let value = fold(value);
+    let holds_it = |text: &str| fold(text).contains(&value);
+    let own = known.references().filter(|it| holds_it(&it.value));
+    let places: HashSet<_> = own.map(|it| (&it.parent, &it.field)).collect();
+    let mut others = known
+        .references()
+        .filter(|it| places.contains(&(&it.parent, &it.field)) && !holds_it(&it.value));
+    let names_it = |text: &str| words(&fold(text)).any(|word| leftovers.words.contains(word));
+    !has_pronoun(known) && others.any(|it| names_it(&it.value))
+}
+
+/// The same lookup again, for a subject that neither the call nor its last result accounts for.
+fn has_new_subject(known: &Known, field: &Field, all: &[Traced], leftovers: &Leftovers) -> bool {
+    let Some(last) = known.last_call().filter(|_| known.repeats(field)) else {
+        return false;
+    };
+    let shown = last.references.iter().map(|it| it.value.as_str());
+    let shown = fold(&shown.chain([&*last.reply]).collect::<Vec<_>>().join(" "));
+    let shown: HashSet<&str> = words(&shown).collect();
+    let is_new = |word: &str| leftovers.words.contains(word) && !shown.contains(word);
+
+    let said: Vec<&str> = words(known.message.plain()).collect();
+    let begins_phrase = |at: &usize| is_new(said[*at]) && (*at == 0 || !is_new(said[at - 1]));
+    let phrases: Vec<usize> = (0..said.len()).filter(begins_phrase).collect();
+    // "Y los solucionados?" is explained by an option that the model has changed to match it.
+    let is_reworded = |it: &&Traced| it.origin == Some(Origin::Chosen) && !known.repeats(&it.field);
+    let reworded: HashSet<_> = all
+        .iter()
+        .filter(is_reworded)
+        .map(|it| &it.field.path)
+        .collect();
+    let takes_article = follows_article(known, &plain(field.value));
+    let is_subject = |&at: &usize| {
+        leftovers.names.iter().any(|name| name == said[at])
+            || is_where_a_name_goes(&said, at, takes_article, &is_new)
+    };
+    !has_pronoun(known) && phrases.len() > reworded.len() && phrases.iter().any(is_subject)
+}
+
+/// Whether the word at `at` follows a preposition, or is all that a short follow-up asks about.
+fn is_where_a_name_goes(
+    said: &[&str],
+    at: usize,
+    takes_article: bool,
+    is_new: &impl Fn(&str) -> bool,
+) -> bool {
+    let before = match &said[..at] {
+        [rest @ .., last] if ARTICLES.contains(last) && takes_article => rest,
+        before => before,
+    };
+    let after = said[at..].iter().find(|word| !is_new(word));
+    // In "y debe algo?" the new word is a verb, as what follows it shows.
+    let stands_alone = after.is_none_or(|next| !is_stop_word(next) && is_filler(next));
+    let is_opening = before.iter().all(|it| OPENERS.has(it) || is_filler(it));
+    before.last().is_some_and(|it| BEFORE_A_NAME.contains(it)) || (is_opening && stands_alone)
+}
+
+/// Whether the user spoke of the old value with an article, as of a product and not of a person.
+/// Otherwise "y el vencimiento?" would be taken for a new name.
+fn follows_article(known: &Known, value: &str) -> bool {
+    let value = fold(value);
+    let Some(first) = words(&value).next() else {
+        return false;
+    };
+    let exchanges = known.turn.conversation.0.iter();
+    exchanges.map(|it| fold(&it.message)).any(|message| {
+        let said: Vec<&str> = words(&message).collect();
+        let mut pairs = said.windows(2);
+        pairs.any(|pair| ARTICLES.contains(&pair[0]) && pair[1] == first)
+    })
+}
+
+fn has_pronoun(known: &Known) -> bool {
+    known.message.has_word(|word| PRONOUNS.contains(&word))
+}

@@ -1,0 +1,195 @@
+//! Whether a text in a call was said.
+
+use std::sync::{Arc, LazyLock};
+
+use forgium_core::capability::Capability;
+use forgium_core::catalog::MAX_CANDIDATES;
+use forgium_text::moment::Moment;
+use forgium_text::plain::{in_any_script, plain};
+use forgium_text::tokens::tokens;
+use forgium_text::{TimeZone, fold, has_digit, is_stop_word, numbers, pattern, words};
+use regex::Regex;
+use serde_json::Value;
+
+use super::dates::{self, Dated};
+use super::field::Field;
+use super::source::Source;
+use super::{Known, Origin, spelling};
+
+const REGION_FORMS: [&str; 4] = ["city, ", "city and ", "ciudad, ", "ciudad y "];
+
+static STANDARD_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(?:[A-Z]{2,3}|[a-z]{2,3}(?:[-_][A-Z]{2})?)$"));
+/// What follows these, to the end of its sentence, shows a form and is nobody's value.
+static EXAMPLES: LazyLock<Regex> = LazyLock::new(|| {
+    let cue = r"e\.? ?g|ej|ejemplos?|examples?|such as|like|formato?";
+    pattern(&format!(r"(?i)\b(?:{cue})\b\.?(?:[^.;]|\.\S)*"))
+});
+
+pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
+    let text = &*in_any_script(text);
+    if is_said(&known.message, text) {
+        return Some(Origin::Message);
+    }
+    if let Some(Moment::Time(time)) = Moment::parse(text) {
+        return dates::origin_of_time(known, time);
+    }
+    if let Some(date) = Dated::of(known, field) {
+        return date.origin(known, field);
+    }
+    // A user says "invoice 123" for `INV-00123`.
+    let bare = without_prefix(known, field, text);
+    let has_bare = |source: &Source| {
+        bare.is_some_and(|it| {
+            source.has_phrase(it) || source.has_phrase(it.trim_start_matches('0'))
+        })
+    };
+    if has_bare(&known.message) {
+        return Some(Origin::Message);
+    }
+    if is_said(known.earlier(), text) || has_bare(known.earlier()) {
+        return Some(Origin::Earlier);
+    }
+    // A result has its own spelling, so only what the user typed may have a slip in it.
+    let is_respelled = |source: &Source| !has_address(text) && spelling::is_respelled(source, text);
+    let typed_before = || Source::of(known.turn.conversation.0.iter().map(|it| &*it.message));
+    if is_respelled(&known.message) || adds_region(&known.message, field, text) {
+        return Some(Origin::Message);
+    }
+    if is_respelled(&typed_before()) || adds_region(known.earlier(), field, text) {
+        return Some(Origin::Earlier);
+    }
+    let is_chosen = is_standard(field, text)
+        || is_described(field, text)
+        || (field.is_search_text() && adds_nothing(known, text));
+    is_chosen.then_some(Origin::Chosen)
+}
+
+/// The field's description without its examples. It may list choices or give a default.
+pub fn described(field: &Field) -> Source {
+    Source::of([&*EXAMPLES.replace_all(field.description(), " ")])
+}
+
+/// An example that is an ordinary word or a short code, as in "e.g. 'km'", is one of a few choices.
+fn is_described(field: &Field, text: &str) -> bool {
+    let is_name = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
+    let is_particular = is_name || has_digit(text) || has_address(text);
+    match is_particular {
+        true => is_said(&described(field), text),
+        false => is_said(&Source::of([field.description()]), text),
+    }
+}
+
+fn is_standard(field: &Field, text: &str) -> bool {
+    let is_zone = || (text == "UTC" || text.contains('/')) && text.parse::<TimeZone>().is_ok();
+    (STANDARD_CODE.is_match(text) && field.takes_standard_code()) || is_zone()
+}
+
+fn has_address(text: &str) -> bool {
+    tokens(text).any(|token| token.is_address)
+}
+
+fn is_said(source: &Source, text: &str) -> bool {
+    // Punctuation is not compared, so a wildcard such as `*` would pass for anything.
+    if words(text).next().is_none() {
+        return source.text().contains(text);
+    }
+    let addresses: Vec<_> = tokens(text).filter(|token| token.is_address).collect();
+    if !addresses.iter().all(|it| source.has_address(it.text)) {
+        return false;
+    }
+    let is_address = addresses
+        .first()
+        .is_some_and(|it| it.text == text.trim_end_matches('/') || it.text == text);
+    let has_its_digits = || source.has_digits(text) || is_figure(source, text);
+    is_address
+        || source.has_phrase(text)
+        || (has_digit(text) && has_its_digits())
+        || is_said_in_parts(source, text)
+}
+
+/// A model may write "Pérez, Ana" for "Ana Pérez", and may put commas into an address or a list.
+/// The two parts of a name must stand together, or one person's surname could pass for another's.
+fn is_said_in_parts(source: &Source, text: &str) -> bool {
+    let parts: Vec<&str> = text.split(", ").collect();
+    let is_name = text.contains(char::is_uppercase) && !has_digit(text);
+    match parts[..] {
+        [_] => false,
+        [first, second] if is_name => [[first, second], [second, first]]
+            .iter()
+            .any(|both| spelling::has_nearly(source, &plain(&both.join(" ")))),
+        _ => parts.iter().all(|part| source.has_phrase(part)),
+    }
+}
+
+/// Whether the text is one number, which was given in some other format.
+fn is_figure(source: &Source, text: &str) -> bool {
+    let digits = text.trim_matches(|it: char| "$€£%- ".contains(it));
+    let is_number = |it: &numbers::Number| it.span.len() == digits.len();
+    let Some(number) = numbers::in_digits(digits).into_iter().find(is_number) else {
+        return false;
+    };
+    let is_zero_padded = digits.starts_with('0') && !digits.starts_with("0.") && digits != "0";
+    let mut figures = source.figures().iter().filter(|it| !it.is_zero_padded);
+    !is_zero_padded && figures.any(|it| it.readings.contains(&number.readings[0]))
+}
+
+/// `123` for `INV-123`, if the catalogue shows that prefix for a field of this name.
+fn without_prefix<'a>(known: &Known, field: &Field, text: &'a str) -> Option<&'a str> {
+    let rest = text.trim_start_matches(|it: char| !it.is_ascii_digit());
+    let prefix = &text[..text.len() - rest.len()];
+    let shows_it = |schema: &Value| {
+        let mut texts = ["pattern", "description"]
+            .into_iter()
+            .flat_map(|it| schema[it].as_str());
+        texts.any(|it| it.contains(prefix))
+    };
+    let shows_namesake = |other: &Arc<Capability>| {
+        shows_it(&other.definition.input_schema.peek()["properties"][field.name])
+    };
+    // A larger catalogue would take too long to read.
+    let mut others = known
+        .turn
+        .catalog
+        .eligible()
+        .iter()
+        .take(4 * MAX_CANDIDATES);
+    let is_code = prefix.len() > 1 && rest.contains(|digit| ('1'..='9').contains(&digit));
+    (is_code && (shows_it(field.schema) || others.any(shows_namesake))).then_some(rest)
+}
+
+/// Whether the text only adds a region to a place that was said, as "Lyon, France" does to "Lyon".
+/// The schema must ask for that form, and the user must have given no region.
+fn adds_region(source: &Source, field: &Field, text: &str) -> bool {
+    let Some((place, region)) = text.split_once(", ") else {
+        return false;
+    };
+    let description = fold(field.description());
+    REGION_FORMS.iter().any(|form| description.contains(form))
+        && !has_digit(region)
+        && source.has_phrase(place)
+        && !source.text().contains(&format!("{place}, "))
+}
+
+/// Search text may be reworded, as long as each name, figure and address in it was said.
+fn adds_nothing(known: &Known, text: &str) -> bool {
+    let definition = &known.capability.definition;
+    let offer = Source::of([&*definition.description, &definition.when_to_use]);
+    let is_particular = |word: &str| has_digit(word) || word.contains(char::is_uppercase);
+    let has = |source: &Source, word: &str| {
+        let folded = fold(word);
+        let is_form_of_it = |said: &str| match has_digit(word) {
+            true => said == folded || said.trim_end_matches(char::is_alphabetic) == folded,
+            false => spelling::have_one_root(said, &folded),
+        };
+        source.has_word(is_form_of_it) || spelling::is_respelled(source, word)
+    };
+    let sources = [&known.message, known.earlier(), &offer];
+    tokens(text).all(|token| match token.is_address {
+        true => sources.iter().any(|it| it.has_address(token.text)),
+        false if sources.iter().any(|it| it.has_phrase(token.text)) => true,
+        false => words(token.text)
+            .filter(|word| is_particular(word) && !is_stop_word(&fold(word)))
+            .all(|word| sources.iter().any(|source| has(source, word))),
+    })
+}

@@ -1,0 +1,186 @@
+//! The days that a message speaks of, worked out for the user's today and locale.
+//!
+//! Words that people use in more than one way, such as "next Friday", get every fair reading. The
+//! readings are for checking a date that someone else chose, and none of them is "the" answer.
+
+mod named;
+mod period;
+mod relative;
+mod terms;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use chrono::NaiveDate;
+
+pub use period::Period;
+use terms::Term;
+
+use crate::locale::DateOrder;
+
+/// Some readings multiply with the other dates of a text, so only this many terms are read.
+const MAX_TERMS: usize = 4_000;
+const MAX_FRAMES: usize = 16;
+/// On their own, these are as likely another word or someone's name as a date.
+const HOMONYMS: [&str; 9] = [
+    "may", "mar", "set", "sat", "sun", "dom", "jan", "julio", "reyes",
+];
+
+/// What the meaning of a date depends on.
+pub struct Calendar {
+    pub today: NaiveDate,
+    pub order: Option<DateOrder>,
+    /// The dates that are already in play, from which "the month before" counts.
+    pub anchors: Vec<Period>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// The words are a date.
+    Exact,
+    /// The words may be something else, as the 15 of "el 15" may be a ticket.
+    Possible,
+    /// The words allow any day of the reading, as "recently" does.
+    Vague,
+}
+
+#[derive(Debug)]
+pub struct Mention {
+    pub span: Range<usize>,
+    /// The likeliest comes first.
+    pub readings: Vec<Period>,
+    pub certainty: Certainty,
+}
+
+/// Every mention of a date, in order. `text` is as [`crate::plain::plain`] gives it.
+pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
+    // The same length keeps every span in place.
+    let (mut terms, spans) = terms::terms(&text.replace("fin de semana", "finde        "));
+    terms.truncate(MAX_TERMS);
+    let read = |frames: &[Period]| {
+        let terms = &terms;
+        let reader = Reader {
+            calendar,
+            terms,
+            frames,
+        };
+        reader.read_all()
+    };
+    // One date may lean on another, as the 5 of "del 5 al 12 de diciembre" does. The first pass finds
+    // the dates that stand alone.
+    let alone = read(&[]);
+    let standing = alone
+        .iter()
+        .filter(|(at, it)| it.stands_alone(&terms[*at..]));
+    let frames = standing.flat_map(|(_, it)| it.readings.iter().copied());
+    let mut found = read(&frames.take(MAX_FRAMES).collect::<Vec<_>>());
+
+    let exact = found.iter().filter(|it| it.1.certainty == Certainty::Exact);
+    let is_only_date = exact.count() <= 1;
+    for (at, date) in &mut found {
+        let cue = at.checked_sub(1).map(|before| terms[before]);
+        date.open_up(cue, is_only_date.then_some(calendar.today));
+    }
+    let mention = |(at, found): (usize, Found)| {
+        let span = spans[at].start..spans[at + found.length - 1].end;
+        let certainty = match HOMONYMS.contains(&&text[span.clone()]) {
+            true => Certainty::Possible,
+            false => found.certainty,
+        };
+        Mention {
+            span,
+            readings: found.readings,
+            certainty,
+        }
+    };
+    found.into_iter().map(mention).collect()
+}
+
+struct Reader<'a> {
+    calendar: &'a Calendar,
+    terms: &'a [Term],
+    /// The readings of the text's own dates that stand alone.
+    frames: &'a [Period],
+}
+
+/// A mention, measured in terms.
+struct Found {
+    length: usize,
+    readings: Vec<Period>,
+    certainty: Certainty,
+}
+
+impl Reader<'_> {
+    fn today(&self) -> NaiveDate {
+        self.calendar.today
+    }
+
+    /// Each mention, with the position of its first term.
+    fn read_all(&self) -> Vec<(usize, Found)> {
+        let mut all = Vec::new();
+        let mut at = 0;
+        while at < self.terms.len() {
+            let found = self.read(at).filter(|it| !it.readings.is_empty());
+            let length = found.as_ref().map_or(1, |it| it.length);
+            all.extend(found.map(|found| (at, found)));
+            at += length;
+        }
+        all
+    }
+
+    fn read(&self, at: usize) -> Option<Found> {
+        let rest = &self.terms[at..];
+        let lone_number = || match rest[0] {
+            Term::Number(number) => self.lone_number(number),
+            _ => None,
+        };
+        self.named(rest)
+            .or_else(|| self.counted(rest))
+            .or_else(|| self.adjacent(rest))
+            .or_else(lone_number)
+    }
+}
+
+impl Found {
+    fn exact(length: usize, readings: Vec<Period>) -> Self {
+        Self {
+            length,
+            readings,
+            certainty: Certainty::Exact,
+        }
+    }
+
+    fn possible(length: usize, readings: Vec<Period>) -> Self {
+        Self {
+            certainty: Certainty::Possible,
+            ..Self::exact(length, readings)
+        }
+    }
+
+    /// Whether another date may count from this one. `terms` begin with its own.
+    fn stands_alone(&self, terms: &[Term]) -> bool {
+        let leans = |term: &Term| matches!(term, Term::FromThen(_));
+        self.certainty == Certainty::Exact && !terms[..self.length].iter().any(leans)
+    }
+
+    /// Adds what the word before the date makes of it: "after Friday" begins on Saturday, and "since
+    /// Friday" ends `today`, which is given if no other date could be its end.
+    fn open_up(&mut self, cue: Option<Term>, today: Option<NaiveDate>) {
+        let ends = |period: &Period| match cue {
+            Some(Term::Since) => vec![period.first],
+            Some(Term::Until) => vec![period.last],
+            Some(Term::FromThen(1)) => Vec::from_iter(period.last.succ_opt()),
+            Some(Term::FromThen(_)) => Vec::from_iter(period.first.pred_opt()),
+            _ => Vec::new(),
+        };
+        let opened = |end| [Period::day(end), Period::between(end, today.unwrap_or(end))];
+        let more: Vec<Period> = self
+            .readings
+            .iter()
+            .flat_map(ends)
+            .flat_map(opened)
+            .collect();
+        self.readings.extend(more);
+    }
+}

@@ -1,0 +1,159 @@
+//! Days that are counted from another: "ayer", "the past 7 days", "el mes anterior".
+
+use chrono::NaiveDate;
+
+use super::period::Length;
+use super::terms::Term;
+use super::{Certainty, Found, Period, Reader};
+
+/// How far "recently" and "soon" may reach.
+const VAGUE_DAYS: i32 = 92;
+
+impl Reader<'_> {
+    /// A distance that is given with a number.
+    pub(super) fn counted(&self, terms: &[Term]) -> Option<Found> {
+        use Term::{Ago, FromThen, FromToday, Latest, Length, Number};
+
+        Some(match *terms {
+            [Ago, Number(count), Length(length), ..] | [Number(count), Length(length), Ago, ..] => {
+                Found::exact(3, self.ago(length, count.cast_signed()))
+            }
+            [Ago, Length(length), ..] | [Length(length), Ago, ..] => {
+                Found::exact(2, self.ago(length, 1))
+            }
+            [Latest | FromThen(-1), Number(count), Length(length), ..]
+            | [Number(count), Latest, Length(length), ..] => {
+                Found::exact(3, self.reaching(length, -count.cast_signed()))
+            }
+            [
+                FromToday(sign @ (-1 | 1)),
+                Number(count),
+                Length(length),
+                ..,
+            ] => Found::exact(3, self.reaching(length, sign * count.cast_signed())),
+            [Number(count), Length(length), FromThen(sign), ..] => Found::exact(
+                3,
+                self.counted_from_then(length, sign * count.cast_signed()),
+            ),
+            // "36 months" is as likely a quantity as a date.
+            [Number(count), Length(length), ..] => {
+                Found::possible(2, self.lasting(length, count.cast_signed()))
+            }
+            _ => return None,
+        })
+    }
+
+    /// A distance that is given in words alone.
+    pub(super) fn adjacent(&self, terms: &[Term]) -> Option<Found> {
+        use Term::{FromThen, FromToday, Latest, Near, Vague};
+
+        let from_today = |length: Length, count| length.periods_from(self.today(), count);
+        Some(match *terms {
+            [Term::Length(Length::Day), FromThen(sign), Near(days), ..] => {
+                Found::exact(3, from_today(Length::Day, days + sign))
+            }
+            [FromThen(-1), Near(-1), ..] => Found::exact(2, from_today(Length::Day, -2)),
+            // "Pasado mañana" is the day after tomorrow.
+            [FromToday(-1), Near(1), ..] => Found::exact(2, from_today(Length::Day, 2)),
+            [Near(days), ..] => Found::exact(1, from_today(Length::Day, days)),
+            // "The month before last", "the week after next".
+            [Term::Length(length), FromThen(sign), FromToday(count), ..] if sign == count => {
+                Found::exact(3, from_today(length, sign + count))
+            }
+            [FromToday(count), Term::Length(length), ..]
+            | [Term::Length(length), FromToday(count), ..] => {
+                Found::exact(2, self.whole(length, count))
+            }
+            [Latest, Term::Length(length), ..] => Found::exact(2, self.reaching(length, -1)),
+            [FromThen(sign), Term::Length(length), ..]
+            | [Term::Length(length), FromThen(sign), ..] => {
+                Found::exact(2, self.counted_from_then(length, sign))
+            }
+            // "Fin de mes", "the weekend", "for a week".
+            [Term::Length(length), ..] => {
+                Found::possible(1, [from_today(length, 0), self.lasting(length, 1)].concat())
+            }
+            // "¿Y pasado?" is short for "pasado mañana".
+            [FromToday(-1)] => Found::possible(1, from_today(Length::Day, 2)),
+            [Vague(sign) | FromToday(sign @ 1), ..] => self.vaguely(sign)?,
+            [Latest | FromToday(-1), ..] => self.vaguely(-1)?,
+            _ => return None,
+        })
+    }
+
+    /// "Last month" is a month of the calendar, but "last week" may also be the past seven days.
+    fn whole(&self, length: Length, count: i32) -> Vec<Period> {
+        let mut readings = length.periods_from(self.today(), count);
+        match length {
+            Length::Week if count != 0 => readings.extend(self.reaching(length, count)),
+            Length::Weekend if count > 0 => readings.extend(length.periods_from(self.today(), 0)),
+            _ => {}
+        }
+        readings
+    }
+
+    fn ago(&self, length: Length, count: i32) -> Vec<Period> {
+        let that_day = length.shift(self.today(), -count).map(Period::day);
+        let around_it = length.periods_from(self.today(), -count);
+        that_day.into_iter().chain(around_it).collect()
+    }
+
+    /// The last or the next `count`, with today or without it, and in whole periods or not.
+    fn reaching(&self, length: Length, count: i32) -> Vec<Period> {
+        let (today, sign) = (self.today(), count.signum());
+        let rolling = || {
+            let far = length.shift(today, count)?;
+            Some([
+                Period::between(far, today),
+                Period::between(Length::Day.shift(far, -sign)?, today),
+                Period::between(far, Length::Day.shift(today, sign)?),
+            ])
+        };
+        let whole = |near, far| {
+            let ends = length.periods_from(today, near).into_iter();
+            ends.zip(length.periods_from(today, far))
+                .map(|(near, far)| {
+                    Period::between(near.first.min(far.first), near.last.max(far.last))
+                })
+        };
+        let rolling = rolling().into_iter().flatten();
+        let with_this_one = whole(0, count - sign).filter(|_| count != sign);
+        let readings = rolling.chain(whole(sign, count)).chain(with_this_one);
+        readings.collect()
+    }
+
+    /// Counts from the dates that are in play, or from today if there are none.
+    fn counted_from_then(&self, length: Length, count: i32) -> Vec<Period> {
+        let mut origins = [self.frames, &self.calendar.anchors].concat();
+        if origins.is_empty() {
+            origins.push(Period::day(self.today()));
+        }
+        let from = |origin: Period| {
+            let same_day = length.shift(origin.first, count).map(Period::day);
+            let around_it = length.periods_from(origin.first, count).into_iter();
+            around_it.chain(same_day.filter(|_| origin.is_one_day()))
+        };
+        origins.into_iter().flat_map(from).collect()
+    }
+
+    /// The far end of a stay or a wait, which begins today or on a day that the text names.
+    fn lasting(&self, length: Length, count: i32) -> Vec<Period> {
+        let named = self.frames.iter().filter(|it| it.is_one_day());
+        let starts = named.map(|it| it.first).chain([self.today()]);
+        let after: Vec<NaiveDate> = starts.flat_map(|it| length.shift(it, count)).collect();
+        let last_days = after.iter().flat_map(NaiveDate::pred_opt);
+        let last_days = last_days.filter(|_| !self.frames.is_empty());
+        let before = length.shift(self.today(), -count);
+        let ends = after.iter().copied().chain(last_days).chain(before);
+        ends.map(Period::day).collect()
+    }
+
+    fn vaguely(&self, sign: i32) -> Option<Found> {
+        let far = Length::Day.shift(self.today(), sign * VAGUE_DAYS)?;
+        Some(Found {
+            length: 1,
+            readings: vec![Period::between(self.today(), far)],
+            certainty: Certainty::Vague,
+        })
+    }
+}

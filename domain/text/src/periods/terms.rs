@@ -1,0 +1,172 @@
+//! The words that dates are made of, as terms that are the same in both languages.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use chrono::Weekday;
+use regex::Regex;
+
+use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
+use crate::dates::month_named;
+use crate::tokens::word_spans;
+use crate::{is_stop_word, pattern};
+
+/// Two or three numbers with the marks of a date between them, and nothing else joined to them.
+static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
+    let three = "[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}";
+    let two = "[0-9]{1,4}/[0-9]{1,4}|[0-9]{4}-[0-9]{2}|[0-9]{1,2}-[0-9]{4}";
+    pattern(&format!(
+        r"(?:^|[^[:word:]/.-]|[0-9]-)(?<date>{three}|{two})(?:t[0-9]|(?-u:\b))"
+    ))
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Term {
+    Number(u32),
+    /// A date in figures, such as `03/12/2027` or `11/2026`.
+    Figures(u32, u32, Option<u32>),
+    Month(u32),
+    Weekday(Weekday),
+    Length(Length),
+    /// "Q3".
+    Quarter(u32),
+    /// A day that is named by its distance from today.
+    Near(i32),
+    /// A month and a day.
+    Holiday(u32, u32),
+    /// "Last" is -1, "this" is 0 and "next" is 1.
+    FromToday(i32),
+    /// "Past" and "último", which may count back from today or name the last whole period.
+    Latest,
+    /// "Before" is -1 and "after" is 1. They count from a date that is already in play.
+    FromThen(i32),
+    Ago,
+    /// "Recently" is -1 and "soon" is 1.
+    Vague(i32),
+    Since,
+    Until,
+    StopWord,
+    Other,
+}
+
+/// The terms of a folded text, each with its span. Articles and "of" are left out.
+pub(super) fn terms(text: &str) -> (Vec<Term>, Vec<Range<usize>>) {
+    let in_figures = FIGURES.captures_iter(text);
+    let mut dates = in_figures.filter_map(|it| it.name("date")).peekable();
+    let mut found = Vec::new();
+    let mut previous = "";
+    let mut read_until = 0;
+    for span in word_spans(text) {
+        let word = &text[span.clone()];
+        if let Some(date) = dates.next_if(|date| date.start() <= span.start) {
+            found.push((figures(date.as_str()), date.range()));
+            read_until = date.end();
+        } else if let Some(year) = clipped_year(&text[..span.start], word) {
+            found.push((Term::Number(year), span));
+        } else if span.start >= read_until {
+            found.extend(term(previous, word).map(|term| (term, span)));
+        }
+        previous = word;
+    }
+    found.into_iter().unzip()
+}
+
+/// The 2014 of "a song from '14".
+fn clipped_year(before: &str, word: &str) -> Option<u32> {
+    let is_clipped = word.len() == 2 && (before.ends_with(" '") || before.ends_with(" ’"));
+    let written = word.parse().ok().filter(|_| is_clipped)?;
+    Some(full_year(written).cast_unsigned())
+}
+
+fn figures(written: &str) -> Term {
+    let mut numbers = written.split(['-', '/', '.']).flat_map(str::parse);
+    match (numbers.next(), numbers.next()) {
+        (Some(first), Some(second)) => Term::Figures(first, second, numbers.next()),
+        _ => Term::Other,
+    }
+}
+
+fn term(previous: &str, word: &str) -> Option<Term> {
+    Some(match word {
+        "the" | "of" | "el" | "la" | "los" | "las" | "de" | "del" | "que" | "un" | "una" => {
+            return None;
+        }
+        // "La mañana" is the morning.
+        "manana" if matches!(previous, "la" | "esta") => Term::Length(Length::Day),
+        "ago" | "hace" | "atras" | "back" => Term::Ago,
+        "last" | "pasado" | "pasada" | "pasados" | "pasadas" => Term::FromToday(-1),
+        "antepasado" | "antepasada" => Term::FromToday(-2),
+        "this" | "current" | "este" | "esta" | "actual" | "corriente" => Term::FromToday(0),
+        "next" | "coming" | "viene" | "entrante" | "prox" => Term::FromToday(1),
+        "proximo" | "proxima" | "proximos" | "proximas" => Term::FromToday(1),
+        "past" | "ultimo" | "ultima" | "ultimos" | "ultimas" => Term::Latest,
+        "before" | "previous" | "prior" | "earlier" => Term::FromThen(-1),
+        "antes" | "anterior" | "anteriores" | "previo" | "previa" => Term::FromThen(-1),
+        "after" | "following" | "later" | "despues" | "siguiente" => Term::FromThen(1),
+        "recent" | "recently" | "lately" | "latest" => Term::Vague(-1),
+        "reciente" | "recientes" | "recientemente" | "ultimamente" => Term::Vague(-1),
+        "soon" | "soonest" | "upcoming" | "earliest" | "asap" | "pronto" => Term::Vague(1),
+        "since" | "from" | "desde" | "partir" => Term::Since,
+        "until" | "till" | "by" | "through" | "hasta" => Term::Until,
+        _ => named_day(word)
+            .or_else(|| length(word).map(Term::Length))
+            .or_else(|| weekday(word).map(Term::Weekday))
+            .or_else(|| month_named(word).map(Term::Month))
+            .or_else(|| numbered(word))
+            .unwrap_or_else(|| match is_stop_word(word) {
+                true => Term::StopWord,
+                false => Term::Other,
+            }),
+    })
+}
+
+fn named_day(word: &str) -> Option<Term> {
+    Some(match word {
+        "anteayer" | "antier" | "anteanoche" => Term::Near(-2),
+        "yesterday" | "ayer" | "anoche" => Term::Near(-1),
+        "today" | "tonight" | "hoy" => Term::Near(0),
+        "tomorrow" | "tmrw" | "tmr" | "manana" => Term::Near(1),
+        "nochebuena" => Term::Holiday(12, 24),
+        "christmas" | "xmas" | "navidad" => Term::Holiday(12, 25),
+        "nochevieja" | "nye" => Term::Holiday(12, 31),
+        "reyes" => Term::Holiday(1, 6),
+        "halloween" => Term::Holiday(10, 31),
+        _ => return None,
+    })
+}
+
+fn length(word: &str) -> Option<Length> {
+    Some(match word.strip_suffix('s').unwrap_or(word) {
+        "day" | "dia" | "night" | "noche" => Length::Day,
+        "morning" | "afternoon" | "evening" | "tarde" => Length::Day,
+        "weekend" | "finde" => Length::Weekend,
+        "week" | "wk" | "semana" => Length::Week,
+        "month" | "mo" | "mtd" | "mese" => MONTH,
+        "me" if word == "mes" => MONTH,
+        "quarter" | "qtd" | "trimestre" => QUARTER,
+        "semester" | "semestre" => Length::Months(6),
+        "year" | "yr" | "ytd" | "ano" | "anio" => YEAR,
+        _ => return None,
+    })
+}
+
+fn weekday(word: &str) -> Option<Weekday> {
+    Some(match word {
+        "lunes" | "lun" => Weekday::Mon,
+        "martes" | "tues" => Weekday::Tue,
+        "miercoles" | "mie" | "weds" => Weekday::Wed,
+        "jueves" | "jue" | "thur" | "thurs" => Weekday::Thu,
+        "viernes" | "vie" => Weekday::Fri,
+        "sabado" | "sab" => Weekday::Sat,
+        "domingo" | "dom" => Weekday::Sun,
+        english => return english.parse().ok(),
+    })
+}
+
+fn numbered(word: &str) -> Option<Term> {
+    match word.strip_prefix(['q', 't']) {
+        Some(quarter @ ("1" | "2" | "3" | "4")) => quarter.parse().ok().map(Term::Quarter),
+        _ if word.len() <= 4 => word.parse().ok().map(Term::Number),
+        _ => None,
+    }
+}
