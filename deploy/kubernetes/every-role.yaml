@@ -16,10 +16,9 @@ spec:
           ports: [{ name: http, containerPort: 8080 }]
           startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 150 }
           livenessProbe: { httpGet: { path: /healthz, port: http } }
-          readinessProbe: { httpGet: { path: /readyz, port: http }, periodSeconds: 5 }
+          readinessProbe: { httpGet: { path: /readyz, port: http }, periodSeconds: 5, timeoutSeconds: 5 }
           # Lets the Service drop this pod before it stops listening.
           lifecycle: { preStop: { exec: { command: [sleep, "5"] } } }
-          resources: { requests: { cpu: 100m, memory: 128Mi } }
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }

@@ -11,6 +11,8 @@ spec:
       containers:
         - name: forgium
           args: [serve, --roles, command]
+          # The embedding model takes about 400 MB of this.
+          resources: { requests: { cpu: 250m, memory: 768Mi } }
           env:
             - name: FORGIUM_DATABASE_URL
               valueFrom: { secretKeyRef: { name: forgium, key: database-url } }
@@ -18,6 +20,10 @@ spec:
               valueFrom: { secretKeyRef: { name: forgium, key: master-key } }
             - name: FORGIUM_MODEL_API_KEY
               valueFrom: { secretKeyRef: { name: forgium, key: model-api-key, optional: true } }
+            - name: FORGIUM_FALLBACK_MODEL_API_KEY
+              valueFrom: { secretKeyRef: { name: forgium, key: fallback-model-api-key, optional: true } }
+            - name: HF_TOKEN
+              valueFrom: { secretKeyRef: { name: forgium, key: hf-token, optional: true } }
 ---
 apiVersion: v1
 kind: Service
@@ -38,6 +44,7 @@ spec:
       containers:
         - name: forgium
           args: [serve, --roles, query]
+          resources: { requests: { cpu: 100m, memory: 128Mi } }
           env:
             - name: FORGIUM_DATABASE_URL
               valueFrom: { secretKeyRef: { name: forgium, key: query-database-url } }
@@ -61,6 +68,7 @@ spec:
       containers:
         - name: forgium
           args: [serve, --roles, projector]
+          resources: { requests: { cpu: 100m, memory: 128Mi } }
           env:
             - name: FORGIUM_DATABASE_URL
               valueFrom: { secretKeyRef: { name: forgium, key: database-url } }
@@ -77,6 +85,7 @@ spec:
       containers:
         - name: forgium
           args: [serve, --roles, relay]
+          resources: { requests: { cpu: 100m, memory: 128Mi } }
           env:
             - name: FORGIUM_DATABASE_URL
               valueFrom: { secretKeyRef: { name: forgium, key: database-url } }

@@ -28,6 +28,7 @@ mod manual;
 mod openapi;
 mod operations;
 mod overload;
+mod postgres;
 mod providers;
 mod ranking;
 mod relay;

@@ -151,3 +151,22 @@ async fn traces_and_metrics_reach_a_collector_with_no_text_or_secret() {
         );
     }
 }
+
+#[tokio::test]
+async fn metrics_name_the_operators_service_the_provider_and_a_failures_type() {
+    let collector = Stage::start().await;
+    collector.otherwise(|_| Line::raw(200, ""));
+    let settings = [
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", collector.url.as_str()),
+        ("OTEL_TRACES_EXPORTER", "none"),
+        ("OTEL_RESOURCE_ATTRIBUTES", "service.name=acme-chat"),
+    ];
+    let mut world = World::with(&settings).await;
+    world.model.script([Line::raw(401, "")]);
+    world.api.say("hola").await.expect(200);
+    world.node.signal(Signal::SIGTERM);
+    world.node.exit().await;
+    for expected in ["acme-chat", "gen_ai.provider.name", "error.type"] {
+        assert!(collector.has_been_told(expected), "{expected}");
+    }
+}

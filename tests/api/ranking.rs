@@ -66,15 +66,41 @@ async fn only_new_words_or_a_new_model_are_embedded_again() {
         let reply = world.api.act(&views[at], "patch", 1, body).await;
         reply.expect(200);
     };
+    let stored = async || world.db.column("SELECT digest FROM meanings").await;
+    let before = stored().await;
     revise(0, json!({"timeout_ms": 1_000})).await;
     revise(1, json!({"description": "Lists units."})).await;
-    has_stored(&world, SIZE + 1).await;
+    eventually("one embedding to be replaced", async || {
+        let now = stored().await;
+        let kept = now.iter().filter(|digest| before.contains(digest)).count();
+        ((kept, now.len()) == (SIZE - 1, SIZE)).then_some(())
+    })
+    .await;
     offered_by_a_new_node(&world).await;
-    assert_eq!(world.db.count("meanings").await, SIZE + 1);
+    assert_eq!(world.db.count("meanings").await, SIZE);
 
     tiny::write_weights(model.path(), 1);
     offered_by_a_new_node(&world).await;
-    assert_eq!(world.db.count("meanings").await, 2 * SIZE + 1);
+    assert_eq!(world.db.count("meanings").await, 2 * SIZE);
+}
+
+#[tokio::test]
+async fn the_download_asks_for_the_pinned_revision_with_the_token() {
+    let (hub, home) = (Stage::start().await, tempfile::tempdir().unwrap());
+    hub.otherwise(|_| Line::raw(200, "<html>Sign in</html>"));
+    let settings = [
+        ("FORGIUM_MODEL", "builtin"),
+        ("FORGIUM_EMBEDDING_MODEL", forgium_embedding::DEFAULT_MODEL),
+        ("HF_ENDPOINT", &hub.url),
+        ("HF_TOKEN", "MARKER"),
+        ("HOME", home.path().to_str().unwrap()),
+    ];
+    let (world, _) = World::with_lookup(&settings).await;
+    world.node.logged("does not match its checksum").await;
+    let request = hub.last();
+    assert!(request.uri.path().contains("/resolve/e8f8c211"));
+    assert_eq!(request.headers["authorization"], "Bearer MARKER");
+    assert!(!world.node.log().contains("MARKER"));
 }
 
 #[tokio::test]

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use forgium_dev::Nats;
-use serde_json::Value;
+use forgium_dev::{Nats, Server, free_port};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::process::Command;
 
@@ -147,4 +147,65 @@ async fn the_streams_age_limit_follows_the_retention() {
     })
     .await;
     assert_eq!(max_age().await, Duration::from_secs(30));
+}
+
+#[tokio::test]
+async fn the_relay_goes_straight_on_after_a_restore() {
+    let (nats, _folder) = broker().await;
+    let url = nats.url();
+    let world = World::on(Database::create().await, "command", &[]).await;
+    let env = world.env.with(&[("FORGIUM_NATS_URL", &url)]);
+    let mut relay = env.serve("relay").await;
+    world.api.say("hola").await.expect(200);
+    has_caught_up(&world).await;
+    relay.kill().await;
+
+    // The backup lacks the last turn, and its checkpoint is older still.
+    let restore = "DELETE FROM events WHERE seal IS NULL; DELETE FROM messages;
+                   UPDATE checkpoints SET position = 1 WHERE follower = 'relay'";
+    world.db.execute(restore).await;
+    world.api.say("otra").await.expect(200);
+    let _relay = env.serve("relay").await;
+    has_caught_up(&world).await;
+    let relayed = stream(&nats).await.cached_info().state.messages as usize;
+    assert_eq!(relayed, world.db.count("events").await + 1);
+}
+
+#[tokio::test]
+async fn an_encoded_password_and_an_account_that_demands_a_size_limit_work() {
+    const PASSWORD: &str = "p@ss/w:rd";
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port().unwrap());
+    let config = json!({
+        "listen": format!("127.0.0.1:{port}"),
+        "jetstream": {"store_dir": folder.path()},
+        "accounts": {"ACME": {
+            "jetstream": {"max_bytes_required": true, "max_file": 8 << 20},
+            "users": [{"user": "forgium", "password": PASSWORD}],
+        }},
+    });
+    let file = folder.path().join("nats.conf");
+    std::fs::write(&file, format!("{config:#}")).unwrap();
+    let mut command = Server::command("nats-server");
+    let path = std::env::var_os("PATH").unwrap();
+    command.env("PATH", path).arg("-c").arg(file);
+    let log = folder.path().join("nats.log");
+    let _broker = Server::spawn(command, &log).await.unwrap();
+
+    let url = format!("nats://forgium:p%40ss%2Fw%3Ard@127.0.0.1:{port}");
+    let world = World::with(&[("FORGIUM_NATS_URL", &url)]).await;
+    has_caught_up(&world).await;
+
+    let login =
+        async_nats::ConnectOptions::with_user_and_password("forgium".into(), PASSWORD.into());
+    let client = login.connect(format!("127.0.0.1:{port}")).await.unwrap();
+    let jetstream = async_nats::jetstream::new(client);
+    let longer = ["migrate", "--audit-retention", "100d"];
+    world.env.json(&longer).await;
+    let config = eventually("the new age", async || {
+        let stream = jetstream.get_stream("FORGIUM").await.unwrap();
+        let config = stream.cached_info().config.clone();
+        (config.max_age.as_secs() == 100 * 24 * 60 * 60).then_some(config)
+    })
+    .await;
+    assert_eq!(config.max_bytes, 4 << 20);
 }

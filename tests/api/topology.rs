@@ -95,7 +95,7 @@ async fn the_four_roles_work_as_one_service_behind_the_proxy() {
         ("FORGIUM_MODEL", "builtin"),
         ("FORGIUM_PUBLIC_URL", &base_url),
     ];
-    let command = World::on(db.clone(), "command", &settings).await;
+    let mut command = World::on(db.clone(), "command", &settings).await;
     let keyless = |db: &Database| {
         let settings = [
             ("FORGIUM_DATABASE_URL", db.url.as_str()),
@@ -139,6 +139,31 @@ async fn the_four_roles_work_as_one_service_behind_the_proxy() {
         .await
         .expect(200);
     api.say("¿Qué consorcios tengo?").await.answered();
+
+    command.node.kill().await;
+    let erasure = api.delete("/v1/subjects/MARKER@example.com").await;
+    erasure.problem(503, "unavailable");
+    let log = eventually("both failures", async || {
+        let log = std::fs::read_to_string(dir.join("nginx.log")).unwrap();
+        (log.matches("status=503").count() >= 2).then_some(log)
+    })
+    .await;
+    assert!(!log.contains("MARKER"), "{log}");
+}
+
+#[tokio::test]
+async fn compose_passes_on_every_setting() {
+    let help = Environment::default()
+        .run(&["serve", "--help"])
+        .await
+        .stdout;
+    let words = help.split(|it: char| !it.is_ascii_uppercase() && it != '_');
+    let set_by_the_image = ["FORGIUM_LISTEN", "FORGIUM_ROLES"];
+    let compose = include_str!("../../deploy/compose.yaml");
+    for name in words.filter(|word| word.starts_with("FORGIUM_")) {
+        let is_passed = compose.contains(&format!(" {name}:")) || set_by_the_image.contains(&name);
+        assert!(is_passed, "add {name} to deploy/compose.yaml");
+    }
 }
 
 #[tokio::test]

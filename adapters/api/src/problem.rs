@@ -26,6 +26,7 @@ pub enum Code {
     IdempotencyConflict,
     InteractionNotPending,
     InteractionExpired,
+    CursorLost,
     RevisionMismatch,
     RevisionRequired,
     TooLarge,
@@ -53,6 +54,7 @@ impl Code {
             | Self::IdempotencyConflict
             | Self::InteractionNotPending
             | Self::InteractionExpired => StatusCode::CONFLICT,
+            Self::CursorLost => StatusCode::GONE,
             Self::RevisionMismatch => StatusCode::PRECONDITION_FAILED,
             Self::RevisionRequired => StatusCode::PRECONDITION_REQUIRED,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,

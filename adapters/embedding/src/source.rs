@@ -22,36 +22,45 @@ impl FromStr for Source {
     type Err = anyhow::Error;
 
     fn from_str(setting: &str) -> Result<Self> {
+        let (name, revision) = match setting.split_once('@') {
+            Some((name, revision)) => (name, Some(revision)),
+            None => (setting, None),
+        };
         if setting == "none" {
             Ok(Self::None)
         } else if setting.starts_with(['/', '.']) || Path::new(setting).is_dir() {
             Ok(Self::Folder(setting.into()))
-        } else if is_repository_name(setting) {
-            Ok(Self::Hub(Repository::named(setting)))
+        } else if is_repository_name(name) && revision.is_none_or(is_plain) {
+            Ok(Self::Hub(Repository::named(name, revision)))
         } else {
-            bail!("expected a Hugging Face name such as owner/model, a folder, or none")
+            bail!("expected a Hugging Face name such as owner/model[@revision], a folder, or none")
         }
     }
 }
 
 impl Source {
     pub(crate) async fn open(&self) -> Result<Model> {
-        let folder = match self {
+        match self {
             Self::None => bail!("no model is chosen"),
-            Self::Folder(folder) => folder.clone(),
-            Self::Hub(repository) => repository.fetch().await?,
-        };
-        let open = move || Model::open(&folder).with_context(|| folder.display().to_string());
-        spawn_blocking(open).await?
+            Self::Folder(folder) => open_folder(folder).await,
+            Self::Hub(repository) => repository.open().await,
+        }
     }
 }
 
-/// The name becomes part of a URL and of a path, so it may not climb either.
+pub(crate) async fn open_folder(folder: &Path) -> Result<Model> {
+    let folder = folder.to_owned();
+    let open = move || Model::open(&folder).with_context(|| folder.display().to_string());
+    spawn_blocking(open).await?
+}
+
 fn is_repository_name(name: &str) -> bool {
-    let is_part = |part: &str| {
-        let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
-        part.starts_with(char::is_alphanumeric) && part.chars().all(is_allowed)
-    };
     name.split_once('/')
-        .is_some_and(|(owner, model)| is_part(owner) && is_part(model))
+        .is_some_and(|(owner, model)| is_plain(owner) && is_plain(model))
+}
+
+/// The text becomes part of a URL and of a path, so it may not climb either.
+fn is_plain(part: &str) -> bool {
+    let is_allowed = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
+    part.starts_with(char::is_alphanumeric) && part.chars().all(is_allowed)
 }

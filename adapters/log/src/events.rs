@@ -1,6 +1,6 @@
 //! Reading events, always a bounded page at a time.
 
-use forgium_core::event::{Envelope, Event, Position, Undecodable, Version};
+use forgium_core::event::{Cursor, Envelope, Event, Position, Undecodable, Version};
 use forgium_core::id::AccountId;
 use forgium_core::time::Timestamp;
 use futures_util::TryStreamExt;
@@ -178,6 +178,15 @@ pub async fn account_feed(
     let has_more = page.len() as i64 > limit;
     page.truncate(limit as usize);
     Ok((page, has_more))
+}
+
+/// Whether the cursor is from a part of the log that a restore or a failover has lost.
+pub async fn is_lost(db: impl PgExecutor<'_>, cursor: Cursor) -> Result<bool> {
+    let sql = "SELECT (SELECT coalesce(max(position), 0) FROM events),
+                      (SELECT id FROM events WHERE position = $1)";
+    let query = sqlx::query_as(sql).bind(cursor.position.0);
+    let (head, found): (i64, Option<Uuid>) = query.fetch_one(db).await?;
+    Ok(cursor.is_lost(Position(head), found.map(Into::into)))
 }
 
 /// Where an export ends. The two parts are read apart, so that a verifier sees any disagreement.

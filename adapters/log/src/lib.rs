@@ -18,7 +18,8 @@ use forgium_core::event::{Position, Undecodable};
 pub use clock::{ClockSkew, check_clock, now};
 pub use database::{Connection, Database, InvalidUrl, Pool, Pooled, Transaction, Workload};
 pub use events::{
-    AuditHead, Recorded, Selection, account_feed, audit_head, permanent_before, stream_page,
+    AuditHead, Recorded, Selection, account_feed, audit_head, is_lost, permanent_before,
+    stream_page,
 };
 pub use follow::{Claim, Follower};
 pub use keys::{Grant, KeyPurpose, find_grant, published_keys};

@@ -33,6 +33,9 @@ use failure::ModelFailure;
 pub use prompt::{Message, Prompt, REPORT_GAP, Role, Tool};
 pub use visible::Fragment;
 
+/// OpenTelemetry names a provider after the API that is spoken to it.
+const PROVIDER: &str = "openai";
+
 const MAX_RETRIES: u32 = 2;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(250);
 /// A user is waiting, so a provider that asks for a longer pause is given up on.
@@ -169,10 +172,14 @@ impl Model {
 
         let attributes = [
             KeyValue::new("gen_ai.operation.name", "chat"),
+            KeyValue::new("gen_ai.provider.name", PROVIDER),
             KeyValue::new("gen_ai.request.model", self.name().to_owned()),
         ];
+        let error = |failure: &ModelFailure| KeyValue::new("error.type", failure.cause.code());
+        let mut with_error = attributes.to_vec();
+        with_error.extend(outcome.as_ref().err().map(error));
         self.duration
-            .record(started.elapsed().as_secs_f64(), &attributes);
+            .record(started.elapsed().as_secs_f64(), &with_error);
         let completion = outcome
             .inspect_err(|failure| {
                 telemetry::mark_failed(&span, failure.cause.code());
@@ -186,11 +193,10 @@ impl Model {
         span.record("gen_ai.usage.input_tokens", i64::from(input));
         span.record("gen_ai.usage.output_tokens", i64::from(output));
         for (kind, count) in [("input", input), ("output", output)] {
-            let [operation, model] = attributes.clone();
-            self.tokens.record(
-                count.into(),
-                &[operation, model, KeyValue::new("gen_ai.token.type", kind)],
-            );
+            let [operation, provider, model] = attributes.clone();
+            let kind = KeyValue::new("gen_ai.token.type", kind);
+            self.tokens
+                .record(count.into(), &[operation, provider, model, kind]);
         }
         if completion.is_cut_off {
             ModelFailure::new(Cause::CutOff).log(self.name());
@@ -204,7 +210,7 @@ impl Model {
             otel.name = format!("chat {}", self.name()),
             otel.kind = "client",
             gen_ai.operation.name = "chat",
-            gen_ai.provider.name = "openai",
+            gen_ai.provider.name = PROVIDER,
             gen_ai.request.model = self.name(),
             gen_ai.usage.input_tokens = Empty,
             gen_ai.usage.output_tokens = Empty,

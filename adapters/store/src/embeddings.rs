@@ -30,6 +30,14 @@ impl EmbeddingTable {
         Ok(rows.into_iter().map(entry).collect())
     }
 
+    /// Deletes all of the account's embeddings but those `in_use`.
+    pub async fn prune(&self, account_id: AccountId, in_use: &[PassagesDigest]) -> Result<()> {
+        let sql = "DELETE FROM meanings WHERE account_id = $1 AND digest <> ALL ($2)";
+        let query = sqlx::query(sql).bind(Uuid::from(account_id));
+        query.bind(in_use).execute(self.db.pool()).await?;
+        Ok(())
+    }
+
     pub async fn keep(
         &self,
         account_id: AccountId,

@@ -1,8 +1,8 @@
 //! Logs on standard error and, when `OTEL_*` names a collector, traces and metrics over OTLP.
 
 use anyhow::Result;
-use opentelemetry::global;
 use opentelemetry::trace::TracerProvider;
+use opentelemetry::{Key, global};
 use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
@@ -66,11 +66,7 @@ impl Telemetry {
     }
 
     fn exporters() -> Result<Self> {
-        let mut resource = Resource::builder();
-        if variable("OTEL_SERVICE_NAME").is_none() {
-            resource = resource.with_service_name("forgium");
-        }
-        let resource = resource.build();
+        let resource = resource();
         let mut telemetry = Self {
             traces: None,
             metrics: None,
@@ -106,6 +102,16 @@ impl Drop for Telemetry {
             tracing::warn!(%error, "the last telemetry was not exported");
         }
     }
+}
+
+/// The service is called `forgium` unless one of the usual variables names it.
+fn resource() -> Resource {
+    let detected = Resource::builder().build();
+    let name = detected.get(&Key::from_static_str("service.name"));
+    if name.is_some_and(|name| !name.as_str().starts_with("unknown_service")) {
+        return detected;
+    }
+    Resource::builder().with_service_name("forgium").build()
 }
 
 fn is_exported(signal: &str) -> bool {

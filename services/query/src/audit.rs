@@ -4,13 +4,13 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::header;
 use axum::response::IntoResponse;
-use forgium_api::{Limit, Query, Reader, Result};
+use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
 use forgium_core::audit::{checkpoint_line, entry_line};
-use forgium_core::event::{Position, Version};
+use forgium_core::event::{Cursor, Version};
 use forgium_core::id::AccountId;
 use forgium_log::{Database, Recorded};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 use utoipa::ToSchema;
 
@@ -19,8 +19,8 @@ use crate::Queries;
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct FeedPage {
-    /// The `next` of the page before.
-    #[serde(default)]
+    /// The `next` of the page before. Empty is the beginning.
+    #[serde(default, deserialize_with = "parse")]
     #[param(value_type = String, pattern = "^[0-9]{0,18}$")]
     after: Cursor,
     #[serde(default)]
@@ -28,21 +28,9 @@ pub struct FeedPage {
     limit: Limit<100, 1_000>,
 }
 
-/// The `next` of the page before. Empty is the beginning.
-#[derive(Default, Deserialize)]
-#[serde(try_from = "String")]
-struct Cursor(Position);
-
-impl TryFrom<String> for Cursor {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, &'static str> {
-        match text.parse() {
-            Ok(position @ 0..) => Ok(Self(Position(position))),
-            _ if text.is_empty() => Ok(Self::default()),
-            _ => Err("expected the \"next\" of an earlier page"),
-        }
-    }
+fn parse<'de, D: Deserializer<'de>>(text: D) -> Result<Cursor, D::Error> {
+    let cursor = String::deserialize(text)?.parse();
+    cursor.map_err(serde::de::Error::custom)
 }
 
 #[derive(ToSchema)]
@@ -59,18 +47,24 @@ struct Feed {
 #[utoipa::path(
     get, path = "/v1/events", operation_id = "list_events",
     params(FeedPage), responses((status = 200, body = Feed)),
+    extensions(("x-codes" = json!([Code::CursorLost]))),
 )]
 pub async fn feed(
     State(queries): State<Queries>,
     Reader(grant): Reader,
     Query(wanted): Query<FeedPage>,
 ) -> Result<impl IntoResponse> {
-    let (after, limit) = (wanted.after.0, wanted.limit.0);
+    let (db, after, limit) = (queries.db.pool(), wanted.after, wanted.limit.0);
+    if forgium_log::is_lost(db, after).await? {
+        let detail = "The database has lost the events at this cursor, as after a restore. \
+                      Read from the beginning, and skip the ids that you already have.";
+        return Err(Problem::new(Code::CursorLost, detail));
+    }
     let oldest = queries.cutoffs().await?.events;
     let (page, has_more) =
-        forgium_log::account_feed(queries.db.pool(), grant.account_id, after, oldest, limit)
-            .await?;
-    let next = page.last().map_or(after, |last| last.position);
+        forgium_log::account_feed(db, grant.account_id, after.position, oldest, limit).await?;
+    let cursor_after = |last: &Recorded| Cursor::after(last.position, last.envelope.id);
+    let next = page.last().map_or(after, cursor_after);
     let events: Vec<String> = page
         .iter()
         .map(|recorded| recorded.envelope.cloud_event())
@@ -79,7 +73,7 @@ pub async fn feed(
     let body = format!(
         r#"{{"events":[{}],"next":"{}","has_more":{}}}"#,
         events.join(","),
-        next.0,
+        next,
         has_more
     );
     Ok(([(header::CONTENT_TYPE, "application/json")], body))

@@ -2,13 +2,15 @@
 
 mod tiny;
 
+use std::collections::HashMap;
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use axum::extract::Path as UrlPath;
-use axum::http::StatusCode;
+use axum::http::{Method, StatusCode};
 use axum::routing::get;
 use futures_util::future::join_all;
+use sha2::{Digest, Sha256};
 use tempfile::{TempDir, tempdir};
 use tiny::{tiny_model, write_weights};
 use tokio::net::TcpListener;
@@ -19,20 +21,30 @@ fn from_folder(folder: &TempDir) -> Embedder {
     Embedder::new(Source::Folder(folder.path().to_owned()))
 }
 
-/// Serves the files of `folder`, and counts the requests.
+/// Serves the files of `folder`, each tagged with the checksum that it has now, and counts the downloads.
 async fn hub(folder: &TempDir, cache: &TempDir) -> (Source, Arc<AtomicUsize>) {
     #[expect(deprecated, reason = "ring is the provider of the whole workspace")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let requests = Arc::new(AtomicUsize::new(0));
     let (folder, counter) = (folder.path().to_owned(), Arc::clone(&requests));
-    let serve = move |UrlPath(name): UrlPath<String>| async move {
-        counter.fetch_add(1, Ordering::Relaxed);
-        fs::read(folder.join(name)).map_err(|_| StatusCode::NOT_FOUND)
+    let checksum = |name| {
+        Some(hex::encode(Sha256::digest(
+            fs::read(folder.join(name)).ok()?,
+        )))
+    };
+    let tags = HashMap::from(model::FILES.map(|name| (name, checksum(name))));
+    let serve = move |method: Method, UrlPath(name): UrlPath<String>| async move {
+        counter.fetch_add(usize::from(method == Method::GET), Ordering::Relaxed);
+        let tag = [("x-linked-etag", tags[&*name].clone().unwrap_or_default())];
+        let bytes = fs::read(folder.join(name)).map_err(|_| StatusCode::NOT_FOUND);
+        (tag, bytes)
     };
     let routes = axum::Router::new().route("/acme/tiny/resolve/main/{name}", get(serve));
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let repository = Repository {
         url: format!("http://{}/acme/tiny", listener.local_addr().unwrap()),
+        revision: "main".into(),
+        checksums: None,
         cache: Some(cache.path().to_owned()),
     };
     tokio::spawn(axum::serve(listener, routes).into_future());
@@ -119,6 +131,36 @@ async fn a_failed_download_is_tried_again_later_and_not_on_each_turn() {
 }
 
 #[tokio::test]
+async fn nothing_is_cached_that_fails_its_checksum_or_is_no_model() {
+    let (folder, cache) = (tiny_model(), tempdir().unwrap());
+    let (Source::Hub(repository), _) = hub(&folder, &cache).await else {
+        unreachable!()
+    };
+    let pinned = Repository {
+        checksums: Some(["another"; 3]),
+        ..repository.clone()
+    };
+    assert!(pinned.open().await.is_err());
+
+    write_weights(folder.path(), 1);
+    assert!(repository.open().await.is_err());
+
+    fs::write(folder.path().join("config.json"), "<html>Sign in</html>").unwrap();
+    let (behind_a_proxy, _) = hub(&folder, &cache).await;
+    assert!(behind_a_proxy.open().await.is_err());
+    assert_eq!(fs::read_dir(&cache).unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn a_damaged_cache_is_replaced() {
+    let (folder, cache) = (tiny_model(), tiny_model());
+    fs::write(cache.path().join("config.json"), "<html>Sign in</html>").unwrap();
+    let (source, _) = hub(&folder, &cache).await;
+    assert!(source.open().await.is_ok());
+    assert!(from_folder(&cache).load().await.is_some());
+}
+
+#[tokio::test]
 async fn a_damaged_file_means_no_model() {
     for name in model::FILES {
         let folder = tiny_model();
@@ -135,7 +177,8 @@ fn the_setting_is_a_name_a_folder_or_none() {
     assert_eq!(parse("none"), Some(Source::None));
     assert_eq!(parse("./models"), Some(Source::Folder("./models".into())));
     assert!(matches!(parse(DEFAULT_MODEL), Some(Source::Hub(_))));
-    for wrong in ["", "minilm", "acme/..", "acme/a/b", "acme/a?b"] {
+    assert!(matches!(parse("acme/tiny@v1.2"), Some(Source::Hub(_))));
+    for wrong in ["", "acme/a@..", "minilm", "acme/..", "acme/a/b", "acme/a?b"] {
         assert_eq!(parse(wrong), None, "{wrong}");
     }
 }

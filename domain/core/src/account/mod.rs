@@ -25,7 +25,7 @@ use crate::event::{Event, Undecodable, Version};
 use crate::id::{CapabilityId, KeyId};
 use crate::time::Timestamp;
 
-/// The memory that an account's capabilities may take once parsed. That is about 9 MB of the JSON that
+/// The memory that an account's capabilities may take once parsed. That is about 7 MB of the JSON that
 /// imports from OpenAPI are made of.
 pub const MAX_CATALOG_BYTES: usize = 128 << 20;
 

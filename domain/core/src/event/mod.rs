@@ -9,12 +9,14 @@
 
 mod activity;
 mod codes;
+mod cursor;
 mod envelope;
 mod permanent;
 mod trace;
 
 pub use activity::*;
 pub use codes::*;
+pub use cursor::{Cursor, MalformedCursor};
 pub use envelope::{Actor, Envelope, Position, Version};
 pub use permanent::*;
 pub use trace::*;

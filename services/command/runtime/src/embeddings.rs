@@ -73,6 +73,7 @@ impl Embeddings {
                     && let Some(encoder) = self.embedder.load().await
                 {
                     self.of(&snapshot, snapshot.catalog(), encoder).await;
+                    self.prune(&snapshot, encoder).await;
                 }
             }
         }
@@ -165,6 +166,14 @@ impl Embeddings {
             let _ = kept.await.inspect_err(report);
         }
         Some(embedding)
+    }
+
+    /// Deletes the stored embeddings of earlier wordings, deleted capabilities and other models.
+    async fn prune(&self, account: &Snapshot, encoder: &Encoder) {
+        let digest = |it: &Arc<Capability>| Passages::of(it, encoder.fingerprint()).digest;
+        let in_use: Vec<_> = account.account.capabilities.values().map(digest).collect();
+        let pruned = self.store.embeddings().prune(account.id, &in_use).await;
+        let _ = pruned.inspect_err(report);
     }
 
     fn changed_accounts(&self) -> MutexGuard<'_, BTreeSet<AccountId>> {
