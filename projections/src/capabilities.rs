@@ -18,6 +18,8 @@ use uuid::Uuid;
 use crate::{Fact, Page, Table, undecodable};
 
 const DELETED: &str = "deleted";
+/// A page of history ends once it has read this much. Its differences take many times more.
+const HISTORY_PAGE_BYTES: i64 = 1 << 20;
 
 pub(crate) const TABLE: Table = Table {
     name: "capability_revisions",
@@ -217,8 +219,26 @@ pub struct HistoryEntry {
     pub changes: json_patch::Patch,
 }
 
+/// About how large [`list`] would be.
+pub async fn list_bytes(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    as_of: Option<Timestamp>,
+) -> sqlx::Result<usize> {
+    let sql = "
+        SELECT coalesce(sum(octet_length(definition)), 0) FROM capability_revisions
+        WHERE account_id = $1 AND lifecycle <> 'deleted' AND valid_from <= $2 AND valid_until > $2";
+    let moment = as_of.map_or(DateTime::<Utc>::MAX_UTC, Timestamp::utc);
+    let query = sqlx::query_scalar(sql)
+        .bind(Uuid::from(account_id))
+        .bind(moment);
+    let bytes: i64 = query.fetch_one(db).await?;
+    Ok(bytes.try_into().unwrap_or(usize::MAX))
+}
+
 #[derive(FromRow)]
 struct HistoryRow {
+    latest_revision: i32,
     revision: i32,
     lifecycle: String,
     domain: String,
@@ -238,17 +258,23 @@ pub async fn history(
 ) -> sqlx::Result<Option<Page<HistoryEntry>>> {
     // It starts at `after` itself, to have something to compare the first change with.
     let sql = "
-        SELECT * FROM capability_revisions
-        WHERE account_id = $1 AND capability_id = $2 AND revision >= least($3, (
-            SELECT max(revision) FROM capability_revisions WHERE account_id = $1 AND capability_id = $2))
-        ORDER BY revision LIMIT $4 + 2";
+        SELECT * FROM (
+            SELECT *, sum(octet_length(definition)) OVER (ORDER BY revision) AS bytes_so_far
+            FROM capability_revisions, (
+                SELECT max(revision) AS latest_revision FROM capability_revisions
+                WHERE account_id = $1 AND capability_id = $2
+            ) AS latest
+            WHERE account_id = $1 AND capability_id = $2 AND revision >= least($3, latest_revision)
+            ORDER BY revision LIMIT $4 + 2
+        ) AS page WHERE bytes_so_far <= $5 ORDER BY revision";
     let query = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(Uuid::from(id));
-    let rows: Vec<HistoryRow> = query.bind(after.0).bind(limit).fetch_all(db).await?;
-    if rows.is_empty() {
+    let query = query.bind(after.0).bind(limit).bind(HISTORY_PAGE_BYTES);
+    let rows: Vec<HistoryRow> = query.fetch_all(db).await?;
+    let Some(is_cut_short) = rows.last().map(|last| last.revision < last.latest_revision) else {
         return Ok(None);
-    }
+    };
     let mut before = json!({});
     let mut entries = Vec::new();
     for row in rows {
@@ -264,7 +290,9 @@ pub async fn history(
         }
         before = state;
     }
-    Ok(Some(Page::of(entries, limit)))
+    let mut page = Page::of(entries, limit);
+    page.has_more |= is_cut_short;
+    Ok(Some(page))
 }
 
 impl HistoryRow {

@@ -1,7 +1,9 @@
 //! What keeps one account, or one of its users, from harming the others.
 
 use futures_util::future::join_all;
+use reqwest::Method;
 use serde_json::{Value, json};
+use tokio::task::JoinHandle;
 
 use crate::support::*;
 
@@ -46,6 +48,19 @@ async fn a_catalogue_too_large_to_hold_is_refused_and_a_stored_one_still_loads()
     world.api.say("el email de Ana").await.answered();
     other.say("hola").await.expect(200);
 
+    // The list is 38 MB, and readers who never take theirs must not each keep a copy in the node.
+    eventually("the views", async || {
+        (world.api.get("/v1/settings").await.status == 200).then_some(())
+    })
+    .await;
+    let list = || world.api.request(Method::GET, "/v1/capabilities").send();
+    let unread = list().await.unwrap();
+    let queued: Vec<_> = (0..30).map(|_| tokio::spawn(list())).collect();
+    other.get("/v1/capabilities").await.expect(200);
+    assert!(queued.iter().all(|reader| !reader.is_finished()));
+    queued.iter().for_each(JoinHandle::abort);
+    drop(unread);
+
     let one_more = world.creation(json!({"name": "one_more"}));
     let refusal = world.api.post("/v1/capabilities", &one_more).await;
     let problem = refusal.problem(413, "too_large");
@@ -55,6 +70,27 @@ async fn a_catalogue_too_large_to_hold_is_refused_and_a_stored_one_still_loads()
     let larger = json!({"capability": large});
     let refusal = world.api.act(&view, "patch", 2, larger).await;
     refusal.problem(413, "too_large");
+}
+
+#[tokio::test]
+async fn a_history_of_large_revisions_comes_in_short_pages() {
+    let world = World::start().await;
+    let large = dense(&world, "large");
+    let view = world.publish(large.clone()).await;
+    for revision in 1..=5 {
+        let body = json!({"capability": large});
+        world
+            .api
+            .act(&view, "patch", revision, body)
+            .await
+            .expect(200);
+    }
+    let path = format!("/v1/capabilities/{}/history", view["id"].as_str().unwrap());
+    let first = world.api.get(&path).await.expect(200);
+    let rest = world.api.get(&format!("{path}?after=4")).await.expect(200);
+    let summary = |page: &Value| json!([pluck(&page["events"], "revision"), page["has_more"]]);
+    assert_eq!(summary(&first), json!([[1, 2, 3, 4], true]));
+    assert_eq!(summary(&rest), json!([[5, 6], false]));
 }
 
 #[tokio::test]

@@ -1,4 +1,4 @@
-//! The HTTP conventions that the command and query APIs memory: problem documents, keys and scopes,
+//! The HTTP conventions that the command and query APIs share: problem documents, keys and scopes,
 //! and extractors whose refusals are problem documents too.
 
 mod access;

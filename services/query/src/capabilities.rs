@@ -2,6 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
+use axum::response::Response;
 use forgium_api::{Id, Limit, Problem, Query, Reader, Result, Tagged};
 use forgium_core::capability::Revision;
 use forgium_core::id::CapabilityId;
@@ -12,6 +13,7 @@ use utoipa::IntoParams;
 use utoipa::ToSchema;
 
 use crate::Queries;
+use crate::reply_memory::ReplyMemory;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -29,11 +31,12 @@ pub async fn list(
     State(queries): State<Queries>,
     Reader(grant): Reader,
     Query(moment): Query<Moment>,
-) -> Result<Json<CapabilityList>> {
+) -> Result<Response> {
     let db = queries.catalog(grant).await?;
-    Ok(Json(
-        capabilities::list(db, grant.account_id, moment.as_of).await?,
-    ))
+    let bytes = capabilities::list_bytes(db, grant.account_id, moment.as_of).await?;
+    let memory = ReplyMemory::reserve(grant.account_id, bytes).await?;
+    let list = capabilities::list(db, grant.account_id, moment.as_of).await?;
+    Ok(memory.reply(&list))
 }
 
 /// Show a capability at its current revision.

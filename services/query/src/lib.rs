@@ -9,6 +9,7 @@ mod capabilities;
 mod changes;
 mod diagnostics;
 mod jwks;
+mod reply_memory;
 mod runs;
 mod topics;
 
