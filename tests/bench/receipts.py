@@ -1,9 +1,10 @@
 """Measures image extraction through the chat API of a running Forgium.
 
-FOLDER holds images and a labels.jsonl of {"file", "supplier", "issued_at", "total"}. The script
-publishes a capability whose endpoint it serves itself, on loopback, and compares the arguments that
-arrive there with the labels. It takes FORGIUM_AGENT_BASE_URL and an admin FORGIUM_AGENT_API_KEY, of
-an account that has no other capability for images.
+FOLDER holds images and a labels.jsonl of {"file", "supplier", "issued_at", "total"}, where a
+line may also give the user's "locale". The script publishes a capability whose endpoint it serves
+itself, on loopback, and compares the arguments that arrive there with the labels. It takes
+FORGIUM_AGENT_BASE_URL and an admin FORGIUM_AGENT_API_KEY, of an account that has no other capability
+for images.
 """
 
 import argparse
@@ -84,7 +85,8 @@ def send(folder: Path, label: Json) -> Trial:
     image = {"media_type": "image/jpeg", "base64": base64.b64encode((folder / label["file"]).read_bytes()).decode()}
     received.clear()
     started = time.perf_counter()
-    api("POST", "/v1/channels/http/messages", {"data": {"user_id": "bench", "image": image}})
+    data = {"user_id": "bench", "image": image} | ({"locale": label["locale"]} if "locale" in label else {})
+    api("POST", "/v1/channels/http/messages", {"data": data})
     return Trial(label, received[0] if received else {}, time.perf_counter() - started)
 
 

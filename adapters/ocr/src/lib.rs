@@ -8,6 +8,7 @@ mod contrast;
 mod decode;
 mod outline;
 mod queue;
+mod reading;
 mod sheet;
 mod tesseract;
 mod tsv;
@@ -18,38 +19,10 @@ use std::{io, thread};
 
 use forgium_core::id::AccountId;
 use forgium_receipts::{Document, Image};
-use futures_util::{StreamExt, TryStreamExt, stream};
 
 use background::Worker;
 use queue::{Place, Queue};
-use sheet::{Sheet, Style};
-use tesseract::{Layout, Options};
-
-/// Two passes that differ in size, weight, language and layout seldom make the same mistake.
-const PASSES: [(Style, Options); 2] = [
-    (
-        Style {
-            line_height: 24.0,
-            softness: 1.0,
-            boldness: 1.0,
-        },
-        Options {
-            languages: "spa+eng",
-            layout: Layout::Block,
-        },
-    ),
-    (
-        Style {
-            line_height: 26.0,
-            softness: 0.8,
-            boldness: 1.1,
-        },
-        Options {
-            languages: "spa",
-            layout: Layout::Column,
-        },
-    ),
-];
+use reading::Reader;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -121,19 +94,14 @@ pub struct Job {
 impl Job {
     /// An image without text gives a document without any.
     pub async fn read(self) -> Result<Document, Unreadable> {
-        // An image that found the queue empty runs both passes at once, on a second core.
-        let at_once = if self.place.found_queue_empty { 2 } else { 1 };
+        // An image that found the queue empty runs two passes at once, on a second core.
+        let passes_at_once = if self.place.found_queue_empty { 2 } else { 1 };
         self.work(async move |worker, image| {
-            let renditions = worker.run(move || renditions(&image)).await?;
-            let passes = renditions.into_iter().zip(PASSES);
-            let runs: Vec<_> = passes
-                .map(|(pgm, (_, options))| tesseract::read(pgm, options))
-                .collect();
-            let tables: Vec<_> = stream::iter(runs).buffered(at_once).try_collect().await?;
-            let pages = tables.into_iter().map(|table| tsv::page(&table));
-            worker
-                .run(move || Some(Document::new(pages.collect())))
-                .await
+            let reader = Reader {
+                worker,
+                passes_at_once,
+            };
+            reader.read(image).await
         })
         .await
     }
@@ -152,10 +120,4 @@ impl Job {
         let finished = tokio::time::timeout(self.deadline, in_turn).await;
         finished.unwrap_or(Err(Unreadable::Late))
     }
-}
-
-fn renditions(image: &Image) -> Option<Vec<Vec<u8>>> {
-    let sheet = Sheet::prepare(decode::upright_grey(image)?);
-    let render = |sheet: Sheet| PASSES.map(|(style, _)| sheet.render(style)).into();
-    Some(sheet.map(render).unwrap_or_default())
 }

@@ -5,6 +5,37 @@ use forgium_receipts::{Line, Page, Word};
 /// Bounds the work of extraction. A dense A4 page has a fifth of this.
 const MAX_WORDS: usize = 4_000;
 
+/// Text that is sideways or upside down is read as short or doubtful words.
+const CLEAR_CONFIDENCE: f32 = 0.75;
+const CLEAR_LENGTH: usize = 3;
+const MIN_CLEAR_LETTERS: usize = 12;
+
+/// How much of a reading is made of clear words.
+#[derive(Clone, Copy, Default)]
+pub struct Legibility {
+    pub clear_letters: usize,
+    letters: usize,
+}
+
+impl Legibility {
+    pub fn of(table: &str) -> Self {
+        let mut legibility = Self::default();
+        for (_, word) in table.lines().filter_map(word) {
+            let letters = word.text.chars().filter(|it| it.is_alphabetic()).count();
+            legibility.letters += letters;
+            if letters >= CLEAR_LENGTH && word.confidence >= CLEAR_CONFIDENCE {
+                legibility.clear_letters += letters;
+            }
+        }
+        legibility
+    }
+
+    /// Whether the text is surely the right way up.
+    pub fn is_good(self) -> bool {
+        self.clear_letters >= MIN_CLEAR_LETTERS.max(self.letters / 3)
+    }
+}
+
 pub fn page(table: &str) -> Page {
     let mut lines: Vec<Vec<Word>> = Vec::new();
     let mut current = None;

@@ -3,9 +3,10 @@
 use std::io::Cursor;
 use std::time::Duration;
 
-use forgium_core::capability::DocumentKind;
+use forgium_core::capability::{DocumentKind, Reader};
 use forgium_ocr::{Busy, Job, Limits, Ocr, Unreadable};
 use forgium_receipts::{Document, Image};
+use forgium_text::Language;
 use image::codecs::jpeg::JpegEncoder;
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, RgbaImage, imageops};
 use serde_json::{Value, json};
@@ -38,7 +39,11 @@ async fn check(file: &[u8], kind: DocumentKind, expected: Value) {
         )
     });
     let schema = json!({"properties": fields.collect::<Value>()});
-    let found = document.extract(&schema, "2026-10-01T00:00:00Z".parse().unwrap());
+    let reader = Reader {
+        locale: Language::Es.into(),
+        now: "2026-10-01T00:00:00Z".parse().unwrap(),
+    };
+    let found = document.extract(&schema, reader).values;
     assert_eq!((document.kinds(), json!(found)), (&[kind][..], expected));
 }
 
@@ -105,6 +110,14 @@ async fn a_dark_screenshot_of_a_transfer_is_read() {
 #[tokio::test]
 async fn a_crooked_photo_of_faded_print_is_read() {
     check_receipt(&photo()).await;
+}
+
+#[tokio::test]
+async fn a_photo_is_read_whichever_way_up_it_lies() {
+    let receipt = DynamicImage::from(grey(RECEIPT));
+    for turned in [receipt.rotate90(), receipt.rotate180(), receipt.rotate270()] {
+        check_receipt(&encoded(turned, ImageFormat::Png)).await;
+    }
 }
 
 #[tokio::test]

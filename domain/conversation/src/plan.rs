@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use forgium_core::capability::{Capability, Request};
 use forgium_core::run::GapCategory;
+use forgium_receipts::Extraction;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use super::{Ending, Reference, Suggestion, Turn, answer, pending, recovery, sources};
+use super::{Ending, Reference, Suggestion, Turn, answer, image, pending, recovery, sources};
 use crate::draft::Draft;
 use crate::provenance::Refused;
 
@@ -105,16 +106,16 @@ pub fn review(
 pub fn plan_from_image(
     turn: &Turn,
     capability: &Arc<Capability>,
-    read: Map<String, Value>,
+    extraction: Extraction,
     typed: Map<String, Value>,
 ) -> Plan {
-    let read = arguments::tidied(&capability.definition.input_schema, read);
+    let read = arguments::tidied(&capability.definition.input_schema, extraction.values);
     // An image with a field that was gathered already is another document: the two must not mix.
     let gathered = turn.conversation.gathered(capability);
     let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
     let mut draft = Draft::new(turn, capability, &[], &read, typed);
     arguments::fill_in(&mut draft.arguments, continued.into_iter().flatten());
-    draft.review(usize::MAX).plan
+    image::asking_about(extraction.ambiguous, draft.review(usize::MAX).plan)
 }
 
 /// A form may take a value from the manifest's examples, which no model is shown.

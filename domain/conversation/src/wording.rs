@@ -62,8 +62,8 @@ pub fn unwanted_image(language: Language) -> &'static str {
 
 pub fn unreadable_image(language: Language) -> &'static str {
     language.pick(
-        "No pude leer la imagen. Puede servir una foto más nítida, con el documento entero y derecho.",
-        "I couldn't read the image. A sharper photo of the whole document, upright, may work.",
+        "No pude leer la imagen. Puede servir una foto más nítida, con el documento entero.",
+        "I couldn't read the image. A sharper photo of the whole document may work.",
     )
 }
 

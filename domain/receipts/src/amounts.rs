@@ -7,8 +7,10 @@ use forgium_text::terms::Terms;
 use regex::Regex;
 
 use super::currency;
-use super::figures::{self, Cents, Figure, Style};
+use super::figures::{self, Figure, Style};
+use super::grouping::{Cents, Grouping};
 use super::page::{Line, Page};
+use super::sign::Sign;
 
 /// In "Items: 3 Total 12.00" the label begins at "Total".
 static COUNT_THEN_TOTAL: LazyLock<Regex> = LazyLock::new(|| pattern("[0-9][ \t]+(T(?i:otal))"));
@@ -76,7 +78,10 @@ const OF_THE_TOTAL: &str =
 
 #[derive(Clone, Copy)]
 pub struct Amount {
+    /// The amount without its sign, so that a lost or invented dash cannot upset the arithmetic.
     pub cents: Cents,
+    pub sign: Sign,
+    pub grouping: Grouping,
     pub role: Role,
     pub confidence: f32,
     pub has_currency_sign: bool,
@@ -86,6 +91,8 @@ impl Amount {
     fn new(line: &Line, figure: &Figure, role: Role) -> Self {
         Self {
             cents: figure.cents,
+            sign: figure.sign,
+            grouping: figure.grouping,
             role,
             confidence: line.excerpt(figure.span.clone()).confidence(),
             has_currency_sign: figure.has_currency_sign,
@@ -93,7 +100,7 @@ impl Amount {
     }
 }
 
-/// From the top down. Signs are dropped: OCR loses and invents too many of them.
+/// The amounts on a page, from the top down.
 pub fn on(page: &Page) -> Vec<Amount> {
     let figures: Vec<_> = page.lines.iter().map(figures::on).collect();
     let style = Style::of(figures.iter().flatten());

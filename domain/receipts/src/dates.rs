@@ -1,10 +1,14 @@
 //! The day on which a document was issued, and the day on which it falls due.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::{Datelike, Days, NaiveDate};
+use forgium_core::capability::Reader;
+use forgium_text::DateOrder;
 use forgium_text::dates::{WrittenDate, find_dates};
 use forgium_text::terms::Terms;
 
 use super::ballot::Ballot;
+use super::date_order::Shown;
+use super::finding::Finding;
 use super::page::Page;
 
 const DUE: &str = "due, vencimiento~, vence, vto, venc, pay by";
@@ -13,59 +17,125 @@ const ISSUED: &str = "date, dated, fecha~, issued, emision~, emitid*";
 const UNRELATED: &str = "cae, cai, inicio, actividades~, periodo, period, desde, hasta, until, \
     valid*, expir*, exp, before, since, effective, delivery, entrega, nacimiento, birth";
 
-const FLOOR: f32 = 0.6;
-const LEAD: f32 = 0.3;
+/// A date has no check digit and no arithmetic, so it must be read twice alike.
+const MIN_SIGHTINGS: usize = 2;
+const LEAD: f32 = 0.6;
 const LABELLED: f32 = 1.5;
 const OLDEST_YEAR: i32 = 2000;
 
-/// A year after the next is a misread digit.
-pub fn issued(pages: &[Page], this_year: i32) -> Option<NaiveDate> {
-    let votes = pages
-        .iter()
-        .flat_map(dated)
-        .filter_map(|(date, label, confidence)| {
-            let is_plausible = (OLDEST_YEAR..=this_year + 1).contains(&date.year());
-            let weight = if label.has(ISSUED) { LABELLED } else { 1.0 };
-            (is_plausible && !label.has(DUE) && !label.has(UNRELATED))
-                .then_some((date, weight * confidence))
-        });
-    votes.collect::<Ballot<_>>().winner(FLOOR, LEAD)
+/// A date as it is printed. Its day and month may still be the other way round.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Printed {
+    day_first: NaiveDate,
+    month_first: NaiveDate,
 }
 
-pub fn due(pages: &[Page]) -> Option<NaiveDate> {
-    let votes = pages
-        .iter()
-        .flat_map(dated)
-        .filter_map(|(date, label, confidence)| {
-            (label.has(DUE) && !label.has(UNRELATED)).then_some((date, confidence))
-        });
-    votes.collect::<Ballot<_>>().winner(FLOOR, LEAD)
+impl Printed {
+    pub fn of(written: &WrittenDate) -> Option<Self> {
+        Some(Self {
+            day_first: written.in_order(DateOrder::DayFirst).complete()?,
+            month_first: written.in_order(DateOrder::MonthFirst).complete()?,
+        })
+    }
+
+    pub fn may_be(self, date: NaiveDate) -> bool {
+        date == self.day_first || date == self.month_first
+    }
+
+    /// The day that it means, by the document's own order or else by the user's.
+    pub fn resolve(self, shown: Shown, reader: Reader) -> Finding<NaiveDate> {
+        let order = match shown {
+            _ if self.day_first == self.month_first => Some(DateOrder::DayFirst),
+            Shown::Order(order) => Some(order),
+            Shown::Contradiction => None,
+            Shown::Hint(hint) => {
+                let usual = reader.locale.date_order();
+                usual.filter(|order| hint.is_none_or(|hint| hint == *order))
+            }
+        };
+        match order {
+            Some(DateOrder::DayFirst) => Finding::Found(self.day_first),
+            Some(DateOrder::MonthFirst) => Finding::Found(self.month_first),
+            None => Finding::Ambiguous,
+        }
+    }
 }
 
-/// Each date that has a year, with its label and its confidence.
-fn dated(page: &Page) -> Vec<(NaiveDate, Terms, f32)> {
+/// One reading of a date, with the words that introduce it.
+pub struct Sighting {
+    pub date: Printed,
+    label: Terms,
+    weight: f32,
+}
+
+pub fn issued(pages: &[Page], shown: Shown, reader: Reader) -> Finding<NaiveDate> {
+    let today = reader.locale.today(reader.now.utc());
+    // A year after the next is a misread digit.
+    let Some(printed) = printed_issue_date(pages, today.year() + 1) else {
+        return Finding::Absent;
+    };
+    printed.resolve(shown, reader).and_then(|date| {
+        // If the user's order dates the document in the future, it may well use the other.
+        let is_to_come = |date| date > today + Days::new(1);
+        let other_is_past = !is_to_come(printed.day_first.min(printed.month_first));
+        match matches!(shown, Shown::Hint(_)) && is_to_come(date) && other_is_past {
+            true => Finding::Ambiguous,
+            false => Finding::Found(date),
+        }
+    })
+}
+
+pub fn printed_issue_date(pages: &[Page], latest_year: i32) -> Option<Printed> {
+    let may_be_it = |it: &Sighting| {
+        (OLDEST_YEAR..=latest_year).contains(&it.date.day_first.year())
+            && !it.label.has(DUE)
+            && !it.label.has(UNRELATED)
+    };
+    best_attested(sightings(pages).filter(may_be_it).collect())
+}
+
+pub fn due(pages: &[Page], shown: Shown, reader: Reader) -> Finding<NaiveDate> {
+    let is_it = |it: &Sighting| it.label.has(DUE) && !it.label.has(UNRELATED);
+    let printed = best_attested(sightings(pages).filter(is_it).collect());
+    Finding::from(printed).and_then(|printed| printed.resolve(shown, reader))
+}
+
+fn best_attested(sightings: Vec<Sighting>) -> Option<Printed> {
+    let vote = |it: &Sighting| match it.label.has(ISSUED) {
+        true => (it.date, LABELLED * it.weight),
+        false => (it.date, it.weight),
+    };
+    let ballot: Ballot<_> = sightings.iter().map(vote).collect();
+    let times_seen = |date: &Printed| sightings.iter().filter(|it| it.date == *date).count();
+    let winner = ballot.winner(LEAD, LEAD);
+    winner.filter(|date| times_seen(date) >= MIN_SIGHTINGS)
+}
+
+/// Each date that has a year, in every reading.
+pub fn sightings(pages: &[Page]) -> impl Iterator<Item = Sighting> {
+    pages.iter().flat_map(sightings_on)
+}
+
+fn sightings_on(page: &Page) -> Vec<Sighting> {
     let mut found = Vec::new();
     for (row, line) in page.lines.iter().enumerate() {
         let mut from = 0;
-        for written in find_dates(&line.text) {
-            if let Some(date) = complete(&written, &line.text[written.span.end..]) {
-                let confidence = line.excerpt(written.span.clone()).confidence();
-                let label = page.caption(row, from, &written.span);
-                found.push((date, label, (1.0 + 2.0 * confidence) / 3.0));
-            }
-            from = written.span.end;
+        for mut written in find_dates(&line.text) {
+            let span = written.span.clone();
+            written.year = written.year.or_else(|| short_year(&line.text[span.end..]));
+            found.extend(Printed::of(&written).map(|date| Sighting {
+                date,
+                label: page.caption(row, from, &span),
+                weight: (1.0 + 2.0 * line.excerpt(span.clone()).confidence()) / 3.0,
+            }));
+            from = span.end;
         }
     }
     found
 }
 
 /// In a sentence the 18 of "15 Jun 18" might count something. On a till roll it is the year.
-fn complete(written: &WrittenDate, after: &str) -> Option<NaiveDate> {
-    written.complete().or_else(|| {
-        let year = after
-            .split_whitespace()
-            .next()
-            .filter(|next| next.len() == 2)?;
-        written.or_in_year(OLDEST_YEAR + i32::from(year.parse::<u8>().ok()?))
-    })
+fn short_year(after: &str) -> Option<i32> {
+    let next = after.split_whitespace().next().filter(|it| it.len() == 2)?;
+    Some(OLDEST_YEAR + i32::from(next.parse::<u8>().ok()?))
 }

@@ -24,6 +24,15 @@ pub enum KnownField {
     Name,
 }
 
+impl KnownField {
+    pub fn is_sum_or_date(self) -> bool {
+        matches!(
+            self,
+            Self::Total | Self::Subtotal | Self::Tax | Self::IssueDate | Self::DueDate
+        )
+    }
+}
+
 /// Each meaning, the words that signal it, and the words that may go with those.
 const MEANINGS: [(KnownField, &str, &str); 10] = [
     (

@@ -3,18 +3,22 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use forgium_text::{ends_with_digit, numbers, pattern, starts_with_digit};
+use forgium_text::{ends_with_digit, pattern, starts_with_digit};
 use regex::Regex;
 
 use super::currency;
+use super::grouping::{APOSTROPHES, Cents, Digits, Grouping};
 use super::page::Line;
+use super::sign::Sign;
 
-pub type Cents = i64;
-
-/// OCR often puts a space beside the decimal mark.
+/// OCR often puts a space beside a mark, so groups of three digits are joined across one.
 static FIGURE: LazyLock<Regex> = LazyLock::new(|| {
-    let source = r"[0-9]+(?:[.,][0-9]+)*(?:(?: [.,]|[.,] )[0-9]{2}(?-u:\b))?";
-    pattern(source)
+    let gap = format!(r"(?: ?[.,{APOSTROPHES}] ?|[ \u{{a0}}\u{{202f}}\u{{2009}}])");
+    let grouped = format!(r"[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}}(?-u:\b))+");
+    let spaced_cents = r"(?: [.,]|[.,] )[0-9]{2}(?-u:\b)";
+    pattern(&format!(
+        "(?:{grouped}|[0-9]+)(?:[.,][0-9]+)*(?:{spaced_cents})?"
+    ))
 });
 
 static LETTER_AS_UNITS: LazyLock<Regex> = LazyLock::new(|| pattern("[Oo] ?[.,] ?[0-9]{2}"));
@@ -24,12 +28,15 @@ static UNPOINTED: LazyLock<Regex> =
     LazyLock::new(|| pattern("(?:^|[^0-9.,])([0-9]{1,7} ?[0-9]{2})[^0-9]*$"));
 
 /// Keeps sums of amounts far from overflow.
-const MAX_FIGURE_BYTES: usize = 16;
+const MAX_FIGURE_DIGITS: usize = 14;
 
 pub struct Figure {
     pub span: Range<usize>,
+    /// The amount without its sign.
     pub cents: Cents,
-    /// The last point or comma, and how many digits follow it.
+    pub sign: Sign,
+    pub grouping: Grouping,
+    /// The last mark, and how many digits follow it.
     tail: Option<(char, usize)>,
     pub has_currency_sign: bool,
 }
@@ -38,22 +45,28 @@ pub fn on(line: &Line) -> Vec<Figure> {
     let text = with_zeros(&line.text);
     let read = |found: regex::Match| {
         let (before, after) = (&text[..found.start()], &text[found.end()..]);
-        if found.len() > MAX_FIGURE_BYTES || is_code_or_rate(before, after) {
+        let digits = found.as_str().bytes().filter(u8::is_ascii_digit);
+        if digits.count() > MAX_FIGURE_DIGITS || is_code_or_rate(before, after) {
             return None;
         }
-        let digits = found.as_str().replace(' ', "");
-        let [number] = numbers::in_digits(&digits).try_into().ok()?;
-        let tail = digits
-            .chars()
-            .rev()
-            .zip(0..)
-            .find(|(it, _)| !it.is_ascii_digit());
+        let Digits {
+            cents,
+            tail,
+            grouping,
+        } = Digits::read(found.as_str(), before)?;
+        let follows_currency = currency::strip_from_end(before.trim_end_matches('-')).is_some();
+        // No quantity stands after a currency, and those who write `,50` also space thousands.
+        let is_one_number = follows_currency || tail == Some((',', 2));
         Some(Figure {
             span: found.range(),
-            cents: numbers::shifted(number.readings.first()?, 2).parse().ok()?,
+            cents,
             tail,
-            has_currency_sign: currency::strip_from_end(before).is_some()
-                || after.trim_start().starts_with('€'),
+            sign: Sign::between(before, after),
+            grouping: match grouping {
+                Grouping::Spaced if is_one_number => Grouping::Clear,
+                other => other,
+            },
+            has_currency_sign: follows_currency || after.trim_start().starts_with('€'),
         })
     };
     FIGURE.find_iter(&text).filter_map(read).collect()
@@ -65,6 +78,8 @@ pub fn unpointed(line: &Line) -> Option<Figure> {
     Some(Figure {
         span: digits.range(),
         cents: digits.as_str().replace(' ', "").parse().ok()?,
+        sign: Sign::Positive,
+        grouping: Grouping::Clear,
         tail: None,
         has_currency_sign: false,
     })

@@ -11,19 +11,27 @@ mod amounts;
 mod ballot;
 mod codes;
 mod currency;
+mod date_order;
 mod dates;
 mod extract;
 mod field;
 mod figures;
+mod finding;
+mod grouping;
 mod kind;
 mod label;
+mod money;
 mod page;
 mod party;
+mod sign;
 mod total;
+mod typed;
 
 #[cfg(test)]
 mod tests;
 
 pub use admission::{Format, Image, ImageError, MAX_BYTES, MAX_PIXELS};
-pub use extract::{Document, declared_only};
+pub use extract::Document;
+pub use finding::Extraction;
 pub use page::{Line, Page, Word};
+pub use typed::declared_only;

@@ -8,6 +8,8 @@ use forgium_text::terms::Terms;
 /// Parts a line's columns.
 const COLUMN_BREAK: char = '\t';
 
+const SPANISH: &str = "fecha, factura, importe, comprobante, transferencia, recibo, efectivo, cuit";
+
 pub struct Word {
     pub text: String,
     /// From 0 to 1.
@@ -68,6 +70,12 @@ pub(super) struct Excerpt<'a> {
 impl<'a> Excerpt<'a> {
     pub fn text(&self) -> &'a str {
         &self.line.text[self.span.clone()]
+    }
+
+    /// The text of its line before it, and after it.
+    pub fn surroundings(&self) -> (&'a str, &'a str) {
+        let text = &self.line.text;
+        (&text[..self.span.start], &text[self.span.end..])
     }
 
     pub fn terms(&self) -> Terms {
@@ -141,6 +149,10 @@ impl Page {
     pub fn text(&self) -> String {
         let lines: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
         lines.join("\n")
+    }
+
+    pub(super) fn is_in_spanish(&self) -> bool {
+        self.lines.iter().any(|line| line.terms.has(SPANISH))
     }
 
     /// What names the value at `span` of a line: the words since `from`, or else those above it.

@@ -1,4 +1,6 @@
 use forgium_core::capability::DocumentKind::{BankTransferReceipt, Invoice, Receipt};
+use forgium_core::capability::Reader;
+use forgium_text::Locale;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
@@ -32,9 +34,29 @@ fn read_twice(text: &str) -> Document {
 }
 
 fn field_of(document: &Document, name: &str, schema: Value) -> Value {
+    field_for("es", document, name, schema)
+}
+
+/// Stands for a field that the user must be asked about.
+const ASKED: &str = "asked";
+
+fn reader(locale: &str) -> Reader {
+    Reader {
+        locale: Locale::parse(locale).unwrap(),
+        now: "2026-10-01T00:00:00Z".parse().unwrap(),
+    }
+}
+
+fn outcome(mut read: Extraction, name: &str) -> Value {
+    match read.ambiguous.is_empty() {
+        true => read.values.remove(name).unwrap_or_default(),
+        false => ASKED.into(),
+    }
+}
+
+fn field_for(locale: &str, document: &Document, name: &str, schema: Value) -> Value {
     let schema = json!({"type": "object", "properties": {name: schema}});
-    let mut read = document.extract(&schema, "2026-10-01T00:00:00Z".parse().unwrap());
-    read.remove(name).unwrap_or_default()
+    outcome(document.extract(&schema, reader(locale)), name)
 }
 
 fn text_field(text: &str, name: &str) -> Value {
@@ -295,6 +317,116 @@ fn a_date_needs_a_plausible_year_and_no_rival() {
 }
 
 #[test]
+fn a_total_keeps_its_sign_or_is_asked_for() {
+    for (text, total) in [
+        ("Total -$86.20", json!(-86.2)),
+        ("Total $-86.20", json!(-86.2)),
+        ("Total   −86,20 €", json!(-86.2)),
+        ("Total: -USD 86.20", json!(-86.2)),
+        ("Total $ 86,20.-", json!(86.2)),
+        ("Discount -5.00\nTotal 86.20", json!(86.2)),
+        ("Total - 86.20\nCash 100.00\nChange 13.80", json!(86.2)),
+        ("Total - $86.20", json!(ASKED)),
+        ("Total ($86.20)", json!(ASKED)),
+        ("Total 86.20-", json!(ASKED)),
+        ("Total 86.20 CR", json!(ASKED)),
+        ("Subtotal -80.00\nTotal 86.20", json!(ASKED)),
+        ("Nota de crédito\nTotal $ 86,20", json!(ASKED)),
+    ] {
+        assert_eq!(total_of(&read_twice(text)), total, "{text}");
+    }
+    let one_lost_it = Document::new(["Total -86.20", "Total 86.20"].map(page).into());
+    assert_eq!(total_of(&one_lost_it), ASKED);
+    let adjusted = read_twice("Adjustment: -$4.50");
+    assert_eq!(
+        field_of(&adjusted, "adjustment", json!({"type": "number"})),
+        -4.5
+    );
+}
+
+#[test]
+fn a_total_keeps_its_first_digits_or_is_asked_for() {
+    for (text, total) in [
+        ("Total 12 345,60 €", json!(12345.6)),
+        ("Total $ 12 345.60", json!(12345.6)),
+        ("Total 1 212 345.60", json!(1_212_345.6)),
+        ("Total CHF 12'345.60", json!(12345.6)),
+        ("Total 12’345.60", json!(12345.6)),
+        ("Total $ 1'212.345,60", json!(1_212_345.6)),
+        ("Total 1,12,345.60", json!(112_345.6)),
+        ("Total 12, 345.60", json!(12345.6)),
+        ("Total $ 45 000", json!(45000)),
+        ("Subtotal 10 000.00\nTotal 12 345.60", json!(12345.6)),
+        ("Total 3   120.00", json!(120)),
+        ("Total 3 120.00", json!(ASKED)),
+        ("Total l,345.60", json!(ASKED)),
+        ("Total 12;345.60", json!(ASKED)),
+    ] {
+        assert_eq!(total_of(&read_twice(text)), total, "{text}");
+    }
+}
+
+#[test]
+fn day_and_month_follow_the_document_and_then_the_locale() {
+    let (march, october) = ("2025-03-10", "2025-10-03");
+    for (locale, rest, date) in [
+        ("es-AR", "Due 03/25/2025", march),
+        ("en-US", "Due 25/10/2025", october),
+        ("es-AR", "Delivery March 10, 2025", march),
+        ("es-AR", "Austin, TX 78701", march),
+        ("en-US", "Total £5.00", october),
+        ("en-US", "Factura", october),
+        ("en-US", "", march),
+        ("en-GB", "", october),
+        ("en", "", ASKED),
+        ("en-US", "Austin, TX 78701\nTotal £5.00", ASKED),
+        ("en-US", "Due 03/25/2025\nDelivery 25/03/2025", ASKED),
+    ] {
+        let document = read_twice(&format!("Date 03/10/2025\n{rest}"));
+        let read = field_for(locale, &document, "date", json!({"type": "string"}));
+        assert_eq!(read, date, "{locale} {rest}");
+    }
+    // The user's order would date it in December, which is still to come.
+    assert_eq!(text_field("Date 03/12/2026", "date"), ASKED);
+    let shipped = read_twice("Shipped: 03/10/2025\nDue 03/25/2025");
+    assert_eq!(
+        field_of(&shipped, "shipped", json!({"type": "string"})),
+        march
+    );
+}
+
+#[test]
+fn a_date_that_was_read_only_once_is_left_out() {
+    let document = Document::new(["Date 15/06/2026", "Date 1S/O6"].map(page).into());
+    assert!(field_of(&document, "date", json!({"type": "string"})).is_null());
+}
+
+#[test]
+fn a_models_sums_and_dates_are_checked_against_the_rules() {
+    let document = read_twice("Date 03/10/2025\nDue 03/25/2025\nLeft 03/04/2025\nTotal -$86.20");
+    for (name, given, sent) in [
+        ("total", json!(-86.2), json!(-86.2)),
+        ("total", json!(86.2), json!(ASKED)),
+        ("date", json!("03/10/2025"), json!("2025-03-10")),
+        ("date", json!("2025-10-03"), json!(ASKED)),
+        ("departure", json!("2025-03-04"), json!("2025-03-04")),
+        ("departure", json!("2025-04-03"), json!(ASKED)),
+    ] {
+        let kind = if given.is_number() {
+            "number"
+        } else {
+            "string"
+        };
+        let schema = json!({"properties": {name: {"type": kind}}});
+        let read = [(name.to_owned(), given)].into_iter().collect();
+        assert_eq!(
+            outcome(document.review(&schema, read, reader("es")), name),
+            sent
+        );
+    }
+}
+
+#[test]
 fn the_kind_follows_the_title() {
     for (text, kinds) in [
         (FISCAL_INVOICE, &[Invoice][..]),
@@ -324,11 +456,11 @@ proptest! {
 
     #[test]
     fn any_text_gives_only_declared_fields(
-        text in "(Total|Nº|Factura|Alias|CUIT|De|S\\.A\\.|owned by|ñ|€|[0-9]{1,22}|[-.,:()$]| |   |\n){0,40}",
+        text in "(Total|Nº|Factura|Alias|CUIT|De|S\\.A\\.|owned by|ñ|€|[0-9]{1,22}|[-.,:()$'’/°]| |   |\n){0,40}",
     ) {
         let names = ["total", "supplier", "cliente", "invoice_number", "cuit", "cbu", "alias", "currency", "date", "x"];
         let properties: Value = names.iter().map(|&name| (name, json!({"type": "string"}))).collect();
-        let read = read_twice(&text).extract(&json!({"properties": properties}), Default::default());
-        prop_assert!(read.keys().all(|key| names.contains(&key.as_str())));
+        let read = read_twice(&text).extract(&json!({"properties": properties}), reader("es"));
+        prop_assert!(read.values.keys().all(|key| names.contains(&key.as_str())));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::amounts::{Amount, Role};
 use super::ballot::Ballot;
-use super::figures::Cents;
+use super::grouping::Cents;
 
 type Vote = (Cents, f32);
 
@@ -125,7 +125,7 @@ fn echoes(amounts: &[Amount], labelled: &BTreeSet<Cents>) -> Vec<Vote> {
         .collect()
 }
 
-fn is_total(role: Role) -> bool {
+pub fn is_total(role: Role) -> bool {
     matches!(role, Role::Due | Role::Total)
 }
 
@@ -232,7 +232,7 @@ fn values(amounts: &[Amount], has_role: impl Fn(Role) -> bool) -> BTreeSet<Cents
     chosen.map(|amount| amount.cents).collect()
 }
 
-fn paid_less_change(amounts: &[Amount]) -> BTreeSet<Cents> {
+pub fn paid_less_change(amounts: &[Amount]) -> BTreeSet<Cents> {
     let changes = values(amounts, |role| role == Role::Change);
     let payments = values(amounts, |role| role == Role::Paid);
     let differences = payments

@@ -1,6 +1,7 @@
 //! Calendar dates as people write them, in Spanish or English.
 //!
 //! Numbers are read day first, and month first only where that alone makes a date (`12/25/2026`).
+//! A caller that knows the writer's order applies it with [`WrittenDate::in_order`].
 //! Relative dates such as "tomorrow" are left out: they need a clock.
 
 use std::ops::Range;
@@ -9,8 +10,7 @@ use std::sync::LazyLock;
 use chrono::NaiveDate;
 use regex::{Captures, Regex};
 
-use super::pattern;
-use super::starts_with_digit;
+use super::{DateOrder, pattern, starts_with_digit};
 
 /// The names of each month, in full and abbreviated.
 const MONTHS: [&str; 12] = [
@@ -62,9 +62,26 @@ pub struct WrittenDate {
     pub year: Option<i32>,
     pub month: u32,
     pub day: u32,
+    /// The order in which its numbers were read. A month's name or a leading year needs none.
+    pub order: Option<DateOrder>,
 }
 
 impl WrittenDate {
+    /// Whether it would be another date with its day and month the other way round.
+    pub fn is_ambiguous(&self) -> bool {
+        self.order.is_some() && self.day <= 12 && self.day != self.month
+    }
+
+    /// The date as someone who writes in `order` means it.
+    #[must_use]
+    pub fn in_order(&self, order: DateOrder) -> Self {
+        let mut date = self.clone();
+        if self.is_ambiguous() && self.order != Some(order) {
+            (date.day, date.month, date.order) = (self.month, self.day, Some(order));
+        }
+        date
+    }
+
     /// The date, if its year was written. It displays as ISO 8601.
     pub fn complete(&self) -> Option<NaiveDate> {
         self.or_in_year(self.year?)
@@ -94,7 +111,7 @@ fn read(parts: &Captures) -> Option<WrittenDate> {
     let year = number("year").and_then(full_year);
     let day = number("day")?;
     let month = number("month").or_else(|| month_named(&parts["name"]))?;
-    let date = |month, day| {
+    let date = |month, day, order| {
         NaiveDate::from_ymd_opt(year.unwrap_or(LEAP_YEAR), month, day)?;
         let span = parts.get_match().range();
         Some(WrittenDate {
@@ -102,13 +119,15 @@ fn read(parts: &Captures) -> Option<WrittenDate> {
             year,
             month,
             day,
+            order,
         })
     };
-    let may_be_month_first = parts.name("month").is_some()
-        && parts
-            .name("year")
-            .is_some_and(|year| year.end() == parts.get_match().end());
-    date(month, day).or_else(|| date(day, month).filter(|_| may_be_month_first))
+    let start = |name| parts.name(name).map(|part| part.start());
+    let is_in_numbers = start("month").is_some() && start("day") < start("month");
+    let month_first = || date(day, month, Some(DateOrder::MonthFirst));
+    // Without a year, `3/15` is as likely a fraction or a score.
+    date(month, day, is_in_numbers.then_some(DateOrder::DayFirst))
+        .or_else(|| month_first().filter(|_| is_in_numbers && year.is_some()))
 }
 
 /// Two digits fall in 1969 to 2068, as they do in POSIX.
@@ -203,6 +222,19 @@ mod tests {
             "100/10",
         ] {
             assert_eq!(found(text), [], "{text}");
+        }
+    }
+
+    #[test]
+    fn only_an_ambiguous_date_follows_the_writers_order() {
+        for (written, iso) in [
+            ("03/10/2026", "2026-03-10"),
+            ("25/03/2026", "2026-03-25"),
+            ("2026-10-03", "2026-10-03"),
+            ("3 Oct 2026", "2026-10-03"),
+        ] {
+            let date = find_dates(written)[0].in_order(DateOrder::MonthFirst);
+            assert_eq!(date.complete().unwrap().to_string(), iso);
         }
     }
 

@@ -213,7 +213,7 @@ fn an_image_is_trusted_and_the_user_has_the_last_word() {
     let plan = plan_from_image(
         &chat.turn("register it"),
         &chat.catalog.eligible()[0],
-        map(json!({"total": 90, "note": "F-17"})),
+        map(json!({"total": 90, "note": "F-17"})).into(),
         map(json!({"total": 99, "supplier": "Acme"})),
     );
     assert_eq!(

@@ -10,6 +10,7 @@ use forgium_core::capability::{Capability, DocumentKind};
 use forgium_core::run::{GapCategory, RuntimeFailure};
 use forgium_models::Model;
 use forgium_ocr::{Job, Unreadable};
+use forgium_receipts::Extraction;
 use forgium_routing::gap::Offer;
 use forgium_routing::ranking::image_candidates;
 use forgium_routing::{CatalogIndex, builtin};
@@ -36,7 +37,7 @@ pub(crate) enum Attachment {
 }
 
 /// The capability that an image is for, and its fields.
-type Extracted = (Arc<Capability>, Map<String, Value>);
+type Extracted = (Arc<Capability>, Extraction);
 
 /// Selects for one message with an image.
 pub(crate) struct ImageSelector<'a> {
@@ -78,11 +79,12 @@ impl ImageSelector<'_> {
         }
         let candidates = image_candidates(turn, index, document.kinds());
         let best = candidates.first().ok_or(Ending::UnwantedImage)?;
+        let reader = turn.reader();
         let Some(model) = &self.selector.models.primary else {
             // A wide schema over a dense page takes long enough to hold up other turns.
-            let (capability, now) = (Arc::clone(best), turn.now);
+            let capability = Arc::clone(best);
             let read =
-                spawn_blocking(move || document.extract(extraction_schema(&capability), now));
+                spawn_blocking(move || document.extract(extraction_schema(&capability), reader));
             return Ok((Arc::clone(best), read.await.map_err(|_| UNREADABLE)?));
         };
         let prompt = prompts::extraction(turn, &candidates, Shown::Text(&text));
@@ -90,7 +92,13 @@ impl ImageSelector<'_> {
             .complete(&prompt, &mut meter.models)
             .await
             .and_then(|reply| reply.into_choice());
-        extracted(turn, choice.ok_or(MODEL_FAILED)?, &candidates, Some(&text))
+        let choice = choice.ok_or(MODEL_FAILED)?;
+        let (capability, read) = extracted(turn, choice, &candidates, Some(&text))?;
+        let reviewed = spawn_blocking(move || {
+            let read = document.review(extraction_schema(&capability), read.values, reader);
+            (capability, read)
+        });
+        reviewed.await.map_err(|_| UNREADABLE)
     }
 
     /// The arguments in the message's own text.
@@ -154,7 +162,7 @@ fn extracted(
         .ok_or(DEAD_END)?;
     Ok((
         Arc::clone(capability),
-        fields_read(turn, capability, given, text),
+        fields_read(turn, capability, given, text).into(),
     ))
 }
 

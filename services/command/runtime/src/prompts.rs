@@ -10,6 +10,7 @@ use std::sync::Arc;
 use forgium_conversation::{Exchange, Memory, Selection, Turn};
 use forgium_core::capability::Capability;
 use forgium_models::{Message, Prompt, Role};
+use forgium_text::DateOrder;
 use serde_json::json;
 
 use crate::tools::{self, Tools};
@@ -49,7 +50,12 @@ pub(crate) fn extraction<'a>(
     document: Shown<'a>,
 ) -> Prompt<'a> {
     let mut prompt = Prompt::new(IMAGE);
-    let mut content = json!({"user_request": turn.message});
+    let date_order = match turn.locale.date_order() {
+        Some(DateOrder::DayFirst) => "day first",
+        Some(DateOrder::MonthFirst) => "month first",
+        None => "unknown",
+    };
+    let mut content = json!({"user_request": turn.message, "user_date_order": date_order});
     let image = match document {
         Shown::Image(jpeg) => Some(jpeg),
         Shown::Text(text) => {
