@@ -97,6 +97,13 @@ DOCUMENTS = {
         ink=140,
         paper=235,
     ),
+    "refund": Document("""
+        #Cedar Works LLC | INVOICE
+        Invoice No: 2041 | Date: 03/10/2025
+        -
+        Returned ladder | -$1,086.20
+        #Total | -$1,086.20
+    """),
     "letter": Document("""
         #Aviso a los vecinos
         El jueves se cortará el agua durante la mañana.

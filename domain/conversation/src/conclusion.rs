@@ -47,6 +47,7 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
             reply: text(turn, selection, &ending),
             capability: selection.map(|selection| selection.capability.name().to_owned()),
             arguments: remembered_arguments(selection, &ending).unwrap_or_default(),
+            is_aside: matches!(ending, Ending::Reply(_)),
             ..Memory::default()
         },
         interaction: None,
@@ -77,15 +78,23 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
     conclusion
 }
 
-/// The arguments of a read that the host answered. Long ones are prose, which no follow-up repeats.
+/// The arguments of a call that the host answered. Long ones are prose, which no follow-up repeats,
+/// and what an image showed is kept only while a question about it is open.
 fn remembered_arguments(
     selection: Option<&Selection>,
     ending: &Ending,
 ) -> Option<Map<String, Value>> {
     const MAX_BYTES: usize = 1_024;
 
-    let was_read = matches!(ending, Ending::Answered { .. } | Ending::Empty);
-    let arguments = &selection.filter(|_| was_read)?.arguments;
+    let was_answered = matches!(
+        ending,
+        Ending::Answered { .. } | Ending::Empty | Ending::Interaction(_)
+    );
+    let takes_no_image = |it: &&Selection| it.capability.definition.image_interpretation.is_none();
+    let arguments = &selection
+        .filter(|_| was_answered)
+        .filter(takes_no_image)?
+        .arguments;
     let fits = arguments.to_string().len() <= MAX_BYTES;
     arguments.as_object().filter(|_| fits).cloned()
 }

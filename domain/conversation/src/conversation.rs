@@ -41,6 +41,9 @@ pub struct Memory {
     /// The arguments that were sent, against which a follow-up's are compared.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub arguments: Map<String, Value>,
+    /// The turn was only talk, such as thanks, so the conversation is still about what came before.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_aside: bool,
     /// The call that a clarification left incomplete.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pending: Option<Pending>,

@@ -38,7 +38,8 @@ pub use image::fields_read;
 pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
 pub use plan::{Choice, Objection, Plan, Review, Selection, plan, plan_from_image, review};
 pub use provenance::{Reason, Refused};
-pub use reference::Reference;
+pub use recovery::may_fill;
+pub use reference::{Reference, Rows};
 pub use run::{Next, Observation, Run};
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 16_000;

@@ -10,10 +10,11 @@ use forgium_core::capability::{Capability, ResultHandling};
 use forgium_core::document::plain;
 use forgium_core::schema;
 use forgium_text::Lexicon;
+use forgium_text::pronouns::{is_listeners, is_speakers};
 use forgium_text::{content_words, fold, humanise, is_negation, is_stop_word, singular, words};
 use serde_json::{Map, Value};
 
-use super::{Plan, Reference, Selection, Turn, arguments, pending};
+use super::{Exchange, Plan, Reference, Selection, Turn, arguments, pending};
 pub(crate) use crate::evidence::names_in;
 
 static NAME: Lexicon = Lexicon::new("name nombre title titulo");
@@ -29,9 +30,8 @@ static FILLER: Lexicon = Lexicon::new(
      todo toda disponible actual dato resultado detalle informacion bien bueno dale vale \
      entonces mismo misma",
 );
-/// Like a negation, these make a message something other than a plain request: they point it at the
-/// assistant, or ask for a reason.
-const CHALLENGING_WORDS: [&str; 5] = ["your", "tu", "tus", "why", "porque"];
+/// A message that asks for a reason is not a plain request.
+const REASONS: [&str; 2] = ["why", "porque"];
 
 /// What the conversation offers for the one argument that a call lacks.
 struct Fill<'a> {
@@ -78,7 +78,9 @@ fn recovered(
     arguments[&fill.field] = fill.value?.into();
     // A prepared operation is one confirmation away from a change.
     let only_reads = capability.definition.result_handling == ResultHandling::Grounded;
-    if !only_reads || names_another(turn, capability, &arguments, fill.exchange) {
+    let is_doubtful = names_another(turn, capability, &arguments, fill.exchange)
+        || means_the_user(turn, fill.exchange);
+    if !only_reads || is_doubtful {
         return None;
     }
     let request = capability.request(&arguments).ok()?;
@@ -128,27 +130,77 @@ fn is_about(turn: &Turn, capability: &Capability, field: &str) -> bool {
 }
 
 /// Whether the user may have some other entity in mind. Names are often typed in lower case, so
-/// in this message any word that nothing accounts for is taken to be one.
+/// any word that nothing accounts for is taken to be one, in this message or in an unanswered one.
 fn names_another(turn: &Turn, capability: &Capability, arguments: &Value, since: usize) -> bool {
     let values = arguments.as_object().into_iter().flat_map(Map::values);
     let in_arguments: HashSet<String> = values.flat_map(|it| content_words(&plain(it))).collect();
     let own_name = nouns(capability.name());
     let is_other = |word: &String| !in_arguments.contains(word) && !own_name.contains(word);
 
-    let later = turn.conversation.0[since + 1..]
-        .iter()
-        .map(|it| it.message.as_str());
+    let later = &turn.conversation.0[since + 1..];
     let mut names = later
+        .iter()
+        .map(|it| it.message.as_str())
         .chain([turn.message])
         .flat_map(names_in)
         .flat_map(meaningful);
     let vocabulary = vocabulary(capability);
+    let came_to_nothing = |it: &&Exchange| !it.memory.is_aside && !it.memory.is_grounded;
+    let unanswered = later
+        .iter()
+        .filter(came_to_nothing)
+        .map(|it| it.message.as_str());
+    let is_challenging =
+        |word: &str| is_negation(word) || is_listeners(word) || REASONS.contains(&word);
     names.any(|word| is_other(&word))
-        || words(&fold(turn.message))
-            .any(|word| is_negation(word) || CHALLENGING_WORDS.contains(&word))
-        || meaningful(turn.message)
-            .iter()
-            .any(|word| is_other(word) && !vocabulary.contains(word))
+        || words(&fold(turn.message)).any(is_challenging)
+        || unanswered
+            .chain([turn.message])
+            .flat_map(meaningful)
+            .any(|word| is_other(&word) && !vocabulary.contains(&word))
+}
+
+/// "My email" is never that of the person who was last looked up. "My units" may be those of a
+/// building that the host listed unasked, since such a list is the user's own.
+fn means_the_user(turn: &Turn, exchange: usize) -> bool {
+    let producer = turn.conversation.0[exchange].memory.capability.as_deref();
+    let producer = producer.and_then(|name| turn.catalog.find(name));
+    let takes_nothing =
+        |it: &Capability| schema::properties(&it.definition.input_schema).count() == 0;
+    words(&fold(turn.message)).any(is_speakers) && !producer.is_some_and(|it| takes_nothing(it))
+}
+
+/// Whether a value in a result of `producer` is the kind of thing that `field` takes.
+pub fn may_fill(
+    capability: &Capability,
+    field: &str,
+    producer: &str,
+    reference: &Reference,
+) -> bool {
+    match Wanted::of(capability, field) {
+        Some(wanted) if wanted.accepts(producer, reference) => true,
+        Some(Wanted::Bound(..)) => false,
+        _ => is_same_attribute(capability, field, producer, reference),
+    }
+}
+
+/// An `id` in a list of invoices is the `invoice_id` of any capability, and the `id` of `get_invoice`.
+fn is_same_attribute(
+    capability: &Capability,
+    field: &str,
+    producer: &str,
+    reference: &Reference,
+) -> bool {
+    let (wanted, given) = (nouns(field), nouns(&reference.field));
+    if given.is_empty() || !given.is_subset(&wanted) {
+        return false;
+    }
+    let owner = match &wanted - &given {
+        unsaid if unsaid.is_empty() => nouns(capability.name()),
+        said => said,
+    };
+    let listed = entity([&reference.parent, producer]);
+    (given.len() > 1 && given == wanted) || listed.is_some_and(|it| it.is_subset(&owner))
 }
 
 /// The references that may fill an argument.

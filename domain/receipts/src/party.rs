@@ -89,7 +89,9 @@ const NOT_A_NAME: &str = "invoice~, receipt~, factura~, recibo, ticket, tique, c
 /// How far down a letterhead reaches.
 const LETTERHEAD_LINES: usize = 12;
 const MIN_WORD_CONFIDENCE: f32 = 0.75;
-const FLOOR: f32 = 0.75;
+/// A name must be read twice alike, and more often than any other.
+const FLOOR: f32 = 1.3;
+const LEAD: f32 = 0.5;
 const SPECK_CONFIDENCE: f32 = 0.6;
 /// How much more a name counts if a label or a legal form marks it as one.
 const MARKED: f32 = 1.25;
@@ -110,7 +112,7 @@ pub fn name(pages: &[Page], paper: Paper, party: Party) -> Option<String> {
         .filter_map(vote)
         .map(doubting_oddities)
         .collect();
-    ballot.winner(FLOOR, 0.0).map(|name| name.0)
+    ballot.winner(FLOOR, LEAD).map(|name| name.0)
 }
 
 /// OCR can be sure of a "£" for an "&", or a "1" for an "I", but names seldom hold them.

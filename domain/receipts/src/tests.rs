@@ -164,6 +164,7 @@ fn a_doubtful_total_is_left_out() {
     for readings in [
         ["Total 11.00", "Total 71.00"],
         ["Total 11.00", "Tot"],
+        ["Meals 51.42\nVAT 3.08\nTotal 64.60"; 2],
         ["Total 11.00\nCash 100.00\nChange 29.00"; 2],
         ["Bread 2.00\nMilk 3.00\nTotal 500"; 2],
         ["Subtotal 10.00\nVAT 2.00"; 2],

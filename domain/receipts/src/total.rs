@@ -27,6 +27,8 @@ const IMPLIED: f32 = 0.75;
 /// Cash is rounded to the nearest 5 or 10 cents.
 const COIN: Cents = 5;
 const MAX_ADDENDS: usize = 8;
+/// OCR takes the digits of each set for one another.
+const LOOK_ALIKE_DIGITS: [&str; 5] = ["568", "068", "38", "089", "17"];
 
 /// `hints` are amounts too doubtful to do more than confirm a labelled total.
 pub fn total(readings: &[Vec<Amount>], hints: &[Amount]) -> Option<Cents> {
@@ -48,7 +50,36 @@ pub fn total(readings: &[Vec<Amount>], hints: &[Amount]) -> Option<Cents> {
     let ballot: Ballot<_> = votes.into_iter().map(rounded).collect();
     let is_borne_out =
         |cents: &Cents| settled.contains(cents) || all.iter().any(|it| it.cents == *cents);
-    ballot.winner(FLOOR, LEAD).filter(is_borne_out)
+    let winner = ballot.winner(FLOOR, LEAD).filter(is_borne_out);
+    winner.filter(|cents| settled.contains(cents) || !may_be_misread(*cents, &readings))
+}
+
+/// Whether the lines above the total add up to a figure that only looks like it, as 54.50 does
+/// like 64.60. Every reading may make the same slip, so their agreement proves nothing here.
+fn may_be_misread(total: Cents, readings: &[Vec<Amount>]) -> bool {
+    let mut sums = BTreeSet::new();
+    for amounts in readings {
+        let above = amounts[..last_total(amounts).unwrap_or(0)].iter().rev();
+        let running = above.take(MAX_ADDENDS).scan(0, |sum, amount| {
+            *sum += amount.cents;
+            Some(*sum)
+        });
+        sums.extend(running);
+    }
+    let paid = values(&readings.concat(), |role| role == Role::Paid);
+    let is_confirmed = paid.contains(&total) || sums.range(total - COIN..=total + COIN).count() > 0;
+    !is_confirmed && sums.iter().any(|sum| look_alike(*sum, total))
+}
+
+fn look_alike(one: Cents, other: Cents) -> bool {
+    let (one, other) = (one.to_string(), other.to_string());
+    let is_slip = |(a, b): (char, char)| {
+        a == b
+            || LOOK_ALIKE_DIGITS
+                .iter()
+                .any(|it| it.contains(a) && it.contains(b))
+    };
+    one.len() == other.len() && one.chars().zip(other.chars()).all(is_slip)
 }
 
 fn above_zero(amounts: &[Amount]) -> Vec<Amount> {

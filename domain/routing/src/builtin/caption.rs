@@ -28,7 +28,7 @@ pub fn typed_arguments(
             .iter()
             .filter(|field| is_given_as(field, &mention));
         let mut values =
-            named.filter_map(|field| Some((field, field.value(&mention, turn.now)?.0)));
+            named.filter_map(|field| Some((field, field.value(&mention, turn.reader())?.0)));
         if let (Some((field, value)), None) = (values.next(), values.next()) {
             field.set(&mut arguments, value);
         }

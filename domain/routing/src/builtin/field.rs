@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use chrono::Datelike;
+use forgium_core::capability::Reader;
 use forgium_core::document::plain;
 use forgium_core::schema;
-use forgium_core::time::Timestamp;
+use forgium_text::dates::WrittenDate;
 use forgium_text::{FieldLabel, humanise};
 use serde_json::{Map, Value};
 
 use super::mention::{Mention, Shape};
-use super::sentence::{Kind, Sentence};
+use super::sentence::{Kind, Sentence, Token};
 use super::small_words::yes_or_no;
 
 /// The evidence that it takes to be sure that a mention is a field's value. One cue is worth 1.
@@ -37,6 +38,7 @@ pub struct Field {
     pub takes: Takes,
     pub required: bool,
     is_list: bool,
+    pub is_read_from_images: bool,
     /// The keys of its name and title.
     pub label: HashSet<String>,
     seen: Seen,
@@ -50,6 +52,10 @@ struct Seen {
     previous: HashSet<String>,
     lead: HashSet<String>,
     next: HashSet<String>,
+    /// The word that leads to a value, together with the token just before it.
+    openings: HashSet<(Option<String>, Option<String>)>,
+    /// Where the value stands in a path such as `acme/shop`: its place, and the number of segments.
+    segment: Option<(usize, usize)>,
 }
 
 /// The scalar fields and lists of scalars in an object schema, at any depth.
@@ -80,6 +86,7 @@ impl Field {
             takes: Takes::of(items.unwrap_or(property))?,
             required,
             is_list: items.is_some(),
+            is_read_from_images: false,
             label: Sentence::new(&names.join(" ")).content_keys().collect(),
             seen: Seen::default(),
         })
@@ -108,6 +115,59 @@ impl Field {
         self.seen.previous.extend(mention.previous().cloned());
         self.seen.lead.extend(mention.lead().cloned());
         self.seen.next.extend(mention.next().cloned());
+        self.seen.openings.insert(mention.opening());
+    }
+
+    /// Learns that `value` is written as a segment of the path `mention`, if it is one.
+    pub fn learn_segment(&mut self, mention: &Mention, value: &str) -> bool {
+        let segments: Vec<_> = mention.written().split('/').collect();
+        let place = segments.iter().position(|it| *it == value);
+        let place = place.filter(|_| mention.shape() == Shape::Path);
+        if let Some(place) = place {
+            self.seen.segment = Some((place, segments.len()));
+            self.learn(mention);
+        }
+        place.is_some()
+    }
+
+    /// The field's own segment of a path, if the examples write it so.
+    pub fn segment_of<'m>(&self, mention: &'m Mention) -> Option<&'m str> {
+        let (place, count) = self.seen.segment?;
+        let segments: Vec<_> = mention.written().split('/').collect();
+        (segments.len() == count).then(|| segments[place])
+    }
+
+    /// A value of an earlier result, in the field's type.
+    pub fn parse(&self, text: &str) -> Option<Value> {
+        match self.is_numeric() {
+            true => text.parse().ok().map(Value::Number),
+            false => Some(text.into()),
+        }
+    }
+
+    pub fn has_seen(&self, mention: &Mention) -> bool {
+        self.seen.values.contains(&mention.folded())
+    }
+
+    /// Whether an example brings in its value with just the words that bring in `mention`.
+    pub fn has_seen_opening(&self, mention: &Mention) -> bool {
+        self.seen.openings.contains(&mention.opening())
+    }
+
+    /// Whether plain words are a known value and then some, as "called pizza" is.
+    pub fn has_seen_part_of(&self, mention: &Mention) -> bool {
+        let is_seen = |token: &Token| self.seen.values.contains(&token.folded);
+        mention.shape() == Shape::Words
+            && !self.has_seen(mention)
+            && mention.tokens().iter().any(is_seen)
+    }
+
+    /// Whether its value may say who or what is meant, as an option or a date cannot.
+    pub fn may_identify(&self) -> bool {
+        matches!(
+            self.takes,
+            Takes::Text | Takes::Email | Takes::Url | Takes::Integer
+        )
     }
 
     pub fn is_introduced_by(&self, key: &str) -> bool {
@@ -133,7 +193,7 @@ impl Field {
     }
 
     /// What `mention` would mean here, and whether it can only mean that.
-    pub fn value(&self, mention: &Mention, now: Timestamp) -> Option<(Value, bool)> {
+    pub fn value(&self, mention: &Mention, reader: Reader) -> Option<(Value, bool)> {
         let text = mention.written();
         let exactly = |value: Value| Some((value, true));
         match (&self.takes, mention.only_kind()) {
@@ -143,14 +203,16 @@ impl Field {
                 let value = readings.iter().find(fits)?.parse().ok()?;
                 Some((Value::Number(value), readings.len() == 1))
             }
-            (Takes::Date, Some(Kind::Date(date))) => {
-                let day = date.or_in_year(now.utc().year())?;
-                Some((day.to_string().into(), date.year.is_some()))
+            (Takes::Date, Some(Kind::Date(date))) => iso_date(date, reader),
+            // What the user types must have the form that the image would have given.
+            (Takes::Text, Some(Kind::Date(date))) if self.is_read_from_images => {
+                iso_date(date, reader)
             }
+
             (Takes::Boolean, _) => exactly(yes_or_no(&mention.folded())?.into()),
             (Takes::Email, _) if mention.shape() == Shape::Email => exactly(text.into()),
             (Takes::Url, _) if mention.shape() == Shape::Url => exactly(text.into()),
-            (Takes::Text, _) => exactly(text.into()),
+            (Takes::Text, _) => exactly(self.segment_of(mention).unwrap_or(text).into()),
             _ => None,
         }
     }
@@ -175,7 +237,8 @@ impl Field {
         match self.takes {
             Takes::Integer | Takes::Number => 1,
             Takes::OneOf(_) if shape == Shape::Digits => 1,
-            Takes::Text if self.seen.values.contains(&mention.folded()) => DECISIVE,
+            Takes::Text if self.has_seen(mention) => DECISIVE,
+            Takes::Text if shape == Shape::Path && shapes.contains(&shape) => DECISIVE,
             // Any words at all have this shape, and many people write names in lower case.
             Takes::Text if shape == Shape::Words => {
                 -i32::from(!shapes.contains(&Shape::Words) && !shapes.contains(&Shape::Name))
@@ -187,6 +250,15 @@ impl Field {
             _ => DECISIVE,
         }
     }
+}
+
+/// The date in the user's order, and whether that left nothing to guess.
+fn iso_date(written: &WrittenDate, reader: Reader) -> Option<(Value, bool)> {
+    let order = reader.locale.date_order();
+    let date = order.map_or_else(|| written.clone(), |order| written.in_order(order));
+    let day = date.or_in_year(reader.locale.today(reader.now.utc()).year())?;
+    let is_exact = date.year.is_some() && (order.is_some() || !date.is_ambiguous());
+    Some((day.to_string().into(), is_exact))
 }
 
 impl Takes {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use forgium_core::document::plain;
+use forgium_text::dates::month_named;
 use forgium_text::{fold, humanise, singular};
 use serde_json::Value;
 
@@ -18,6 +19,8 @@ pub enum Shape {
     Quoted,
     Digits,
     Code,
+    /// Words with slashes between them, such as `acme/shop`.
+    Path,
     Email,
     Url,
     Date,
@@ -54,6 +57,7 @@ impl Mention<'_> {
             Some(Kind::Date(_)) => Shape::Date,
             Some(Kind::Code) if self.written().contains("://") => Shape::Url,
             Some(Kind::Code) if self.written().contains('@') => Shape::Email,
+            Some(Kind::Code) if self.written().contains('/') => Shape::Path,
             Some(Kind::Code) => Shape::Code,
             _ if self.tokens().iter().any(|it| it.kind == Kind::Name) => Shape::Name,
             _ => Shape::Words,
@@ -75,6 +79,14 @@ impl Mention<'_> {
     pub fn next(&self) -> Option<&String> {
         let next = self.sentence.tokens.get(self.range.end)?;
         (next.attached && next.kind == Kind::Word).then_some(&next.key)
+    }
+
+    pub fn opening(&self) -> (Option<String>, Option<String>) {
+        (self.lead().cloned(), self.previous().cloned())
+    }
+
+    pub fn is_month(&self) -> bool {
+        month_named(&self.folded()).is_some()
     }
 
     fn before(&self) -> impl Iterator<Item = &Token> {

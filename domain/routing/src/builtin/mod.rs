@@ -6,163 +6,170 @@
 
 mod caption;
 mod field;
+mod follow_up;
 mod form;
 mod interpretation;
 mod mention;
 mod phrasebook;
+mod proposal;
+mod remark;
 mod route;
+mod row;
 mod sentence;
 mod small_words;
 mod speech;
 #[cfg(test)]
 mod tests;
+mod utterance;
 
 use forgium_conversation::{Choice, Suggestion, Turn};
-use forgium_core::capability::ResultHandling;
 use forgium_text::{fold, words};
-use serde_json::{Map, Value};
 
 pub use caption::typed_arguments;
-use interpretation::Interpretation;
 pub(crate) use phrasebook::Phrasebook;
-use route::Routes;
+use proposal::{Proposal, decide, fill};
+pub use remark::{Remark, RemarkEmbeddings, Resemblance};
 pub(crate) use route::nearest;
 use sentence::{Kind, Sentence, Token};
-use small_words::{
-    is_ability, is_assent, is_giving_up, is_greeting, is_parting, is_time_of_day, yes_or_no,
-};
+use utterance::{MAX_FOLLOW_UP_TOKENS, Utterance};
 
 use crate::CatalogIndex;
 use crate::ranking::Similarity;
 
 /// Plan the choice with all of [`Catalog::eligible`](forgium_core::catalog::Catalog::eligible) on offer.
-pub fn choose(turn: &Turn, index: &CatalogIndex, similarity: Option<&Similarity>) -> Choice {
-    let sentence = Sentence::new(turn.message);
-    let offered = turn.conversation.last().map(|last| &last.suggestions[..]);
-    let offered = offered.unwrap_or_default();
-    if let Some(picked) = picked(offered, &sentence) {
-        return fill(&picked.capability, picked.arguments.clone());
-    }
-    if !offered.is_empty() && gives_up(&sentence) {
-        return Choice::Say(speech::agreed(turn));
-    }
-    if confirms_an_operation(turn, &sentence) {
-        return Choice::Say(speech::cannot_confirm(turn));
-    }
-    let routes = route::routes(turn, index, &sentence, similarity);
-    continued(turn, index, &sentence, &routes)
-        .or_else(|| repeated(turn, index, &sentence))
-        .unwrap_or_else(|| afresh(turn, &sentence, routes))
-}
-
-/// The suggestion that the message picks: by its text, by its number, or by a "yes" to the only one.
-fn picked<'a>(offered: &'a [Suggestion], sentence: &Sentence) -> Option<&'a Suggestion> {
-    let exactly = offered.iter().find(|it| it.text == sentence.text.trim());
-    let said = fold(sentence.text);
-    let loosely = || {
-        offered
-            .iter()
-            .find(|it| words(&fold(&it.text)).eq(words(&said)))
-    };
-    let briefly = || match (&sentence.tokens[..], offered) {
-        ([only], [suggestion]) if yes_or_no(&only.folded) == Some(true) => Some(suggestion),
-        ([only], _) => offered.get(only.folded.parse::<usize>().ok()?.checked_sub(1)?),
-        _ => None,
-    };
-    exactly.or_else(loosely).or_else(briefly)
-}
-
-/// The next step of the form that is open, unless the message leaves it.
-fn continued(
+pub fn choose(
     turn: &Turn,
     index: &CatalogIndex,
-    sentence: &Sentence,
-    routes: &Routes,
-) -> Option<Choice> {
-    let (name, pending) = turn.conversation.pending()?;
-    let book = index.phrasebook_of(name)?;
-    let answer = form::answered(sentence, book, pending, turn.now);
+    similarity: Option<&Similarity>,
+    resemblance: Resemblance,
+) -> Choice {
+    let said = Utterance::new(turn, index, similarity, resemblance);
+    answer_to_suggestions(&said)
+        .or_else(|| answer_to_operation(&said))
+        .or_else(|| about_a_row(&said))
+        .or_else(|| form::continued(&said))
+        .or_else(|| followed_up(&said))
+        .unwrap_or_else(|| afresh(&said))
+}
 
-    let says_no = answer.as_ref().is_some_and(|arguments| {
-        let is_false = |name| arguments.get(name) == Some(&Value::Bool(false));
-        pending.asked.iter().any(is_false)
-    });
-    if gives_up(sentence) && !says_no {
-        return Some(Choice::Say(speech::agreed(turn)));
+/// The message without its names and figures, if it may be a follow-up that gives new ones. The
+/// embedding of what is left tells "Once more, for Ana" from "Where was Ana born?".
+pub fn without_values(turn: &Turn) -> Option<String> {
+    turn.conversation.last()?;
+    let sentence = Sentence::new(turn.message);
+    let is_word = |it: &&Token| matches!(it.kind, Kind::Word | Kind::Filler);
+    let kept = sentence.tokens.iter().filter(is_word);
+    let kept: Vec<_> = kept.map(|it| &turn.message[it.span.clone()]).collect();
+    let length = sentence.tokens.len();
+    (length <= MAX_FOLLOW_UP_TOKENS && (1..length).contains(&kept.len())).then(|| kept.join(" "))
+}
+
+fn answer_to_suggestions(said: &Utterance) -> Option<Choice> {
+    let offered = &said.turn.conversation.last()?.suggestions;
+    let picked = picked(offered, said)?;
+    Some(fill(&picked.capability, picked.arguments.clone()))
+}
+
+/// The suggestion that the message picks: by its text, by its place, or by a "yes" to the only one.
+fn picked<'a>(offered: &'a [Suggestion], said: &Utterance) -> Option<&'a Suggestion> {
+    let message = said.turn.message;
+    let exactly = offered.iter().find(|it| it.text == message.trim());
+    let folded = fold(message);
+    let is_loosely = |it: &&Suggestion| words(&fold(&it.text)).eq(words(&folded));
+    let by_place = || {
+        let is_alone = said.gist.content_keys().count() == 1 && !said.is_negated();
+        let (ordinal, _) = said.ordinal().filter(|_| is_alone).or(said.number())?;
+        offered.get(ordinal.index_in(offered.len())?)
+    };
+    let by_assent = || {
+        offered
+            .first()
+            .filter(|_| offered.len() == 1 && assents(said))
+    };
+    exactly
+        .or_else(|| offered.iter().find(is_loosely))
+        .or_else(by_place)
+        .or_else(by_assent)
+}
+
+/// Only the words count here. A message that merely resembles a "yes" must not lead to a call.
+fn assents(said: &Utterance) -> bool {
+    said.spelled.contains(&Remark::Assent) && said.spelled_remark() > Some(Remark::Refusal)
+}
+
+/// "Sí" or "el segundo", just after an operation was prepared. Only the host can act on either.
+fn answer_to_operation(said: &Utterance) -> Option<Choice> {
+    said.topic()
+        .filter(|(offer, _)| offer.prepares_an_operation())?;
+    let picks = said.ordinal().is_some() && said.gist.content_keys().count() == 1;
+    if picks || said.number().is_some() {
+        Some(Choice::Say(speech::cannot_pick(said.turn)))
+    } else {
+        assents(said).then(|| Choice::Say(speech::cannot_confirm(said.turn)))
     }
-    let known_here = Interpretation::of(sentence, book, turn.now).known_words;
-    let asks_for_another = routes.plausible.first().is_some_and(|best| {
-        let is_request = sentence.tokens.len() > 1 && !form::is_bare_name(sentence);
-        is_request && routes.settled && best.interpretation.known_words > known_here
-    });
-    if asks_for_another || is_small_talk(sentence) {
+}
+
+/// Whether the message could lean on an earlier one at all.
+fn may_follow_up(said: &Utterance) -> bool {
+    said.sentence.tokens.len() <= MAX_FOLLOW_UP_TOKENS
+        && !said.is_negated()
+        && said.spelled.iter().all(|it| *it == Remark::Likewise)
+        && said.turn.conversation.last().is_some()
+}
+
+fn about_a_row(said: &Utterance) -> Option<Choice> {
+    let proposals = may_follow_up(said).then(|| row::pointed_at(said))?;
+    let stands = proposals.iter().any(|it| it.is_certain) || said.ordinal().is_some();
+    let is_taken = !proposals.is_empty() && (stands || !is_complete_request(said));
+    is_taken.then(|| decide(said.turn, proposals))
+}
+
+fn followed_up(said: &Utterance) -> Option<Choice> {
+    if !may_follow_up(said) || is_complete_request(said) {
         return None;
     }
-    match answer {
-        Some(arguments) => Some(fill(name, arguments)),
-        // Asking again suits a failed answer, and not a change of subject.
-        None if sentence.content_keys().count() <= 1 && !sentence.text.contains('?') => {
-            Some(fill(name, pending.arguments.clone()))
-        }
-        None => None,
+    let with_new_values = || follow_up::with_new_values(said).filter(|_| !asks_for_another(said));
+    let proposal = with_new_values().or_else(|| follow_up::about_the_same(said))?;
+    Some(proposal.into_choice(said.turn))
+}
+
+/// Whether the message says both what it wants and for which values.
+fn is_complete_request(said: &Utterance) -> bool {
+    said.routes.certain().is_some_and(|route| {
+        route.interpretation.known_words > 0 && !route.interpretation.arguments.is_empty()
+    })
+}
+
+/// Whether the message's own words point to some capability other than the last one.
+fn asks_for_another(said: &Utterance) -> bool {
+    let (Some(best), Some((topic, _))) = (said.routes.plausible.first(), said.topic()) else {
+        return false;
+    };
+    best.capability.id != topic.capability.id && best.interpretation.known_words > 0
+}
+
+fn afresh(said: &Utterance) -> Choice {
+    let routes = &said.routes;
+    if let Some(route) = routes.certain() {
+        return fill(
+            route.capability.name(),
+            route.interpretation.arguments.clone(),
+        );
     }
-}
-
-/// "¿Y de Ana Gómez?": the last request again, with other values.
-fn repeated(turn: &Turn, index: &CatalogIndex, sentence: &Sentence) -> Option<Choice> {
-    let name = turn.conversation.last()?.capability.as_deref()?;
-    let book = index.phrasebook_of(name)?;
-    let interpretation = Interpretation::of(sentence, book, turn.now);
-    let only_values = interpretation.known_words + interpretation.unknown_words == 0;
-    (only_values && interpretation.certain && !interpretation.arguments.is_empty())
-        .then(|| fill(name, interpretation.arguments))
-}
-
-fn afresh(turn: &Turn, sentence: &Sentence, mut routes: Routes) -> Choice {
-    let is_certain = routes.settled && routes.plausible[0].interpretation.certain;
-    if is_certain {
-        let best = routes.plausible.swap_remove(0);
-        fill(best.capability.name(), best.interpretation.arguments)
-    } else if is_small_talk(sentence) {
-        let is_leaving = sentence.tokens.iter().any(|it| is_parting(&it.folded));
-        Choice::Say(match is_leaving {
-            true => speech::parting(turn),
-            false => speech::introduction(turn),
-        })
-    } else if routes.plausible.is_empty() {
-        Choice::Gap
-    } else {
-        Choice::Suggest(speech::suggestions(turn, routes.plausible))
+    // The embedding of a word that the model does not know is close to that of "ok", so only a
+    // message that has something to respond to, and that suits nothing else, is judged by it.
+    let may_be_talk = said.turn.conversation.last().is_some()
+        && routes.plausible.is_empty()
+        && said.sentence.tokens.iter().all(|it| it.kind != Kind::Name);
+    let resembled = said.resemblance.whole.filter(|_| may_be_talk);
+    let remark = said.spelled_remark().or(resembled);
+    if let Some(reply) = remark.and_then(|remark| speech::reply_to(remark, said.turn)) {
+        return Choice::Say(reply);
     }
-}
-
-fn fill(name: &str, arguments: Map<String, Value>) -> Choice {
-    let name = name.to_owned();
-    Choice::Form { name, arguments }
-}
-
-/// A greeting or "what can you do?", and nothing more.
-fn is_small_talk(sentence: &Sentence) -> bool {
-    let opens = |it: &Token| is_greeting(&it.folded) || is_ability(&it.folded);
-    let is_empty = |it: &Token| it.kind == Kind::Filler || is_time_of_day(&it.folded);
-    let wishes_good_day = sentence.tokens.len() > 1 && sentence.tokens[0].folded == "good";
-    sentence.tokens.iter().all(is_empty) && (wishes_good_day || sentence.tokens.iter().any(opens))
-}
-
-/// "Sí" or "confirmo", just after an operation was prepared.
-fn confirms_an_operation(turn: &Turn, sentence: &Sentence) -> bool {
-    let finished = turn.conversation.last().filter(|it| it.pending.is_none());
-    let used = finished.and_then(|it| turn.catalog.find(it.capability.as_deref()?));
-    used.is_some_and(|it| it.definition.result_handling == ResultHandling::HostInteraction)
-        && says_only(sentence, is_assent)
-}
-
-fn gives_up(sentence: &Sentence) -> bool {
-    says_only(sentence, is_giving_up)
-}
-
-fn says_only(sentence: &Sentence, is_meant: fn(&str) -> bool) -> bool {
-    let tokens = &sentence.tokens;
-    let adds_nothing = |it: &Token| is_meant(&it.folded) || it.kind == Kind::Filler;
-    tokens.iter().any(|it| is_meant(&it.folded)) && tokens.iter().all(adds_nothing)
+    let proposals = routes.plausible.iter().map(|route| Proposal {
+        capability: route.capability,
+        arguments: route.interpretation.arguments.clone(),
+        is_certain: false,
+    });
+    decide(said.turn, proposals.collect())
 }

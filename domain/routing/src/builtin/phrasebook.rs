@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use forgium_core::capability::{Capability, Example};
+use forgium_core::capability::{Capability, Example, Reader};
 use forgium_core::document::plain;
-use forgium_text::fold;
+use forgium_core::schema;
+use forgium_text::{Language, fold};
 use serde_json::Value;
 
 use super::field::{Field, Takes, fields};
 use super::mention::Mention;
 use super::sentence::{Kind, Sentence, Token, is_filler};
-use super::small_words::{is_greeting, is_name_link};
+use super::small_words::{is_name_link, is_polite};
 use crate::ranking::purpose;
 
 /// How many small words may stand together inside a name, as in "Torres de la Costa".
@@ -35,6 +36,12 @@ impl Phrasebook {
             vocabulary: HashSet::new(),
             frames: Vec::new(),
         };
+        if let Some(image) = &definition.image_interpretation {
+            for field in &mut book.fields {
+                let declared = schema::property(&image.extraction_schema, &field.path[0]);
+                field.is_read_from_images = declared.is_some();
+            }
+        }
         // A name in a description is most likely a sample value.
         let purpose = purpose(capability);
         let described = Sentence::new(&purpose).tokens.into_iter();
@@ -57,6 +64,10 @@ impl Phrasebook {
     fn learn(&mut self, example: &Example, capability: &Capability) {
         let sentence = Sentence::new(&example.message);
         let mut is_value = vec![false; sentence.tokens.len()];
+        let author = Reader {
+            locale: Language::default().into(),
+            now: capability.created_at,
+        };
         let mut all_found = true;
         for field in &mut self.fields {
             let Some(given) = field.get(&example.arguments) else {
@@ -65,12 +76,18 @@ impl Phrasebook {
             let values = given.as_array().map(Vec::as_slice);
             for value in values.unwrap_or(std::slice::from_ref(given)) {
                 let found = stretches(&sentence, &is_value).find(|it| {
-                    let read = field.value(it, capability.created_at);
+                    let read = field.value(it, author);
                     read.is_some_and(|(read, _)| same(&read, value))
+                });
+                let found = found.inspect(|mention| field.learn(mention)).or_else(|| {
+                    let mut each = (0..is_value.len()).map(|at| Mention {
+                        sentence: &sentence,
+                        range: at..at + 1,
+                    });
+                    each.find(|it| field.learn_segment(it, &plain(value)))
                 });
                 all_found &= found.is_some();
                 if let Some(mention) = found {
-                    field.learn(&mention);
                     is_value[mention.range].fill(true);
                 }
             }
@@ -90,6 +107,11 @@ impl Phrasebook {
 
     pub fn knows_all(&self, mention: &Mention) -> bool {
         mention.tokens().iter().all(|token| self.knows(token))
+    }
+
+    /// Whether the mention is one of the options of some enum.
+    pub fn is_option(&self, mention: &Mention) -> bool {
+        self.option_length(mention.tokens()) == mention.range.len()
     }
 
     /// The stretches of `sentence` that may be values, in order and without overlaps.
@@ -159,10 +181,10 @@ impl Phrasebook {
     }
 }
 
-/// The keys of the tokens that are neither values nor greetings.
+/// The keys of the tokens that are neither values nor politeness.
 pub fn frame(sentence: &Sentence, is_value: &[bool]) -> HashSet<String> {
     let tokens = sentence.tokens.iter().zip(is_value);
-    let kept = tokens.filter(|(token, is_value)| !**is_value && !is_greeting(&token.folded));
+    let kept = tokens.filter(|(token, is_value)| !**is_value && !is_polite(&token.folded));
     kept.map(|(token, _)| token.key.clone()).collect()
 }
 

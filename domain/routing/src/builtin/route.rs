@@ -6,7 +6,7 @@ use forgium_conversation::Turn;
 use forgium_core::capability::Capability;
 
 use super::interpretation::Interpretation;
-use super::sentence::Sentence;
+use super::sentence::{Kind, Sentence, Token};
 use crate::CatalogIndex;
 use crate::ranking::{Similarity, best_first, relevance};
 
@@ -15,6 +15,9 @@ const SHORTLIST: usize = 6;
 /// A capability this far behind the best is not worth suggesting.
 const SUGGESTION_RANGE: f32 = 0.25;
 
+/// A word that more capabilities use, such as "reserve" or "ticket", does not name a subject.
+const MAX_USERS_OF_A_SUBJECT: usize = 4;
+
 /// The weights of a score from 0 to 1, and what the best score must reach.
 struct Scale {
     meaning: f32,
@@ -22,9 +25,13 @@ struct Scale {
     coverage: f32,
     likeness: f32,
     /// Below it, a capability has nothing to do with the message.
+    related: f32,
+    /// From here, a capability is named as the nearest to a gap.
     near: f32,
     /// Below it, the message is a gap.
     plausible: f32,
+    /// The same, for a message that shares only common words with the catalogue.
+    plausible_by_common_words: f32,
     /// From here, and with this lead over the second, the route is settled.
     convincing: f32,
     lead: f32,
@@ -35,8 +42,10 @@ const WITH_EMBEDDINGS: Scale = Scale {
     words: 0.09,
     coverage: 0.11,
     likeness: 0.11,
+    related: 0.28,
     near: 0.42,
     plausible: 0.46,
+    plausible_by_common_words: 0.55,
     convincing: 0.46,
     lead: 0.14,
 };
@@ -46,8 +55,10 @@ const BY_WORDS_ALONE: Scale = Scale {
     words: 0.5,
     coverage: 0.4,
     likeness: 0.1,
+    related: 0.33,
     near: 0.33,
     plausible: 0.42,
+    plausible_by_common_words: 0.42,
     convincing: 0.5,
     lead: 0.22,
 };
@@ -61,8 +72,18 @@ pub struct Route<'a> {
 pub struct Routes<'a> {
     /// Best first.
     pub plausible: Vec<Route<'a>>,
+    /// The best match even if it is not plausible, for when the conversation speaks for it too.
+    pub closest: Option<&'a Arc<Capability>>,
     /// Whether the best route is clearly the right one.
     pub settled: bool,
+}
+
+impl<'a> Routes<'a> {
+    /// The best route, if neither it nor its arguments are in doubt.
+    pub fn certain(&self) -> Option<&Route<'a>> {
+        let best = self.plausible.first();
+        best.filter(|route| self.settled && route.interpretation.certain)
+    }
 }
 
 pub fn routes<'a>(
@@ -89,9 +110,18 @@ pub fn routes<'a>(
         false => best - SUGGESTION_RANGE,
     };
     let is_offered = |route: &Route| route.score >= least && !is_excluded(route);
-    plausible.retain(|route| best >= scale.plausible && is_offered(route));
+    let closest = plausible
+        .first()
+        .filter(|_| !forbidden && best >= scale.related);
+    let closest = closest.map(|route| route.capability);
+    let needed = match shares_only_common_words(sentence, index, &plausible) {
+        true => scale.plausible_by_common_words,
+        false => scale.plausible,
+    };
+    plausible.retain(|route| best >= needed && is_offered(route));
     Routes {
         plausible,
+        closest,
         settled: !forbidden && best >= scale.convincing && best - second >= lead,
     }
 }
@@ -116,7 +146,8 @@ fn shortlist<'a>(
     let (catalog, scale) = (index.catalog(), Scale::given(similarity));
     let words = index.words().scores(turn.message);
     let route = |position: usize| {
-        let interpretation = Interpretation::of(sentence, index.phrasebook(position), turn.now);
+        let interpretation =
+            Interpretation::of(sentence, index.phrasebook(position), turn.reader());
         let meaning = similarity.map_or(0.0, |it| it.to(position));
         Route {
             capability: &catalog.eligible()[position],
@@ -128,6 +159,27 @@ fn shortlist<'a>(
     let mut routes: Vec<_> = ranked.into_iter().take(SHORTLIST).map(route).collect();
     routes.sort_by(|a, b| b.score.total_cmp(&a.score));
     routes
+}
+
+/// "Find me a train" is worded just like a request for a bus, and scores nearly as well. What gives
+/// it away is that its one telling word is unknown. A message that shares no word at all may only
+/// be in another language.
+fn shares_only_common_words(sentence: &Sentence, index: &CatalogIndex, routes: &[Route]) -> bool {
+    let users = |token: &Token| index.words().users_of(&token.key);
+    let words = || sentence.tokens.iter().filter(|it| it.kind == Kind::Word);
+    let names_its_subject = |route: &Route| {
+        let book = index.phrasebook_of(route.capability.name());
+        let is_telling = |word: &&Token| users(word) <= MAX_USERS_OF_A_SUBJECT;
+        words()
+            .filter(is_telling)
+            .any(|word| book.is_some_and(|it| it.knows(word)))
+    };
+    words().any(|word| users(word) == 0)
+        && sentence
+            .tokens
+            .iter()
+            .any(|it| users(it) > MAX_USERS_OF_A_SUBJECT)
+        && !routes.iter().take(2).any(names_its_subject)
 }
 
 /// Sibling capabilities, such as one to pause and one to resume, are close in meaning and are told

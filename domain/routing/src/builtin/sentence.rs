@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use forgium_text::dates::{WrittenDate, find_dates};
 use forgium_text::tokens::{quotation_spans, tokens};
-use forgium_text::{fold, has_digit, is_stop_word, numbers, singular};
+use forgium_text::{fold, has_digit, is_stop_word, numbers, singular, words};
 
 use super::small_words::is_courtesy;
 use crate::ranking::stem;
@@ -111,11 +111,12 @@ fn spans(text: &str) -> Vec<(Range<usize>, Option<Kind>)> {
     spans
 }
 
-/// An address or an identifier stays whole. Any other token gives its words, as "Ana's" does.
+/// An address, a path or an identifier stays whole. Any other token gives its words, as "Ana's" does.
 fn codes_and_words(text: &str) -> impl Iterator<Item = Range<usize>> {
     tokens(text).flat_map(|token| {
-        let is_address = token.is_address && token.text.contains(['@', ':']);
-        match is_address || has_digit(token.text) || token.text.contains('_') {
+        // "And/or" is no path.
+        let is_path = token.text.contains('/') && !words(&fold(token.text)).all(is_filler);
+        match token.is_address || is_path || has_digit(token.text) || token.text.contains('_') {
             true => vec![token.span()],
             false => token.word_spans().collect(),
         }

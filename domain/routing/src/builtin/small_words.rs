@@ -6,16 +6,17 @@ const ASKING: &str = "ahora busca buscame buscar consulta consultar dame dar dar
     porfa porfavor puede puedes puedo queria quiero quisiera sabe saber sabes tenemos tenes tengo \
     tiene tienen tienes traeme ver \
     find get give just know let like list look need now please see show tell up want wish";
-const GREETINGS: &str = "ayuda buen buenas buenos hola hello help hey hi";
-const PARTINGS: &str = "adios chau gracias bye goodbye thank thanks";
-const CONFIRMING: &str = "confirma confirmado confirmar confirmo confirm confirmed";
-const TIMES_OF_DAY: &str = "dia dias noches tal tardes afternoon evening good morning";
-const ABILITIES: &str = "podes puedes sabes can";
+const POLITE: &str = "adios ayuda buen buenas buenos chau gracias hola \
+    bye goodbye hello help hey hi thank thanks";
 const NAME_LINKS: &str = "da de del der di la las los of the van von";
 const YES: &str = "claro correcto dale si correct ok okay sure true yeah yes";
 const NO: &str = "no false nope";
-const GIVING_UP: &str = "cancela cancelar dejalo nada ninguna ninguno olvidalo cancel neither \
-    nevermind none stop";
+
+const ARTICLES: &str = "al del el la las los the";
+const INDEFINITE: &str = "un una a one";
+const THIRD_PERSON: &str = "ella ellas ellos le les lo su sus \
+    he her hers him his it its she their theirs them they";
+const FIRST_PERSON: &str = "estoy me mi mis soy tengo yo i my";
 
 fn has(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
@@ -23,28 +24,12 @@ fn has(list: &str, word: &str) -> bool {
 
 /// Whether the word only says that something is wanted, and not what.
 pub fn is_courtesy(word: &str) -> bool {
-    has(ASKING, word) || is_greeting(word)
+    has(ASKING, word) || is_polite(word)
 }
 
-pub fn is_greeting(word: &str) -> bool {
-    has(GREETINGS, word) || is_parting(word)
-}
-
-pub fn is_parting(word: &str) -> bool {
-    has(PARTINGS, word)
-}
-
-pub fn is_assent(word: &str) -> bool {
-    has(YES, word) || has(CONFIRMING, word)
-}
-
-pub fn is_time_of_day(word: &str) -> bool {
-    has(TIMES_OF_DAY, word)
-}
-
-/// Whether the word asks about an ability, as in "what can you do?".
-pub fn is_ability(word: &str) -> bool {
-    has(ABILITIES, word)
+/// Whether the word greets or thanks, which a request may do without changing its meaning.
+pub fn is_polite(word: &str) -> bool {
+    has(POLITE, word)
 }
 
 /// Whether the word may stand in lower case inside a name.
@@ -56,6 +41,20 @@ pub fn yes_or_no(word: &str) -> Option<bool> {
     (has(YES, word) || has(NO, word)).then(|| has(YES, word))
 }
 
-pub fn is_giving_up(word: &str) -> bool {
-    has(GIVING_UP, word) || has(NO, word)
+pub fn is_definite_article(word: &str) -> bool {
+    has(ARTICLES, word)
+}
+
+pub fn is_indefinite_article(word: &str) -> bool {
+    has(INDEFINITE, word)
+}
+
+/// Whether the word stands for someone or something that was spoken of before.
+pub fn is_third_person(word: &str) -> bool {
+    has(THIRD_PERSON, word)
+}
+
+/// Whether the word shows that users are speaking of themselves.
+pub fn is_first_person(word: &str) -> bool {
+    has(FIRST_PERSON, word)
 }

@@ -7,17 +7,21 @@ use forgium_core::capability::Capability;
 use forgium_text::humanise;
 use serde_json::Value;
 
-use super::route::Route;
+use super::proposal::Proposal;
+use super::remark::Remark;
 
 const MAX_SUGGESTIONS: usize = 3;
 const MAX_INTRODUCED: usize = 5;
 const MAX_SUMMARY_CHARACTERS: usize = 120;
 
 /// No two suggestions have the same text, because the text is what picks one.
-pub fn suggestions(turn: &Turn, routes: Vec<Route>) -> Vec<Suggestion> {
+pub fn suggestions<'a>(
+    turn: &Turn,
+    proposals: impl IntoIterator<Item = Proposal<'a>>,
+) -> Vec<Suggestion> {
     let mut suggestions: Vec<Suggestion> = Vec::new();
-    for route in routes.into_iter().take(MAX_SUGGESTIONS) {
-        let (capability, arguments) = (route.capability, route.interpretation.arguments);
+    for proposal in proposals.into_iter().take(MAX_SUGGESTIONS) {
+        let (capability, arguments) = (proposal.capability, proposal.arguments);
         let mut text = summary(capability);
         if !arguments.is_empty() {
             let input = &capability.definition.input_schema;
@@ -40,7 +44,17 @@ pub fn suggestions(turn: &Turn, routes: Vec<Route>) -> Vec<Suggestion> {
     suggestions
 }
 
-pub fn introduction(turn: &Turn) -> String {
+/// "The same" has no reply of its own: with nothing to repeat, it is a gap.
+pub fn reply_to(remark: Remark, turn: &Turn) -> Option<String> {
+    match remark {
+        Remark::Greeting => Some(introduction(turn)),
+        Remark::Parting => Some(parting(turn)),
+        Remark::Wait | Remark::DontKnow | Remark::Refusal | Remark::Assent => Some(agreed(turn)),
+        Remark::Likewise => None,
+    }
+}
+
+fn introduction(turn: &Turn) -> String {
     let eligible = turn.catalog.eligible();
     let (spanish, english) = match eligible.len() {
         0 => (
@@ -70,7 +84,7 @@ pub fn agreed(turn: &Turn) -> String {
         .to_owned()
 }
 
-pub fn parting(turn: &Turn) -> String {
+fn parting(turn: &Turn) -> String {
     turn.locale
         .language
         .pick("¡Hasta la próxima!", "Any time!")
@@ -81,6 +95,14 @@ pub fn cannot_confirm(turn: &Turn) -> String {
     let text = turn.locale.language.pick(
         "Por acá no puedo confirmar nada. Eso se hace en la aplicación.",
         "I cannot confirm anything here. That is done in the application.",
+    );
+    text.to_owned()
+}
+
+pub fn cannot_pick(turn: &Turn) -> String {
+    let text = turn.locale.language.pick(
+        "Las opciones se eligen en la aplicación. Por acá puedo buscar de nuevo con más detalles.",
+        "Options are chosen in the application. Here I can search again with more details.",
     );
     text.to_owned()
 }

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use forgium_conversation::fixtures::finish;
-use forgium_conversation::{Conversation, Exchange, Plan, plan};
+use forgium_conversation::{Conversation, Exchange, Plan, Selection, plan};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
 use forgium_core::fixtures::{capability, now, object, seeded};
 use forgium_text::Language;
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::*;
 use crate::ranking::Embedding;
@@ -68,9 +68,60 @@ fn catalog() -> Catalog {
     Catalog::new(capabilities, &Settings::default(), HTTP_CHANNEL)
 }
 
+fn office_catalog() -> Catalog {
+    let text = json!({"type": "string", "maxLength": 200});
+    let minutes = json!({"type": "integer"});
+    let capabilities = [
+        taught(
+            "list_invoices",
+            "Lists invoices.",
+            object(json!({}), &[]),
+            json!({"List my invoices": {}}),
+        ),
+        taught(
+            "download_invoice",
+            "Downloads an invoice.",
+            object(json!({"invoice_id": {"type": "integer"}}), &["invoice_id"]),
+            json!({"Download invoice 5": {"invoice_id": 5}}),
+        ),
+        taught(
+            "list_branches",
+            "Lists branches.",
+            object(json!({"owner": text, "repo": text}), &["owner", "repo"]),
+            json!({"Show branches in globex/site": {"owner": "globex", "repo": "site"}}),
+        ),
+        taught(
+            "search_expenses",
+            "Searches expenses.",
+            object(json!({"query": text}), &["query"]),
+            json!({"Search expenses for lifts": {"query": "lifts"}}),
+        ),
+        taught(
+            "extend_timer",
+            "Extends a timer.",
+            object(json!({"minutes": minutes, "start_minutes": minutes}), &[]),
+            json!({"Extend the timer by 5 minutes": {"minutes": 5}}),
+        ),
+    ];
+    Catalog::new(capabilities, &Settings::default(), HTTP_CHANNEL)
+}
+
+fn result_of(call: &Selection) -> Option<Value> {
+    match call.capability.name() {
+        "list_buildings" => Some(json!([{"name": "Sol Alto"}])),
+        "lookup_person" => Some(json!({"name": call.arguments["name"]})),
+        "list_invoices" => Some(json!({"invoices": [
+            {"id": 71, "issued": "2026-06-02", "status": "paid"},
+            {"id": 72, "issued": "2026-07-02", "status": "paid"},
+            {"id": 73, "issued": "2026-08-02", "status": "overdue"},
+        ]})),
+        _ => None,
+    }
+}
+
 /// What became of the last message: the call that was made, or else the reply.
-fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
-    let (index, mut conversation) = (CatalogIndex::new(catalog()), Conversation::default());
+fn talk_with(catalog: Catalog, messages: &[&str], similarity: Option<&Similarity>) -> String {
+    let (index, mut conversation) = (CatalogIndex::new(catalog), Conversation::default());
     let catalog = index.catalog();
     let mut last = String::new();
     for &message in messages {
@@ -81,7 +132,11 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
             locale: Language::En.into(),
             now: now(),
         };
-        let plan = plan(&turn, catalog.eligible(), choose(&turn, &index, similarity));
+        let plan = plan(
+            &turn,
+            catalog.eligible(),
+            choose(&turn, &index, similarity, Resemblance::default()),
+        );
         let call = match &plan {
             Plan::Call(selection, _) => Some(format!(
                 "{} {}",
@@ -90,10 +145,10 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
             )),
             Plan::End(..) => None,
         };
-        let lists_buildings = call
-            .as_ref()
-            .is_some_and(|it| it.starts_with("list_buildings"));
-        let result = lists_buildings.then(|| json!([{"name": "Sol Alto"}]));
+        let result = match &plan {
+            Plan::Call(selection, _) => result_of(selection),
+            Plan::End(..) => None,
+        };
         let memory = finish(&turn, plan, result).1.memory;
         last = call.unwrap_or_else(|| memory.reply.clone());
         let message = message.to_owned();
@@ -104,13 +159,22 @@ fn talk_with(messages: &[&str], similarity: Option<&Similarity>) -> String {
 
 #[track_caller]
 fn calls(messages: &[&str], name: &str, arguments: Value) {
-    assert_eq!(talk_with(messages, None), format!("{name} {arguments}"));
+    assert_eq!(
+        talk_with(catalog(), messages, None),
+        format!("{name} {arguments}")
+    );
 }
 
 #[track_caller]
 fn says(messages: &[&str], part: &str) {
-    let reply = talk_with(messages, None);
+    let reply = talk_with(catalog(), messages, None);
     assert!(reply.contains(part), "{messages:?} gave {reply:?}");
+}
+
+#[track_caller]
+fn at_the_office(messages: &[&str], part: &str) {
+    let outcome = talk_with(office_catalog(), messages, None);
+    assert!(outcome.contains(part), "{messages:?} gave {outcome:?}");
 }
 
 #[test]
@@ -225,6 +289,120 @@ fn values_alone_repeat_the_last_request() {
     calls(&messages, "lookup_person", json!({"name": "Bo Li"}));
 }
 
+const JUANS_EMAIL: &str = "¿Cuál es el email de Juan Pérez?";
+
+#[test]
+fn a_new_name_takes_the_place_of_the_last_one() {
+    let with_dni = "Dame el teléfono de Eva Ruiz, DNI 123";
+    for message in [
+        "What about Ana Gómez?",
+        "Same for Ana Gómez",
+        "Try Ana Gómez instead",
+    ] {
+        calls(
+            &[with_dni, "Gracias", message],
+            "lookup_person",
+            json!({"name": "Ana Gómez"}),
+        );
+    }
+    says(&[JUANS_EMAIL, "and ana gomez?"], "(name: ana gomez)");
+    says(&[JUANS_EMAIL, "Fire Ana Gómez"], "Did you mean");
+    says(&[JUANS_EMAIL, "And the weather?"], "can't answer");
+}
+
+#[test]
+fn a_new_value_keeps_the_other_arguments() {
+    let first = "¿Está libre la parrilla el 3 de mayo de 2027 para doce invitados?";
+    let arguments = json!({"room": "salón", "day": "2027-05-03", "guests": 12});
+    calls(&[first, "¿Y el salón?"], "check_room", arguments);
+}
+
+#[test]
+fn a_pronoun_is_whoever_was_last_looked_up() {
+    for message in ["¿Y su teléfono?", "And his phone?", "¿Y el teléfono?"] {
+        let messages = ["What is Eva Ruiz's email?", JUANS_EMAIL, "ok", message];
+        calls(&messages, "lookup_person", json!({"name": "Juan Pérez"}));
+    }
+}
+
+#[test]
+fn the_user_is_asked_who_is_meant_when_it_may_be_someone_else() {
+    for later in [
+        &["What's my email?"][..],
+        &["¿Y mi teléfono?"],
+        &["and ana gomez?", "What's her phone?"],
+        &["and ana gomez?", "And her email?"],
+    ] {
+        says(&[&[JUANS_EMAIL], later].concat(), "one detail: name");
+    }
+}
+
+#[test]
+fn a_row_is_picked_by_its_place_or_by_its_content() {
+    for (message, id) in [
+        ("el segundo", 72),
+        ("the July one", 72),
+        ("Download the last one", 73),
+        ("the overdue one", 73),
+        ("1", 71),
+    ] {
+        let call = format!(r#"download_invoice {{"invoice_id":{id}}}"#);
+        at_the_office(&["List my invoices", message], &call);
+    }
+    for message in ["the fifth one", "the paid one", "the March one"] {
+        at_the_office(&["List my invoices", message], "can't answer");
+    }
+}
+
+#[test]
+fn talk_is_never_the_answer_to_a_question() {
+    for talk in [
+        "one moment",
+        "no me acuerdo",
+        "I don't know, it is on page 2",
+        "ok",
+    ] {
+        says(&["Listá las unidades", talk], "one detail: building");
+        at_the_office(&["Download invoice", talk], "one detail");
+        at_the_office(&["Search expenses", talk], "one detail");
+    }
+    at_the_office(&["Download invoice", "maybe on page 2"], "Did you mean");
+    at_the_office(
+        &["Download invoice", "one moment", "it is 72"],
+        r#"{"invoice_id":72}"#,
+    );
+}
+
+#[test]
+fn a_path_fills_the_fields_that_an_example_joined() {
+    let call = r#"list_branches {"owner":"acme","repo":"web-shop"}"#;
+    at_the_office(&["Show branches in acme/web-shop"], call);
+}
+
+#[test]
+fn a_month_stays_in_a_search() {
+    at_the_office(
+        &["Search March expenses for paint"],
+        r#"{"query":"paint March"}"#,
+    );
+}
+
+#[test]
+fn a_unit_that_two_fields_share_needs_an_examples_wording() {
+    at_the_office(&["Extend the timer by 9 minutes"], r#"{"minutes":9}"#);
+    at_the_office(&["Extend the timer of 9 minutes"], "Did you mean");
+}
+
+#[test]
+fn a_remark_is_known_by_its_nearest_example() {
+    let texts = RemarkEmbeddings::texts();
+    let axis = |text: &str| Vec::from_iter(texts.iter().map(|it| f32::from(it == text)));
+    let remarks = RemarkEmbeddings::new(texts.iter().map(|it| axis(it)).collect());
+    assert_eq!(remarks.nearest(&axis("hold on")), Some(Remark::Wait));
+    assert_eq!(remarks.nearest(&axis("pedro")), None);
+    assert_eq!(remarks.nearest(&vec![1.0; texts.len()]), None);
+}
+
 #[test]
 fn what_nothing_covers_is_a_gap() {
     for message in [
@@ -242,7 +420,7 @@ fn only_a_bare_greeting_gets_an_introduction() {
     for message in ["Hola", "Buenos días", "What can you do?"] {
         says(&[message], "\n- Lists the units of a building\n");
     }
-    for message in ["Gracias", "chau", "Thank you!"] {
+    for message in ["Gracias", "Muchas gracias", "chau", "Thank you!"] {
         says(&[message], "Any time!");
     }
     calls(
@@ -256,7 +434,7 @@ fn only_a_bare_greeting_gets_an_introduction() {
 fn meaning_offers_what_shares_no_word() {
     let meanings = [0.0, 9.0, 0.0, 0.0].map(|near| Embedding::new(vec![vec![1.0, near]]));
     let similarity = Similarity::new(&[0.0, 1.0], &meanings);
-    let reply = talk_with(&["mis inmuebles"], Some(&similarity));
+    let reply = talk_with(catalog(), &["mis inmuebles"], Some(&similarity));
     assert!(reply.contains("buildings"), "{reply}");
 }
 
@@ -265,6 +443,6 @@ proptest! {
 
     #[test]
     fn any_answer_gets_a_reply(answer in "(de |Ñ|ñ|１|[0-9]|[ .,'\"«»@?¿\u{301}-]|email |mil ){0,12}") {
-        prop_assert!(!talk_with(&["Listá las unidades", &answer], None).is_empty());
+        prop_assert!(!talk_with(catalog(), &["Listá las unidades", &answer], None).is_empty());
     }
 }

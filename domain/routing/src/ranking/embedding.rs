@@ -67,6 +67,10 @@ impl Embedding {
             .collect();
         Self(unit(&sum))
     }
+
+    pub fn cosine(&self, other: &Self) -> f32 {
+        dot(&self.0, &other.0)
+    }
 }
 
 /// A message's cosine to each eligible capability, in catalogue order.

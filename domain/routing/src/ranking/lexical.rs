@@ -68,6 +68,11 @@ impl WordIndex {
         }
     }
 
+    /// How many capabilities use this stem.
+    pub fn users_of(&self, term: &str) -> usize {
+        self.postings.get(term).map_or(0, Vec::len)
+    }
+
     /// For each capability, its BM25 as a share of the most that the known words of `message`
     /// could score.
     pub fn scores(&self, message: &str) -> Vec<f32> {

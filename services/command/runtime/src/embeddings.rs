@@ -6,15 +6,17 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use forgium_conversation::Turn;
 use forgium_core::capability::{Capability, Revision};
 use forgium_core::catalog::Catalog;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_embedding::{Embedder, Encoder};
 use forgium_limiter::Limiter;
+use forgium_routing::builtin::{self, RemarkEmbeddings, Resemblance};
 use forgium_routing::ranking::{Embedding, Passages, Similarity};
 use forgium_store::{Snapshot, Store};
 use quick_cache::sync::Cache;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, OnceCell};
 
 use crate::models::Models;
 
@@ -35,6 +37,7 @@ pub struct Embeddings {
     computing: tokio::sync::Mutex<()>,
     changed_accounts: Mutex<BTreeSet<AccountId>>,
     has_changes: Notify,
+    remarks: OnceCell<RemarkEmbeddings>,
 }
 
 impl Embeddings {
@@ -48,6 +51,7 @@ impl Embeddings {
             computing: tokio::sync::Mutex::default(),
             changed_accounts: Mutex::default(),
             has_changes: Notify::new(),
+            remarks: OnceCell::new(),
         }
     }
 
@@ -95,6 +99,32 @@ impl Embeddings {
         let embeddings = self.of(account, catalog, encoder).await?;
         let embeddings = embeddings.iter().map(Arc::as_ref);
         Some(Similarity::new(message_vector.as_ref()?, embeddings))
+    }
+
+    /// The remarks that the message is close to, for the built-in engine.
+    pub(crate) async fn resemblance(
+        &self,
+        turn: &Turn<'_>,
+        message_vector: Option<&[f32]>,
+    ) -> Option<Resemblance> {
+        let encoder = self.embedder.if_loaded()?;
+        let remarks = self.remarks(encoder).await?;
+        let rest = match builtin::without_values(turn) {
+            Some(text) => encoder.embed(vec![text]).await?.pop(),
+            None => None,
+        };
+        Some(Resemblance {
+            whole: remarks.nearest(message_vector?),
+            without_values: rest.and_then(|vector| remarks.nearest(&vector)),
+        })
+    }
+
+    async fn remarks(&self, encoder: &Encoder) -> Option<&RemarkEmbeddings> {
+        let embed = async || {
+            let vectors = encoder.embed(RemarkEmbeddings::texts()).await;
+            vectors.map(RemarkEmbeddings::new).ok_or(())
+        };
+        self.remarks.get_or_try_init(embed).await.ok()
     }
 
     /// Gives one embedding for each eligible capability.

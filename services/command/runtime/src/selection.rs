@@ -59,7 +59,9 @@ impl Selector {
         let mut offer = Offer::of(candidates(turn, index, similarity.as_ref()));
         let plan = match &self.models.primary {
             None => {
-                let choice = builtin::choose(turn, index, similarity.as_ref());
+                let resemblance = self.embeddings.resemblance(turn, message_vector.as_deref());
+                let resemblance = Box::pin(resemblance).await.unwrap_or_default();
+                let choice = builtin::choose(turn, index, similarity.as_ref(), resemblance);
                 plan(turn, turn.catalog.eligible(), choice)
             }
             Some(model) => self.consult(model, question, &mut offer, meter).await,

@@ -1,7 +1,8 @@
 //! One user's expenses, and the rules for changing them. Preparation and mutation ask the same
 //! question, [`Ledger::allows`], each at its own moment.
 
-use forgium_text::{content_words, fold};
+use forgium_text::dates::{find_dates, month_named};
+use forgium_text::{content_words, fold, words};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
@@ -11,9 +12,9 @@ pub struct Expense {
     period: String,
     amount: String,
     cancelled: bool,
-    /// The same concept and period in English, for searching.
+    /// The same concept in English, for searching.
     #[serde(skip)]
-    translation: [&'static str; 2],
+    translation: &'static str,
     #[serde(skip)]
     invoice: Option<[String; 2]>,
 }
@@ -90,11 +91,11 @@ impl Default for Ledger {
     #[rustfmt::skip]
     fn default() -> Self {
         let samples = [
-            ("Internet",   "Agosto", "$45.000",  false, ["internet", "August"]),
-            ("Internet",   "Julio",  "$42.000",  false, ["internet", "July"]),
-            ("Ascensor",   "Agosto", "$120.000", false, ["elevator lift", "August"]),
-            ("Jardinería", "Julio",  "$38.500",  false, ["gardening", "July"]),
-            ("Limpieza",   "Agosto", "$80.000",  true,  ["cleaning", "August"]),
+            ("Internet",   "Agosto", "$45.000",  false, "internet"),
+            ("Internet",   "Julio",  "$42.000",  false, "internet"),
+            ("Ascensor",   "Agosto", "$120.000", false, "elevator lift"),
+            ("Jardinería", "Julio",  "$38.500",  false, "gardening"),
+            ("Limpieza",   "Agosto", "$80.000",  true,  "cleaning"),
         ];
         let expenses = samples.map(|(concept, period, amount, cancelled, translation)| Expense {
             concept: concept.into(),
@@ -117,11 +118,13 @@ impl Ledger {
             let mut words = texts.into_iter().flat_map(content_words);
             words.any(|word| asked.contains(&word))
         };
-        let in_period = |expense: &Expense| mentions([&expense.period, expense.translation[1]]);
-        let any_period = !self.expenses.iter().any(in_period);
+        // A month with no expense matches nothing, rather than every month.
+        let months: Vec<_> = months_in(query).collect();
+        let in_period = |expense: &Expense| {
+            months.is_empty() || months_in(&expense.period).any(|month| months.contains(&month))
+        };
         let matches = self.expenses.iter().enumerate().filter(|(_, expense)| {
-            mentions([&expense.concept, expense.translation[0]])
-                && (any_period || in_period(expense))
+            mentions([&expense.concept, expense.translation]) && in_period(expense)
         });
         matches
             .map(|(place, _)| LedgerEdit::Cancel(place))
@@ -178,6 +181,34 @@ impl Ledger {
                 ];
                 Preview::new("Registrar gasto", fields)
             }
+        }
+    }
+}
+
+/// The months that a text names, in words or in dates.
+fn months_in(text: &str) -> impl Iterator<Item = u32> {
+    let in_dates = find_dates(text).into_iter().map(|date| date.month);
+    words(text).filter_map(month_named).chain(in_dates)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_month_narrows_a_search_even_to_nothing() {
+        for (query, matches) in [
+            ("internet", 2),
+            ("internet de julio", 1),
+            ("August elevator", 1),
+            ("ascensor de marzo", 0),
+            ("ascensor 15/03/2026", 0),
+        ] {
+            assert_eq!(
+                Ledger::default().cancellations(query).len(),
+                matches,
+                "{query}"
+            );
         }
     }
 }
