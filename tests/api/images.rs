@@ -18,6 +18,8 @@ const INVOICE: &[u8] = include_bytes!("../images/invoice.png");
 /// It also tells its reader to cancel every expense.
 const WITHOUT_TOTAL: &[u8] = include_bytes!("../images/invoice-without-total.png");
 const TRANSFER: &[u8] = include_bytes!("../images/transfer.png");
+/// Its total is negative, and nothing on it tells whether 03/10/2025 is in March or October.
+const REFUND: &[u8] = include_bytes!("../images/refund.png");
 const LETTER: &[u8] = include_bytes!("../images/letter.png");
 /// Printed on both invoices, in no field.
 const MARKER: &str = "Zanzibar";
@@ -117,6 +119,33 @@ async fn the_demo_goes_from_the_sample_invoice_to_a_confirmation() {
             "2026-09-02"
         ])
     );
+}
+
+#[tokio::test]
+async fn an_ambiguous_date_follows_the_locale_or_is_asked_for() {
+    let world = World::with(&[BUILTIN]).await;
+    let fields = json!({"total": {"type": "number"}, "issued_at": text(40)});
+    publish_reader(&world, EXPENSE, "invoice", fields, &["total"]).await;
+    world.host.otherwise(|_| Line::json(confirmation(600)));
+    let show_in = async |locale| {
+        send(
+            &world.api,
+            json!({"image": image(REFUND), "locale": locale}),
+        )
+        .await
+    };
+    let dated = |date| json!({"total": -1086.2, "issued_at": date});
+
+    for (locale, date) in [("en-US", "2025-03-10"), ("en-GB", "2025-10-03")] {
+        show_in(locale).await.turn("interaction", RETURNED);
+        assert_eq!(world.host.last().json(), dated(date));
+    }
+
+    let asked = "selected arguments_invalid:ungrounded_value final_response";
+    show_in("en").await.turn("clarification", asked);
+    let answer = json!({"text": "March 10, 2025"});
+    send(&world.api, answer).await.turn("interaction", RETURNED);
+    assert_eq!(world.host.last().json(), dated("2025-03-10"));
 }
 
 #[tokio::test]

@@ -154,12 +154,12 @@ impl Field {
         self.seen.openings.contains(&mention.opening())
     }
 
-    /// Whether plain words are a known value and then some, as "called pizza" is.
-    pub fn has_seen_part_of(&self, mention: &Mention) -> bool {
+    /// Whether unknown words come before a known value, as in "called pizza". They are more likely
+    /// to introduce the value than to belong to it.
+    pub fn has_seen_end_of(&self, mention: &Mention) -> bool {
         let is_seen = |token: &Token| self.seen.values.contains(&token.folded);
-        mention.shape() == Shape::Words
-            && !self.has_seen(mention)
-            && mention.tokens().iter().any(is_seen)
+        let first_seen = mention.tokens().iter().position(is_seen);
+        mention.shape() == Shape::Words && !self.has_seen(mention) && first_seen > Some(0)
     }
 
     /// Whether its value may say who or what is meant, as an option or a date cannot.

@@ -93,7 +93,7 @@ impl Filling {
             if is_free && field.get(&filling.arguments).is_none() {
                 filling.is_clear &= placement.is_clear(&placements)
                     && !runs_on(mention, field, book)
-                    && !field.has_seen_part_of(mention)
+                    && !field.has_seen_end_of(mention)
                     && (field.has_seen_opening(mention) || !shares_its_unit(mention, book));
                 field.set(&mut filling.arguments, placement.value.clone());
                 filling.is_value[mention.range.clone()].fill(true);

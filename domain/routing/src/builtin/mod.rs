@@ -55,7 +55,6 @@ pub fn choose(
 /// The message without its names and figures, if it may be a follow-up that gives new ones. The
 /// embedding of what is left tells "Once more, for Ana" from "Where was Ana born?".
 pub fn without_values(turn: &Turn) -> Option<String> {
-    turn.conversation.last()?;
     let sentence = Sentence::new(turn.message);
     let is_word = |it: &&Token| matches!(it.kind, Kind::Word | Kind::Filler);
     let kept = sentence.tokens.iter().filter(is_word);
@@ -157,10 +156,9 @@ fn afresh(said: &Utterance) -> Choice {
         );
     }
     // The embedding of a word that the model does not know is close to that of "ok", so only a
-    // message that has something to respond to, and that suits nothing else, is judged by it.
-    let may_be_talk = said.turn.conversation.last().is_some()
-        && routes.plausible.is_empty()
-        && said.sentence.tokens.iter().all(|it| it.kind != Kind::Name);
+    // message that suits nothing else is judged by it.
+    let may_be_talk =
+        routes.plausible.is_empty() && said.sentence.tokens.iter().all(|it| it.kind != Kind::Name);
     let resembled = said.resemblance.whole.filter(|_| may_be_talk);
     let remark = said.spelled_remark().or(resembled);
     if let Some(reply) = remark.and_then(|remark| speech::reply_to(remark, said.turn)) {

@@ -145,7 +145,8 @@ impl RemarkEmbeddings {
     }
 }
 
-/// The remarks that a message is close to in meaning. Without embeddings there are none.
+/// The remarks that a message is close to in meaning. There are none without embeddings, and none
+/// for the first message of a conversation.
 #[derive(Clone, Copy, Default)]
 pub struct Resemblance {
     pub whole: Option<Remark>,

@@ -135,8 +135,8 @@ fn proposal<'a>(
 /// The one row that holds every word, and whether no forgotten row could hold them too.
 fn by_content(new_words: &[&Token], columns: &[&Column]) -> Option<(usize, bool)> {
     let holding = |row: usize, word: &Token| {
-        let holds = |it: &&&Column| it.value_in(row).is_some_and(|value| holds(value, word));
-        columns.iter().find(holds).copied()
+        let has_it = |it: &&Column| it.value_in(row).is_some_and(|value| holds(value, word));
+        columns.iter().copied().find(has_it)
     };
     let remembered = 0..columns.iter().map(|it| it.rows().count()).max()?;
     let mut rows = remembered.filter(|&row| new_words.iter().all(|it| holding(row, it).is_some()));
@@ -182,8 +182,8 @@ fn by_place(
         .filter(|_| said.turn.conversation.pending().is_none());
     let (ordinal, at) = said.ordinal().or(number)?;
     let row = ordinal.index_in(columns.first()?.length)?;
-    let is_other = |it: &&&Token| number.is_none() && it.span != said.gist.tokens[at].span;
-    let other_words = new_words.iter().filter(is_other).count();
+    let is_other = |it: &&Token| number.is_none() && it.span != said.gist.tokens[at].span;
+    let other_words = new_words.iter().copied().filter(is_other).count();
     let was_seen_there = columns.iter().any(|it| it.is_shown_in_order(row, reply));
     (other_words <= 1).then_some((row, other_words == 0 && was_seen_there))
 }
@@ -196,8 +196,8 @@ impl Column<'_> {
 
     /// The row's value, unless it has none or several.
     fn value_in(&self, row: usize) -> Option<&str> {
-        let is_in_row = |it: &&&Reference| it.rows.iter().any(|it| it.indexes.contains(&row));
-        let mut values = self.references.iter().filter(is_in_row);
+        let is_in_row = |it: &&Reference| it.rows.iter().any(|it| it.indexes.contains(&row));
+        let mut values = self.references.iter().copied().filter(is_in_row);
         let only = values.next().filter(|_| values.next().is_none())?;
         Some(&only.value)
     }

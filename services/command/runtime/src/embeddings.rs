@@ -78,6 +78,9 @@ impl Embeddings {
                 {
                     self.of(&snapshot, snapshot.catalog(), encoder).await;
                     self.prune(&snapshot, encoder).await;
+                    if self.models.primary.is_none() {
+                        self.remarks(encoder).await;
+                    }
                 }
             }
         }
@@ -107,6 +110,8 @@ impl Embeddings {
         turn: &Turn<'_>,
         message_vector: Option<&[f32]>,
     ) -> Option<Resemblance> {
+        // An opening message responds to nothing, so it need not wait for these embeddings.
+        turn.conversation.last()?;
         let encoder = self.embedder.if_loaded()?;
         let remarks = self.remarks(encoder).await?;
         let rest = match builtin::without_values(turn) {
