@@ -8,7 +8,7 @@ use forgium_core::manifest::capability_schema;
 use forgium_core::time::Timestamp;
 use forgium_log::Connection;
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use sqlx::postgres::PgRow;
 use sqlx::{FromRow, PgExecutor, Row};
@@ -18,8 +18,6 @@ use uuid::Uuid;
 use crate::{Fact, Page, Table, undecodable};
 
 const DELETED: &str = "deleted";
-/// A page of history ends once it has read this much. Its differences take many times more.
-const HISTORY_PAGE_BYTES: i64 = 1 << 20;
 
 pub(crate) const TABLE: Table = Table {
     name: "capability_revisions",
@@ -216,7 +214,7 @@ pub struct HistoryEntry {
     pub actor: String,
     /// A JSON Patch over the view's `lifecycle_status`, `domain` and `capability`.
     #[schema(value_type = Vec<Object>)]
-    pub changes: json_patch::Patch,
+    pub changes: Box<RawValue>,
 }
 
 /// About how large [`list`] would be.
@@ -236,9 +234,26 @@ pub async fn list_bytes(
     Ok(bytes.try_into().unwrap_or(usize::MAX))
 }
 
+/// About how much [`history`] would read.
+pub async fn history_bytes(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    id: CapabilityId,
+    after: Revision,
+    limit: i64,
+) -> sqlx::Result<usize> {
+    let sql = "
+        SELECT coalesce(sum(octet_length(definition)), 0) FROM capability_revisions
+        WHERE account_id = $1 AND capability_id = $2 AND revision BETWEEN $3 AND $3 + $4";
+    let query = sqlx::query_scalar(sql)
+        .bind(Uuid::from(account_id))
+        .bind(Uuid::from(id));
+    let bytes: i64 = query.bind(after.0).bind(limit).fetch_one(db).await?;
+    Ok(bytes.try_into().unwrap_or(usize::MAX))
+}
+
 #[derive(FromRow)]
 struct HistoryRow {
-    latest_revision: i32,
     revision: i32,
     lifecycle: String,
     domain: String,
@@ -258,41 +273,35 @@ pub async fn history(
 ) -> sqlx::Result<Option<Page<HistoryEntry>>> {
     // It starts at `after` itself, to have something to compare the first change with.
     let sql = "
-        SELECT * FROM (
-            SELECT *, sum(octet_length(definition)) OVER (ORDER BY revision) AS bytes_so_far
-            FROM capability_revisions, (
-                SELECT max(revision) AS latest_revision FROM capability_revisions
-                WHERE account_id = $1 AND capability_id = $2
-            ) AS latest
-            WHERE account_id = $1 AND capability_id = $2 AND revision >= least($3, latest_revision)
-            ORDER BY revision LIMIT $4 + 2
-        ) AS page WHERE bytes_so_far <= $5 ORDER BY revision";
+        SELECT * FROM capability_revisions
+        WHERE account_id = $1 AND capability_id = $2 AND revision >= least($3, (
+            SELECT max(revision) FROM capability_revisions WHERE account_id = $1 AND capability_id = $2))
+        ORDER BY revision LIMIT $4 + 2";
     let query = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(Uuid::from(id));
-    let query = query.bind(after.0).bind(limit).bind(HISTORY_PAGE_BYTES);
-    let rows: Vec<HistoryRow> = query.fetch_all(db).await?;
-    let Some(is_cut_short) = rows.last().map(|last| last.revision < last.latest_revision) else {
+    let rows: Vec<HistoryRow> = query.bind(after.0).bind(limit).fetch_all(db).await?;
+    if rows.is_empty() {
         return Ok(None);
-    };
+    }
     let mut before = json!({});
     let mut entries = Vec::new();
     for row in rows {
         let state = row.state()?;
         if row.revision > after.0 {
+            // It is kept as text, because a page of parsed patches can be hundreds of megabytes.
+            let changes = to_raw_value(&json_patch::diff(&before, &state));
             entries.push(HistoryEntry {
                 r#type: row.event_type,
                 revision: Revision(row.revision),
                 at: row.valid_from.into(),
                 actor: row.actor,
-                changes: json_patch::diff(&before, &state),
+                changes: changes.map_err(undecodable)?,
             });
         }
         before = state;
     }
-    let mut page = Page::of(entries, limit);
-    page.has_more |= is_cut_short;
-    Ok(Some(page))
+    Ok(Some(Page::of(entries, limit)))
 }
 
 impl HistoryRow {

@@ -73,27 +73,6 @@ async fn a_catalogue_too_large_to_hold_is_refused_and_a_stored_one_still_loads()
 }
 
 #[tokio::test]
-async fn a_history_of_large_revisions_comes_in_short_pages() {
-    let world = World::start().await;
-    let large = dense(&world, "large");
-    let view = world.publish(large.clone()).await;
-    for revision in 1..=5 {
-        let body = json!({"capability": large});
-        world
-            .api
-            .act(&view, "patch", revision, body)
-            .await
-            .expect(200);
-    }
-    let path = format!("/v1/capabilities/{}/history", view["id"].as_str().unwrap());
-    let first = world.api.get(&path).await.expect(200);
-    let rest = world.api.get(&format!("{path}?after=4")).await.expect(200);
-    let summary = |page: &Value| json!([pluck(&page["events"], "revision"), page["has_more"]]);
-    assert_eq!(summary(&first), json!([[1, 2, 3, 4], true]));
-    assert_eq!(summary(&rest), json!([[5, 6], false]));
-}
-
-#[tokio::test]
 async fn a_users_turns_are_limited_across_conversations_and_nodes() {
     let world = World::start().await;
     let second = world.env.serve("command").await;

@@ -1,6 +1,5 @@
 //! Capabilities, now and at any earlier moment.
 
-use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
 use forgium_api::{Id, Limit, Problem, Query, Reader, Result, Tagged};
@@ -104,14 +103,17 @@ pub async fn history(
     Reader(grant): Reader,
     Id(id): Id<CapabilityId>,
     Query(wanted): Query<HistoryPage>,
-) -> Result<Json<History>> {
+) -> Result<Response> {
     let (db, after) = (
         queries.catalog(grant).await?,
         wanted.after.unwrap_or(Revision(0)),
     );
-    let page = capabilities::history(db, grant.account_id, id, after, wanted.limit.0).await?;
+    let limit = wanted.limit.0;
+    let bytes = capabilities::history_bytes(db, grant.account_id, id, after, limit).await?;
+    let memory = ReplyMemory::reserve(grant.account_id, bytes).await?;
+    let page = capabilities::history(db, grant.account_id, id, after, limit).await?;
     let page = page.ok_or_else(|| Problem::not_found("capability"))?;
-    Ok(Json(History {
+    Ok(memory.reply(&History {
         events: page.items,
         has_more: page.has_more,
     }))
