@@ -75,6 +75,8 @@ impl Snapshot {
                 (version, changed_at) = (recorded.version, recorded.envelope.at);
                 let applied = account.apply(version, changed_at, event);
                 applied.map_err(|cause| recorded.undecodable(cause))?;
+                // Other accounts' turns share this thread, and a large catalogue is long to decode.
+                tokio::task::yield_now().await;
             }
         }
 

@@ -54,8 +54,13 @@ pub(crate) async fn fold(
             envelope: &recorded.envelope,
             event: recorded.decode()?,
         });
-        // Decoding a backlog would otherwise keep turns off this thread for milliseconds.
-        tokio::task::coop::consume_budget().await;
+        // Decoding a backlog would otherwise keep turns off this thread for milliseconds. A permanent
+        // event can be hundreds of times larger than a run.
+        if recorded.is_permanent() {
+            tokio::task::yield_now().await;
+        } else {
+            tokio::task::coop::consume_budget().await;
+        }
     }
     Ok(group.fold(transaction, &facts).await?)
 }
