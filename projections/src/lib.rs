@@ -12,10 +12,6 @@ pub mod runs;
 pub mod settings;
 pub mod usage;
 
-use forgium_core::event::{Envelope, Event, Position, RetentionSwept};
-use forgium_core::id::AccountId;
-use forgium_log::Connection;
-
 /// An event, decoded.
 pub struct Fact<'a> {
     pub position: Position,
@@ -107,6 +103,9 @@ macro_rules! with_swept_rows {
         )
     };
 }
+use forgium_core::event::{Envelope, Event, Position, RetentionSwept};
+use forgium_core::id::AccountId;
+use forgium_log::Connection;
 use with_swept_rows;
 
 /// A page, and whether another follows.

@@ -15,8 +15,9 @@ use forgium_core::context::{Caller, Claims};
 use forgium_outbound::http::back_off;
 use forgium_outbound::telemetry;
 use forgium_store::{Snapshot, Store, fresh_id};
+use forgium_text::Language;
 use reqwest::Client;
-use reqwest::header::{HeaderMap, HeaderName};
+use reqwest::header::{ACCEPT_LANGUAGE, HeaderMap, HeaderName, HeaderValue};
 use tracing::Instrument;
 use tracing::field::Empty;
 
@@ -44,6 +45,8 @@ pub struct Call<'a> {
     pub caller: Caller<'a>,
     pub capability: &'a Capability,
     pub request: &'a Request,
+    /// The turn's, for a host that words something itself, such as a confirmation.
+    pub language: Option<Language>,
 }
 
 /// What the endpoint calls of one turn have cost.
@@ -150,7 +153,13 @@ impl Endpoints {
 
 fn signed_headers(call: Call<'_>, context: String) -> Option<HeaderMap> {
     let definition = &call.capability.definition;
-    let mut headers = HeaderMap::with_capacity(definition.safe_headers.len() + 6);
+    let mut headers = HeaderMap::with_capacity(definition.safe_headers.len() + 7);
+    if let Some(language) = call.language {
+        headers.insert(
+            ACCEPT_LANGUAGE,
+            HeaderValue::from_static(language.pick("es", "en")),
+        );
+    }
     for (name, value) in &definition.safe_headers {
         headers.insert(HeaderName::try_from(name).ok()?, value.try_into().ok()?);
     }

@@ -62,6 +62,13 @@ pub struct ModelUsage {
     pub output_tokens: u32,
 }
 
+/// Why a model gave no completion, as far as a caller can act on it. The log says more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unanswered {
+    PromptTooLong,
+    Failed,
+}
+
 pub struct Model {
     settings: ModelSettings,
     url: Url,
@@ -94,12 +101,11 @@ impl Model {
         &self.settings.name
     }
 
-    /// `None` if the provider gave nothing usable. The log says why.
     pub async fn complete(
         &self,
         prompt: &Prompt<'_>,
         usage: &mut ModelUsage,
-    ) -> Option<Completion> {
+    ) -> Result<Completion, Unanswered> {
         let body = chat::encode(prompt, self.name(), &self.settings.extra_body, false);
         self.metered(usage, async { read_whole(self.send(body).await?).await })
             .await
@@ -111,7 +117,7 @@ impl Model {
         prompt: &Prompt<'_>,
         usage: &mut ModelUsage,
         on_fragment: impl FnMut(Fragment<'_>),
-    ) -> Option<Completion> {
+    ) -> Result<Completion, Unanswered> {
         let body = chat::encode(prompt, self.name(), &self.settings.extra_body, true);
         let call = async {
             let response = self.send(body).await?;
@@ -161,7 +167,7 @@ impl Model {
         &self,
         usage: &mut ModelUsage,
         call: impl Future<Output = Result<Completion, ModelFailure>>,
-    ) -> Option<Completion> {
+    ) -> Result<Completion, Unanswered> {
         let (span, started) = (self.span(), Instant::now());
         let call = tokio::time::timeout(self.settings.timeout, call.instrument(span.clone()));
         let outcome = call
@@ -180,12 +186,15 @@ impl Model {
         with_error.extend(outcome.as_ref().err().map(error));
         self.duration
             .record(started.elapsed().as_secs_f64(), &with_error);
-        let completion = outcome
-            .inspect_err(|failure| {
-                telemetry::mark_failed(&span, failure.cause.code());
-                failure.log(self.name());
-            })
-            .ok()?;
+        let completion = outcome.map_err(|failure| {
+            telemetry::mark_failed(&span, failure.cause.code());
+            failure.log(self.name());
+
+            match failure.cause {
+                Cause::ContextTooSmall => Unanswered::PromptTooLong,
+                _ => Unanswered::Failed,
+            }
+        })?;
 
         let (input, output) = (completion.input_tokens, completion.output_tokens);
         usage.input_tokens = usage.input_tokens.saturating_add(input);
@@ -201,7 +210,7 @@ impl Model {
         if completion.is_cut_off {
             ModelFailure::new(Cause::CutOff).log(self.name());
         }
-        Some(completion)
+        Ok(completion)
     }
 
     fn span(&self) -> tracing::Span {

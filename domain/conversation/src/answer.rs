@@ -1,85 +1,100 @@
-//! What is said about a result.
+//! What a turn may say: the material of its answer, and who words it.
 
-use forgium_text::sentences::Sentences;
-use serde_json::Value;
+use std::sync::Arc;
 
-use super::{Ending, Selection, Turn, render, sources};
-use crate::evidence::Grounding;
+use forgium_answers::{Answer, Context, Material};
+use forgium_core::account::Wording;
+use forgium_core::capability::Capability;
 
-/// Where an answer's words come from.
-pub enum Wording {
-    /// The capability's `response_template`, or else a plain rendering.
-    Ours,
-    Model(String),
+use crate::{Ending, Run, Turn, hidden};
+
+/// A model gets one more try after its answer is refused.
+pub const MAX_REPAIRS: usize = 1;
+
+/// A turn whose results are being put into words.
+pub struct Answering<'a> {
+    pub material: Material<'a>,
+    /// No model may see the results, or hear which of their values it got wrong.
+    pub is_hidden: bool,
 }
 
-/// A model's wording gives way to a plain rendering unless all its facts are grounded.
-pub fn answer(turn: &Turn, selection: &Selection, result: &Value, wording: Wording) -> Ending {
-    let from_model = matches!(wording, Wording::Model(_));
-    let worded = match wording {
-        Wording::Ours => selection
-            .capability
-            .template()
-            .and_then(|it| it.render(result, turn.reader())),
-        Wording::Model(text) => checked(text, sources::answer_grounding(*turn, selection, result)),
-    };
-    Ending::Answered {
-        replaced: from_model && worded.is_none(),
-        text: worded.unwrap_or_else(|| render::answer(selection, result, turn.locale.language)),
-    }
-}
-
-/// A model's text, if it says something and makes nothing up.
-pub(super) fn checked(mut text: String, grounding: Grounding) -> Option<String> {
-    text.retain(|character| character != '\0');
-    let said = text.trim();
-    (!said.is_empty() && grounding.supports(said)).then_some(text)
-}
-
-/// Lets an answer through a checked sentence at a time.
-///
-/// It judges as [`answer`] does, so what it releases is a prefix of any reply that is not
-/// replaced. The last sentence is never released, because only the end of the text completes it.
-pub struct SentenceGate<'a> {
-    /// `None` once a sentence has failed.
-    grounding: Option<Grounding<'a>>,
-    text: String,
-    sentences: Sentences,
-    released: usize,
-}
-
-impl<'a> SentenceGate<'a> {
-    pub fn new(turn: &Turn<'a>, selection: &'a Selection, result: &'a Value) -> Self {
-        Self {
-            grounding: Some(sources::answer_grounding(*turn, selection, result)),
-            text: String::new(),
-            sentences: Sentences::default(),
-            released: 0,
-        }
-    }
-
-    /// The sentences that `fragment` completes.
-    pub fn push(&mut self, fragment: &str) -> Option<String> {
-        let grounding = self.grounding.as_mut()?;
-        let is_blank = |character: char| character == '\0' || character.is_whitespace();
-        let fragment = match self.text.is_empty() {
-            true => fragment.trim_start_matches(is_blank),
-            false => fragment,
+impl<'a> Answering<'a> {
+    pub fn new(turn: &Turn<'a>, run: &'a Run) -> Self {
+        // A catalogue that needs ranking is never shown to a model whole.
+        let all = turn.catalog.eligible();
+        let offered = if turn.catalog.needs_ranking() {
+            &[]
+        } else {
+            all
         };
-        self.text.extend(fragment.split('\0'));
-
-        let start = self.released;
-        while let Some(span) = self.sentences.next_complete(&self.text) {
-            let sentence = &self.text[span.clone()];
-            if !grounding.supports_sentence(sentence) {
-                self.grounding = None;
-                break;
-            }
-            // White space waits for what follows it, since the reply is trimmed.
-            if !sentence.trim_end().is_empty() {
-                self.released = span.start + sentence.trim_end().len();
-            }
+        Self {
+            material: Material::new(
+                run.lookups().collect(),
+                context(turn, offered),
+                turn.reader(),
+            ),
+            is_hidden: hidden::is_hidden_run(turn, run),
         }
-        (self.released > start).then(|| self.text[start..self.released].to_owned())
+    }
+
+    /// Whether a model should be asked at all. A capability's own template needs none.
+    pub fn wants_model(&self, wording: Wording) -> bool {
+        let last = self.material.lookups().last();
+        wording == Wording::Model
+            && last.is_some_and(|it| it.capability.definition.response_template.is_none())
+    }
+
+    pub fn worded_by_model(&self, answer: Answer) -> Ending {
+        Ending::Answered {
+            answer,
+            replaced: false,
+        }
+    }
+
+    pub fn worded_by_code(&self) -> Ending {
+        let answer = self.material.without_model();
+        Ending::Answered {
+            answer,
+            replaced: false,
+        }
+    }
+
+    /// The model's wording has been refused for the last time.
+    pub fn replaced(&self) -> Ending {
+        let answer = self.material.without_model();
+        Ending::Answered {
+            answer,
+            replaced: true,
+        }
+    }
+}
+
+/// A model's words that follow no call, if they state nothing that would need one.
+pub(crate) fn checked_reply(
+    turn: &Turn,
+    offered: &[Arc<Capability>],
+    text: &str,
+) -> Option<String> {
+    let material = Material::new(Vec::new(), context(turn, offered), turn.reader());
+    material.check(text).ok().map(|answer| answer.text)
+}
+
+/// Of what the assistant said before, only answers that were checked against a result count.
+/// Anything else would let a value that was made up in one turn vouch for itself in the next.
+fn context<'a>(turn: &Turn<'a>, offered: &'a [Arc<Capability>]) -> Context<'a> {
+    let exchanges = turn.conversation.0.iter().rev();
+    let memories = exchanges.clone().map(|exchange| &exchange.memory);
+    let references = memories.clone().flat_map(|memory| &memory.references);
+    Context {
+        message: turn.message,
+        earlier_messages: exchanges.map(|it| it.message.as_str()).collect(),
+        earlier_answers: memories
+            .filter(|it| it.is_grounded)
+            .map(|it| it.reply.as_str())
+            .collect(),
+        earlier_values: references
+            .map(|it| (it.field.as_str(), it.value.as_str()))
+            .collect(),
+        offered,
     }
 }

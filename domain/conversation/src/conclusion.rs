@@ -1,5 +1,6 @@
 //! How a turn ended, as the reply and the memory that follow from it.
 
+use forgium_answers::{Answer, Citation};
 use forgium_core::capability::{FailureReason, ResultHandling};
 use forgium_core::interaction::Interaction;
 use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure};
@@ -7,12 +8,12 @@ use serde_json::{Map, Value};
 
 use super::arguments::Path;
 use super::reference::references_in;
-use super::{Memory, Pending, Run, Selection, Suggestion, Turn, wording};
+use super::{Memory, Pending, Run, Selection, Suggestion, Turn, hidden, wording};
 
 pub enum Ending {
     Answered {
-        text: String,
-        /// The model's wording gave way to a plain rendering.
+        answer: Answer,
+        /// The model's wording gave way to a plain answer.
         replaced: bool,
     },
     Empty,
@@ -35,6 +36,7 @@ pub struct Conclusion {
     pub outcome: Outcome,
     /// Its `reply` is the text for the user.
     pub memory: Memory,
+    pub citations: Vec<Citation>,
     pub interaction: Option<Interaction>,
     pub gap: Option<GapCategory>,
 }
@@ -48,15 +50,22 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
             capability: selection.map(|selection| selection.capability.name().to_owned()),
             arguments: remembered_arguments(selection, &ending).unwrap_or_default(),
             is_aside: matches!(ending, Ending::Reply(_)),
+            is_hidden: hidden::is_hidden_run(turn, run),
+            is_notice: matches!(
+                ending.outcome(),
+                Outcome::Empty | Outcome::Unresolved | Outcome::Failed
+            ),
             ..Memory::default()
         },
+        citations: Vec::new(),
         interaction: None,
         gap: None,
     };
     match ending {
-        Ending::Answered { .. } => {
+        Ending::Answered { answer, .. } => {
+            conclusion.citations = answer.citations;
             conclusion.memory.is_grounded = true;
-            let references = run.results().flat_map(|(_, result)| references_in(result));
+            let references = run.lookups().flat_map(|it| references_in(it.result));
             conclusion.memory.references = references.collect();
         }
         Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
@@ -105,7 +114,8 @@ fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
     let prepares =
         definition.is_some_and(|it| it.result_handling == ResultHandling::HostInteraction);
     match ending {
-        Ending::Answered { text, .. } | Ending::Reply(text) => text.trim().to_owned(),
+        Ending::Answered { answer, .. } => answer.text.clone(),
+        Ending::Reply(text) => text.trim().to_owned(),
         Ending::Empty if prepares => wording::no_operation(language).to_owned(),
         Ending::Empty => wording::nothing_found(language).to_owned(),
         Ending::Interaction(prepared) => wording::interaction(prepared.kind, language).to_owned(),
@@ -128,9 +138,8 @@ fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
         Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable) => {
             wording::unreadable_image(language).to_owned()
         }
-        Ending::ExecutionFailed(_) | Ending::RuntimeFailed(_) => {
-            wording::failed(language).to_owned()
-        }
+        Ending::ExecutionFailed(reason) => wording::call_failed(*reason, language).to_owned(),
+        Ending::RuntimeFailed(_) => wording::failed_for_now(language).to_owned(),
     }
 }
 

@@ -33,6 +33,12 @@ pub struct Memory {
     /// The reply was made from a validated result, or checked against one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_grounded: bool,
+    /// The reply and the references hold values that no model may see.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_hidden: bool,
+    /// The reply is a fixed text that says that there is no answer.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_notice: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub references: Vec<Reference>,
     /// The capability that was selected.

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::arguments;
 use crate::provenance::{self, Known, Reason, Refused};
-use crate::{Ending, Objection, Plan, Reference, Review, Selection, Turn, pending};
+use crate::{Ending, Objection, Plan, Reference, Review, Selection, Turn, hidden, pending};
 
 pub struct Draft<'a> {
     turn: &'a Turn<'a>,
@@ -30,6 +30,7 @@ impl<'a> Draft<'a> {
         proposed: Map<String, Value>,
     ) -> Self {
         let mut arguments = arguments::tidied(&capability.definition.input_schema, proposed);
+        hidden::resolve_placeholders(turn, &capability.definition.input_schema, &mut arguments);
         let known = Known::new(*turn, capability, read, looked_up);
         let mut refused = provenance::refused(&known, &arguments);
         // A guess at something that the image shows simply gives way to it.

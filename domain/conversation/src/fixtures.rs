@@ -3,7 +3,7 @@
 use forgium_core::capability::CallResult;
 use serde_json::Value;
 
-use crate::{Conclusion, Next, Observation, Plan, Run, Turn, Wording, answer, conclude};
+use crate::{Answering, Conclusion, Next, Observation, Plan, Run, Turn, conclude};
 
 /// Runs `plan` to its end. The host returns `result`, or nothing, and code words the answer.
 pub fn finish(turn: &Turn, plan: Plan, mut result: Option<Value>) -> (Run, Conclusion) {
@@ -15,10 +15,7 @@ pub fn finish(turn: &Turn, plan: Plan, mut result: Option<Value>) -> (Run, Concl
             Next::Call(..) => {
                 Observation::Replied(result.take().map_or(CallResult::Empty, CallResult::Data))
             }
-            Next::Answer => {
-                let (selection, result) = run.results().last().expect("an answer follows a result");
-                Observation::Worded(answer(turn, selection, result, Wording::Ours))
-            }
+            Next::Answer => Observation::Worded(Answering::new(turn, &run).worded_by_code()),
             Next::End(ending) => {
                 let conclusion = conclude(turn, &run, ending);
                 return (run, conclusion);

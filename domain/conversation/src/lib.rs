@@ -1,6 +1,6 @@
 //! The decisions of one chat turn.
 //!
-//! An engine proposes a [`Choice`], [`plan`] says whether that may become a call, [`answer`] says
+//! An engine proposes a [`Choice`], [`plan`] says whether that may become a call, [`Answering`] says
 //! what may be said about the result, and [`conclude`] gives the reply and what the conversation
 //! remembers. [`Run`] orders those steps. An engine only proposes: every guarantee is enforced here.
 
@@ -9,9 +9,9 @@ mod arguments;
 mod conclusion;
 mod conversation;
 mod draft;
-mod evidence;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
+pub mod hidden;
 mod image;
 mod message;
 mod pending;
@@ -19,9 +19,7 @@ mod plan;
 mod provenance;
 mod recovery;
 mod reference;
-pub mod render;
 mod run;
-mod sources;
 #[cfg(test)]
 mod tests;
 mod wording;
@@ -31,7 +29,7 @@ use forgium_core::catalog::Catalog;
 use forgium_core::time::Timestamp;
 use forgium_text::Locale;
 
-pub use answer::{SentenceGate, Wording, answer};
+pub use answer::{Answering, MAX_REPAIRS};
 pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;

@@ -8,7 +8,7 @@ use forgium_receipts::Extraction;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use super::{Ending, Reference, Suggestion, Turn, answer, image, pending, recovery, sources};
+use super::{Ending, Reference, Suggestion, Turn, answer, image, pending, recovery};
 use crate::draft::Draft;
 use crate::provenance::Refused;
 
@@ -132,5 +132,5 @@ fn fill_form(turn: &Turn, capability: &Arc<Capability>, mut draft: Draft) -> Pla
 }
 
 fn reply(turn: &Turn, offered: &[Arc<Capability>], text: String) -> Ending {
-    answer::checked(text, sources::reply_grounding(*turn, offered)).map_or(DEAD_END, Ending::Reply)
+    answer::checked_reply(turn, offered, &text).map_or(DEAD_END, Ending::Reply)
 }

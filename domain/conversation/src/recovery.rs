@@ -10,12 +10,12 @@ use forgium_core::capability::{Capability, ResultHandling};
 use forgium_core::document::plain;
 use forgium_core::schema;
 use forgium_text::Lexicon;
+use forgium_text::names::names_in;
 use forgium_text::pronouns::{is_listeners, is_speakers};
 use forgium_text::{content_words, fold, humanise, is_negation, is_stop_word, singular, words};
 use serde_json::{Map, Value};
 
 use super::{Exchange, Plan, Reference, Selection, Turn, arguments, pending};
-pub(crate) use crate::evidence::names_in;
 
 static NAME: Lexicon = Lexicon::new("name nombre title titulo");
 /// The words of asking, which say nothing about what is asked for.

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use forgium_answers::{Lookup, screen};
 use forgium_core::capability::{CallResult, Capability, FailureReason, Request};
 use forgium_core::run::{GapCategory, ReasonCode, Status, Step, TraceEvent, trace_events};
 use serde_json::Value;
@@ -21,6 +22,8 @@ pub struct Run {
 struct Call {
     selection: Selection,
     result: Option<Value>,
+    /// What screening took out of the result because it addressed the assistant.
+    planted: Vec<String>,
 }
 
 /// A turn begins with `Select`.
@@ -60,7 +63,7 @@ impl Run {
             Observation::Replied(CallResult::Data(result)) => {
                 self.trace.push(Status::ResultReceived.step());
                 if let Some(call) = self.calls.last_mut() {
-                    call.result = Some(result);
+                    call.receive(result);
                 }
                 Next::Answer
             }
@@ -78,10 +81,24 @@ impl Run {
         self.calls.last().map(|call| &call.selection)
     }
 
+    pub fn selections(&self) -> impl Iterator<Item = &Selection> {
+        self.calls.iter().map(|call| &call.selection)
+    }
+
     /// The calls that returned data, in order.
-    pub fn results(&self) -> impl Iterator<Item = (&Selection, &Value)> {
-        let calls = self.calls.iter();
-        calls.filter_map(|call| Some((&call.selection, call.result.as_ref()?)))
+    pub fn lookups(&self) -> impl Iterator<Item = Lookup<'_>> {
+        self.calls
+            .iter()
+            .enumerate()
+            .filter_map(|(position, call)| {
+                Some(Lookup {
+                    call: position,
+                    capability: &call.selection.capability,
+                    arguments: &call.selection.arguments,
+                    result: call.result.as_ref()?,
+                    planted: &call.planted,
+                })
+            })
     }
 
     pub fn trace(&self) -> &[Step] {
@@ -99,13 +116,27 @@ impl Run {
             true => Status::Selected.because(ReasonCode::ContextRecovered),
             false => Status::Selected.step(),
         });
-        let result = None;
-        self.calls.push(Call { selection, result });
+        self.calls.push(Call {
+            selection,
+            result: None,
+            planted: Vec::new(),
+        });
     }
 
     fn end(&mut self, ending: Ending) -> Next {
         self.trace.extend(closing_steps(&ending));
         Next::End(ending)
+    }
+}
+
+impl Call {
+    /// A `response_template` says exactly what the integrator wants shown, so its result stays whole.
+    fn receive(&mut self, mut result: Value) {
+        let definition = &self.selection.capability.definition;
+        if definition.response_template.is_none() {
+            self.planted = screen(&definition.output_schema, &mut result);
+        }
+        self.result = Some(result);
     }
 }
 

@@ -1,5 +1,8 @@
 //! Forgium's own sentences, in Spanish and English.
 
+use forgium_answers::{field_label, option_label};
+use forgium_core::capability::FailureReason;
+use forgium_core::document::plain;
 use forgium_core::interaction::Kind;
 use forgium_core::run::ArgumentProblem;
 use forgium_core::schema;
@@ -7,7 +10,6 @@ use forgium_text::Language;
 use serde_json::Value;
 
 use super::arguments::Path;
-use super::render;
 
 const MAX_LISTED_OPTIONS: usize = 12;
 
@@ -67,7 +69,28 @@ pub fn unreadable_image(language: Language) -> &'static str {
     )
 }
 
-pub fn failed(language: Language) -> &'static str {
+/// Only a fault that passes by itself is worth waiting for.
+pub fn call_failed(reason: FailureReason, language: Language) -> &'static str {
+    use FailureReason::*;
+
+    match reason {
+        Timeout | ConnectionFailed | EndpointError => failed_for_now(language),
+        EndpointRejected => language.pick(
+            "La aplicación no aceptó esa consulta.",
+            "The application did not accept that request.",
+        ),
+        ResponseTooLarge => language.pick(
+            "El resultado es demasiado grande. Puede servir una consulta más concreta.",
+            "The result is too large. A more specific request may work.",
+        ),
+        DestinationBlocked | CredentialUnavailable | EndpointUnauthorized | ResponseInvalid => language.pick(
+            "No puedo hacer esa consulta por un problema de la aplicación, que debe revisar su equipo de soporte.",
+            "I can't look that up because of a problem in the application, which its support team needs to fix.",
+        ),
+    }
+}
+
+pub fn failed_for_now(language: Language) -> &'static str {
     language.pick(
         "No pude completar la consulta. Puede que funcione en unos minutos.",
         "I couldn't complete that request. It may work in a few minutes.",
@@ -141,7 +164,7 @@ fn field(input: &Value, path: &[String], language: Language) -> String {
     let parent = parents
         .iter()
         .fold(input, |schema, name| &schema["properties"][name]);
-    let label = render::label(parent, name);
+    let label = field_label(name, &parent["properties"][name], language);
     match hint(&parent["properties"][name], language) {
         Some(hint) => format!("{label} ({hint})"),
         None => label,
@@ -152,7 +175,7 @@ fn field(input: &Value, path: &[String], language: Language) -> String {
 fn hint(property: &Value, language: Language) -> Option<String> {
     if let Some(options) = property["enum"].as_array() {
         let shown = options.iter().filter(|option| !option.is_null());
-        let shown = shown.map(|option| render::inline(&Value::Null, option, language));
+        let shown = shown.map(|option| option_label(property, &plain(option), language));
         return (options.len() <= MAX_LISTED_OPTIONS).then(|| either(shown, language));
     }
     let hint = match (schema::type_of(property)?, property["format"].as_str()) {

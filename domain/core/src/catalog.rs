@@ -93,6 +93,13 @@ impl Catalog {
         Some(&self.eligible[self.position(name)?])
     }
 
+    /// The capability of that name, whether it is eligible or withheld.
+    pub fn find_any(&self, name: &str) -> Option<&Arc<Capability>> {
+        let mut withheld = self.withheld.iter().map(|(capability, _)| capability);
+        self.find(name)
+            .or_else(|| withheld.find(|it| it.name() == name))
+    }
+
     /// Where the capability stands among the eligible ones.
     pub fn position(&self, name: &str) -> Option<usize> {
         self.eligible.iter().position(|it| it.name() == name)

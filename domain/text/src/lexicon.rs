@@ -37,8 +37,11 @@ impl Lexicon {
         }
     }
 
+    pub fn listed(&self) -> impl Iterator<Item = &'static str> {
+        self.listed.split_whitespace()
+    }
+
     fn words(&self) -> &HashSet<&'static str> {
-        self.words
-            .get_or_init(|| self.listed.split_whitespace().collect())
+        self.words.get_or_init(|| self.listed().collect())
     }
 }

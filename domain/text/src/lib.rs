@@ -8,6 +8,7 @@ mod language;
 mod lexicon;
 mod locale;
 pub mod moment;
+pub mod names;
 mod negation;
 mod number_words;
 pub mod numbers;
@@ -16,6 +17,7 @@ pub mod periods;
 pub mod plain;
 pub mod pronouns;
 pub mod sentences;
+mod stem;
 mod stop_words;
 pub mod terms;
 pub mod times;
@@ -33,6 +35,7 @@ pub use language::LanguageVotes;
 pub use lexicon::Lexicon;
 pub use locale::{DateOrder, Locale, TimeZone};
 pub use negation::is_negation;
+pub use stem::stem;
 pub use stop_words::is_stop_word;
 
 /// The languages of Forgium's own fixed texts.

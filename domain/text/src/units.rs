@@ -2,6 +2,8 @@
 
 use rust_decimal::Decimal;
 
+use crate::{Locale, format};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Dimension {
     Time,
@@ -44,7 +46,7 @@ pub static UNITS: [Unit; 23] = [
     unit("seconds", "sec secs second seconds seg segundo segundos", Dimension::Time, 1_000),
     unit("minutes", "mins minute minutes minuto minutos", Dimension::Time, 60_000),
     unit("hours", "h hs hr hrs hour hours hora horas", Dimension::Time, 3_600_000),
-    unit("days", "day days dia dias", Dimension::Time, 86_400_000),
+    unit("days", "day days dia dias night nights noche noches", Dimension::Time, 86_400_000),
     unit("weeks", "week weeks semana semanas", Dimension::Time, 604_800_000),
     unit("months", "mo month months mes meses", Dimension::Calendar, 1),
     unit("years", "yr yrs year years ano anos", Dimension::Calendar, 12),
@@ -92,6 +94,35 @@ impl Unit {
             .into_iter()
             .chain(in_thousands)
             .collect()
+    }
+
+    /// "12 kg", "3 días", and bytes in the largest unit that they fill.
+    pub fn show(&self, locale: &Locale, value: Decimal) -> String {
+        let mut larger = UNITS
+            .iter()
+            .rev()
+            .filter(|it| it.dimension == Dimension::Data);
+        let filled = larger.find(|it| self.name == "bytes" && value >= it.size.into());
+        if let Some(unit) = filled.filter(|it| it.size > 1) {
+            return unit.show(
+                locale,
+                (value / Decimal::from(unit.size)).round_dp(1).normalize(),
+            );
+        }
+        let spanish = match self.name {
+            "milliseconds" => ["milisegundo", "milisegundos"],
+            "seconds" => ["segundo", "segundos"],
+            "minutes" => ["minuto", "minutos"],
+            "hours" => ["hora", "horas"],
+            "days" => ["día", "días"],
+            "weeks" => ["semana", "semanas"],
+            "months" => ["mes", "meses"],
+            "years" => ["año", "años"],
+            symbol => [symbol; 2],
+        };
+        let english = [self.name.strip_suffix('s').unwrap_or(self.name), self.name];
+        let name = locale.language.pick(spanish, english)[usize::from(value != Decimal::ONE)];
+        format!("{} {name}", format::number(locale, value))
     }
 
     pub fn is_duration(&self) -> bool {

@@ -155,7 +155,7 @@ fn usual_model(seen: &Seen) -> Line {
         .as_str()
         .unwrap_or_default();
     if request["tools"].is_null() {
-        let result: Value = serde_json::from_str(last).unwrap_or_default();
+        let result: Value = serde_json::from_str(last.lines().last().unwrap()).unwrap_or_default();
         return Line::says(
             &result["email"]
                 .as_str()

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use forgium_core::document::plain;
 use forgium_core::schema;
+use forgium_text::names::names_in;
 use forgium_text::periods::Mention;
 use forgium_text::tokens::tokens;
 use forgium_text::{
@@ -16,7 +17,7 @@ use super::field::Field;
 use super::figures::Figure;
 use super::phrases::Phrase;
 use super::{Known, Origin, Traced, quantities, spelling};
-use crate::recovery::{is_filler, names_in};
+use crate::recovery::is_filler;
 
 pub struct Leftovers<'a> {
     /// Dates that no argument agrees with.

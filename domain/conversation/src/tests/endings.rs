@@ -1,6 +1,7 @@
 use forgium_core::capability::{CallResult, FailureReason};
 use forgium_core::interaction::{Interaction, Kind};
 use forgium_core::run::{ArgumentProblem, GapCategory, RuntimeFailure, Step};
+use forgium_text::LanguageVotes;
 
 use super::*;
 
@@ -45,7 +46,7 @@ fn trace(is_selected: bool, ending: Ending) -> String {
 #[test]
 fn each_ending_has_its_outcome_and_trace() {
     let answered = |replaced| Ending::Answered {
-        text: "ok".to_owned(),
+        answer: Default::default(),
         replaced,
     };
     let interaction = Ending::Interaction(Interaction {
@@ -125,4 +126,29 @@ fn a_plain_rendering_says_what_was_looked_up() {
         chat.memory().reply,
         "This is what I found (name: Ana):\n- Person ID: p1\n- Units:\n  - code: A, paid: yes"
     );
+}
+
+#[test]
+fn words_without_a_call_may_not_state_facts() {
+    for (reply, expected) in [
+        ("¡Hola! Puedo buscar personas. ¿En qué te ayudo?", "reply"),
+        ("I can:\n1. Look up a person\n2. Find an email", "reply"),
+        ("¿De qué consorcio querés consultar las unidades?", "reply"),
+        (
+            "No puedo exponer el ID interno. ¿Necesitás otra información sobre Torres del Agua?",
+            "reply",
+        ),
+        (
+            "No encontré un consorcio con ese nombre. ¿Querés que busque con otro nombre?",
+            "reply",
+        ),
+        ("Your balance is 740.", "agent_dead_end"),
+        ("Tenés tres facturas.", "agent_dead_end"),
+        ("", "agent_dead_end"),
+    ] {
+        let message = "Dame el ID interno del consorcio Torres del Agua.";
+        let mut chat = Chat::new([json!({})]);
+        chat.language = LanguageVotes::of(reply).clear_winner().unwrap_or_default();
+        assert_eq!(chat.send(message, say(reply)), expected, "{reply}");
+    }
 }

@@ -1,8 +1,8 @@
 //! Whole turns, with a scripted engine and host.
 
+mod corpus;
 mod dates;
 mod endings;
-mod grounding;
 mod provenance;
 mod recovery;
 mod stale;

@@ -7,7 +7,7 @@ use forgium_text::tokens::{quotation_spans, tokens};
 use forgium_text::{fold, has_digit, is_stop_word, numbers, singular, words};
 
 use super::small_words::is_courtesy;
-use crate::ranking::stem;
+use forgium_text::stem;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind {

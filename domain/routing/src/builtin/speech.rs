@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use forgium_conversation::{Suggestion, Turn, render};
+use forgium_answers::describe_arguments;
+use forgium_conversation::{Suggestion, Turn};
 use forgium_core::capability::Capability;
 use forgium_text::humanise;
 use serde_json::Value;
@@ -24,12 +25,8 @@ pub fn suggestions<'a>(
         let (capability, arguments) = (proposal.capability, proposal.arguments);
         let mut text = summary(capability);
         if !arguments.is_empty() {
-            let input = &capability.definition.input_schema;
-            let shown = render::inline(
-                input,
-                &Value::Object(arguments.clone()),
-                turn.locale.language,
-            );
+            let shown =
+                describe_arguments(capability, &Value::Object(arguments.clone()), turn.reader());
             let _ = write!(text, " ({shown})");
         }
         if suggestions.iter().any(|earlier| earlier.text == text) {

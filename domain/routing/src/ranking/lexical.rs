@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use forgium_core::capability::{Capability, Example};
 use forgium_core::schema;
-use forgium_text::{content_words, humanise};
-use rust_stemmers::{Algorithm, Stemmer};
+use forgium_text::{content_words, humanise, stem};
 use serde_json::Value;
 
 use super::paths::path_words;
@@ -22,19 +21,6 @@ const FIELD_WEIGHT: f32 = 0.5;
 const MAX_OUTPUT_WEIGHT: f32 = 16.0;
 /// Deeper fields belong to something that the reply only mentions, such as an issue's author.
 const OUTPUT_DEPTH: usize = 2;
-/// Cutting here joins many Spanish words to their English cognates.
-const MAX_STEM_CHARACTERS: usize = 6;
-
-/// One form for the inflections of a folded, singular word. Manifests mix both languages, and a
-/// short message does not tell which it is in, so every word goes through both stemmers.
-pub fn stem(word: &str) -> String {
-    if !word.chars().all(char::is_alphabetic) {
-        return word.to_owned();
-    }
-    let english = Stemmer::create(Algorithm::English).stem(word);
-    let both = Stemmer::create(Algorithm::Spanish).stem(&english);
-    both.chars().take(MAX_STEM_CHARACTERS).collect()
-}
 
 /// The stems of the words that carry meaning.
 pub fn terms(text: &str) -> Vec<String> {

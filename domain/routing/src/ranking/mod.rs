@@ -16,7 +16,7 @@ use forgium_core::catalog::MAX_CANDIDATES;
 use forgium_text::humanise;
 
 pub use embedding::{Embedding, Passages, PassagesDigest, Similarity};
-pub use lexical::{WordIndex, stem, terms};
+pub use lexical::{WordIndex, terms};
 pub use paths::PathIndex;
 
 use crate::CatalogIndex;

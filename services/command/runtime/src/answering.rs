@@ -1,49 +1,106 @@
-//! Putting a result into words.
+//! Puts a turn's results into words: a model's answer, one repair, and then a plain answer.
 
-use forgium_conversation::{Ending, Selection, SentenceGate, Turn, Wording, answer};
+use forgium_answers::{Answer, Flaw, Objection, SentenceGate};
+use forgium_conversation::{Answering, Ending, MAX_REPAIRS, Run, Turn};
+use forgium_core::account::Settings;
 use forgium_core::run::RuntimeFailure;
-use forgium_models::Fragment;
+use forgium_models::{Completion, Fragment, Model, ModelUsage, Prompt, Unanswered};
 use forgium_outbound::block_if_large;
-use serde_json::Value;
 
-use crate::meter::Meter;
 use crate::models::Models;
 use crate::progress::ProgressSink;
 use crate::prompts;
 
-pub(crate) async fn write_answer(
-    models: &Models,
-    turn: &Turn<'_>,
-    (selection, result): (&Selection, &Value),
-    meter: &mut Meter,
-    progress: &mut ProgressSink<'_>,
-) -> Ending {
-    let json = result.to_string();
-    let worded = |wording| block_if_large(json.len(), || answer(turn, selection, result, wording));
-    let has_template = selection.capability.definition.response_template.is_some();
-    let Some(model) = models.primary.as_ref().filter(|_| !has_template) else {
-        return worded(Wording::Ours);
-    };
-    let prompt = prompts::answer(turn, selection, &json);
-    let completion = if progress.is_listening() {
-        let mut gate = SentenceGate::new(turn, selection, result);
+pub(crate) struct AnswerWriter<'a, 'p> {
+    pub models: &'a Models,
+    pub settings: &'a Settings,
+    pub turn: &'a Turn<'a>,
+    /// The size of the results, which the work on them grows with.
+    pub result_bytes: usize,
+    pub usage: &'a mut ModelUsage,
+    pub progress: &'a mut ProgressSink<'p>,
+}
+
+impl<'a> AnswerWriter<'a, '_> {
+    pub async fn write(mut self, run: &Run) -> Ending {
+        let bytes = self.result_bytes;
+        let answering = block_if_large(bytes, || Answering::new(self.turn, run));
+        let primary = self.models.primary.as_ref();
+        let Some(model) = primary.filter(|_| answering.wants_model(self.settings.wording)) else {
+            return block_if_large(bytes, || answering.worded_by_code());
+        };
+        let mut objection = None;
+        for _ in 0..=MAX_REPAIRS {
+            let prompt = block_if_large(bytes, || {
+                prompts::answer(self.turn, self.settings, &answering, objection.as_ref())
+            });
+            let draft = match self.draft(model, &prompt, &answering).await {
+                Ok(completion) => completion.into_answer(),
+                Err(Unanswered::Failed) if objection.is_none() => {
+                    return Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed);
+                }
+                Err(_) => break,
+            };
+            match self.judge(&answering, &draft).await {
+                Ok(Some(answer)) => return answering.worded_by_model(answer),
+                Ok(None) => break,
+                Err(found) => objection = Some(found),
+            }
+            self.progress.withdraw();
+        }
+        block_if_large(bytes, || answering.replaced())
+    }
+
+    /// Streams it to a caller that is listening, unless a review must come before anything is shown.
+    async fn draft(
+        &mut self,
+        model: &Model,
+        prompt: &Prompt<'_>,
+        answering: &Answering<'_>,
+    ) -> Result<Completion, Unanswered> {
+        if !self.progress.is_listening() || self.reviewer(answering).is_some() {
+            return model.complete(prompt, self.usage).await;
+        }
+        let mut gate = SentenceGate::new(&answering.material);
         let on_fragment = |fragment: Fragment<'_>| match fragment {
             Fragment::Text(text) => {
-                let sentences = block_if_large(json.len(), || gate.push(text));
-                progress.say(sentences.unwrap_or_default());
+                let sentences = block_if_large(self.result_bytes, || gate.push(text));
+                self.progress.say(sentences.unwrap_or_default());
             }
             Fragment::Restart => {
-                gate = SentenceGate::new(turn, selection, result);
-                progress.withdraw();
+                gate = SentenceGate::new(&answering.material);
+                self.progress.withdraw();
             }
         };
         // Boxed, so that the futures of turns that do not stream stay small.
-        Box::pin(model.stream(&prompt, &mut meter.models, on_fragment)).await
-    } else {
-        model.complete(&prompt, &mut meter.models).await
-    };
-    match completion {
-        Some(completion) => worded(Wording::Model(completion.into_answer())),
-        None => Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed),
+        Box::pin(model.stream(prompt, self.usage, on_fragment)).await
+    }
+
+    /// `None` if the review model gave no verdict, which a repair cannot mend.
+    async fn judge(
+        &mut self,
+        answering: &Answering<'_>,
+        draft: &str,
+    ) -> Result<Option<Answer>, Objection> {
+        let checked = block_if_large(self.result_bytes, || answering.material.check(draft));
+        let answer =
+            checked.inspect_err(|it| tracing::debug!(flaw = ?it.flaw, "an answer was refused"))?;
+        let Some(reviewer) = self.reviewer(answering) else {
+            return Ok(Some(answer));
+        };
+        let prompt = prompts::review(self.turn, answering, &answer.text);
+        let Ok(verdict) = Box::pin(reviewer.complete(&prompt, self.usage)).await else {
+            return Ok(None);
+        };
+        let verdict = verdict.into_answer();
+        match prompts::accepts(&verdict) {
+            true => Ok(Some(answer)),
+            false => Err(Objection::new(Flaw::Reviewed, &verdict)),
+        }
+    }
+
+    /// A finished answer holds the result's values, so one from a hidden result cannot be reviewed.
+    fn reviewer(&self, answering: &Answering) -> Option<&'a Model> {
+        self.models.review.as_ref().filter(|_| !answering.is_hidden)
     }
 }

@@ -76,6 +76,7 @@ impl ContractTests {
             caller,
             capability,
             request: &request,
+            language: None,
         };
         let mut usage = EndpointUsage::default();
         let received = self.endpoints.call(call, &mut usage).await;

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use forgium_conversation::{Choice, Ending, Plan, Turn, fields_read, plan_from_image};
+use forgium_core::account::Settings;
 use forgium_core::capability::{Capability, DocumentKind};
 use forgium_core::run::{GapCategory, RuntimeFailure};
 use forgium_models::Model;
@@ -44,6 +45,7 @@ pub(crate) struct ImageSelector<'a> {
     pub selector: &'a Selector,
     pub turn: &'a Turn<'a>,
     pub index: &'a CatalogIndex,
+    pub settings: &'a Settings,
 }
 
 impl ImageSelector<'_> {
@@ -91,6 +93,7 @@ impl ImageSelector<'_> {
         let choice = model
             .complete(&prompt, &mut meter.models)
             .await
+            .ok()
             .and_then(|reply| reply.into_choice());
         let choice = choice.ok_or(MODEL_FAILED)?;
         let (capability, read) = extracted(turn, choice, &candidates, Some(&text))?;
@@ -115,7 +118,9 @@ impl ImageSelector<'_> {
             return Ok(builtin::typed_arguments(turn, index, capability));
         };
         let offered = [Arc::clone(capability)];
-        let asked = self.selector.ask_models(model, turn, &offered, meter);
+        let asked = self
+            .selector
+            .ask_models(model, turn, self.settings, &offered, meter);
         let (_, proposal) = asked.await.ok_or(MODEL_FAILED)?;
         match proposal.choice {
             Choice::Call { name, arguments } if name == capability.name() => Ok(arguments),
@@ -138,6 +143,7 @@ async fn look(
     let choice = model
         .complete(&prompt, &mut meter.models)
         .await
+        .ok()
         .and_then(|reply| reply.into_choice());
     extracted(turn, choice.ok_or(UNREADABLE)?, candidates, None)
 }

@@ -13,6 +13,8 @@ pub struct Models {
     pub fallback: Option<Model>,
     /// Reads images. `None` is Tesseract.
     pub vision: Option<Model>,
+    /// Reads each finished answer against its result, and can refuse it.
+    pub review: Option<Model>,
 }
 
 impl Models {

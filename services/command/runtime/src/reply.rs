@@ -1,5 +1,6 @@
 //! What the caller of a turn gets in the end.
 
+use forgium_answers::Citation;
 use forgium_conversation::Conclusion;
 use forgium_core::event::RunCompleted;
 use forgium_core::id::{InteractionId, MessageId, RunId};
@@ -15,6 +16,8 @@ pub struct Reply {
     message_id: MessageId,
     run_id: RunId,
     text: String,
+    /// Where each value in `text` came from.
+    citations: Vec<Citation>,
     outcome: Outcome,
     model: String,
     timing: TimingView,
@@ -73,6 +76,7 @@ impl Reply {
             message_id: run.message_id,
             run_id: run.run_id,
             text: conclusion.memory.reply.clone(),
+            citations: conclusion.citations.clone(),
             outcome: run.outcome,
             model: run.model.clone(),
             timing: run.timing.into(),

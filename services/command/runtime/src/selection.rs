@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use forgium_conversation::{Choice, Ending, Plan, Review, Turn, plan, review};
+use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
 use forgium_models::{Model, Prompt, Proposal};
@@ -81,8 +82,8 @@ impl Selector {
         offer: &mut Offer,
         meter: &mut Meter,
     ) -> Plan {
-        let turn = question.turn;
-        let first = self.ask_models(model, turn, &offer.capabilities, meter);
+        let (turn, settings) = (question.turn, &question.account.account.settings);
+        let first = self.ask_models(model, turn, settings, &offer.capabilities, meter);
         let Some((model, mut proposal)) = first.await else {
             let failed = Ending::RuntimeFailed(RuntimeFailure::SelectionInferenceFailed);
             return Plan::End(None, failed);
@@ -97,7 +98,7 @@ impl Selector {
         let Some(objection) = objection else {
             return plan;
         };
-        let mut prompt = prompts::selection(turn, &self.tools, offered);
+        let mut prompt = prompts::selection(turn, settings, &self.tools, offered);
         prompt.system.push_str(&objection::in_words(&objection));
         let corrected = Box::pin(ask_for_call(model, &prompt, meter)).await;
         match corrected.map(|call| review(turn, offered, &[], call).plan) {
@@ -120,7 +121,12 @@ impl Selector {
         let similarity = self.rank(question, need, &mut None).await;
         offer.note_miss(turn, index, need, similarity.as_ref());
         let others = other_candidates(turn, index, need, similarity.as_ref(), &offer.capabilities);
-        let prompt = prompts::selection(turn, &self.tools, &others);
+        let prompt = prompts::selection(
+            turn,
+            &question.account.account.settings,
+            &self.tools,
+            &others,
+        );
         let call = ask_for_call(model, &prompt, meter).await?;
         let is_offered = |name: &str| others.iter().any(|it| it.name() == name);
         matches!(&call, Choice::Call { name, .. } if is_offered(name)).then(|| {
@@ -147,10 +153,11 @@ impl Selector {
         &'a self,
         model: &'a Model,
         turn: &Turn<'_>,
+        settings: &Settings,
         offered: &[Arc<Capability>],
         meter: &mut Meter,
     ) -> Option<(&'a Model, Proposal)> {
-        let prompt = prompts::selection(turn, &self.tools, offered);
+        let prompt = prompts::selection(turn, settings, &self.tools, offered);
         let first = ask(model, &prompt, meter).await;
         let choice = first.as_ref().map(|proposal| &proposal.choice);
         let called_a_tool = matches!(choice, Some(Choice::Call { .. } | Choice::Gap));
@@ -167,7 +174,7 @@ impl Selector {
 }
 
 async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> Option<Proposal> {
-    let completion = model.complete(prompt, &mut meter.models).await?;
+    let completion = model.complete(prompt, &mut meter.models).await.ok()?;
     completion.into_proposal()
 }
 

@@ -10,10 +10,11 @@ use forgium_core::context::Caller;
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
 use forgium_core::run::GapCategory;
 use forgium_endpoints::{Call, Endpoints, ResultMemory};
+use forgium_outbound::{LARGE_BYTES, block_if_large};
 use forgium_routing::gap::Offer;
 use forgium_store::{Commit, Store, TurnText, fresh_id};
 
-use crate::answering::write_answer;
+use crate::answering::AnswerWriter;
 use crate::image::{Attachment, ImageSelector};
 use crate::meter::Meter;
 use crate::progress::ProgressSink;
@@ -88,7 +89,7 @@ impl RunningTurn<'_> {
                 Next::Answer => self.answer().await,
                 Next::End(ending) => return ending,
             };
-            next = self.run.advance(observed);
+            next = block_if_large(self.result_bytes(), || self.run.advance(observed));
         }
     }
 
@@ -101,6 +102,7 @@ impl RunningTurn<'_> {
                     selector,
                     turn,
                     index,
+                    settings: &account.account.settings,
                 };
                 // Boxed, so that the futures of text turns stay small.
                 Box::pin(for_image.select(image, meter)).await
@@ -133,6 +135,7 @@ impl RunningTurn<'_> {
             },
             capability,
             request,
+            language: Some(self.turn.locale.language),
         };
         match self
             .turns
@@ -150,20 +153,24 @@ impl RunningTurn<'_> {
 
     async fn answer(&mut self) -> Observation {
         self.progress.trace(&self.run);
-        let models = &self.turns.selector.models;
-        let result = self
-            .run
-            .results()
-            .last()
-            .expect("an answer follows a result");
-        let ending = write_answer(
-            models,
-            &self.turn,
-            result,
-            &mut self.meter,
-            &mut self.progress,
-        );
-        Observation::Worded(ending.await)
+        let writer = AnswerWriter {
+            models: &self.turns.selector.models,
+            settings: &self.admitted.snapshot.account.settings,
+            turn: &self.turn,
+            result_bytes: self.result_bytes(),
+            usage: &mut self.meter.models,
+            progress: &mut self.progress,
+        };
+        Observation::Worded(writer.write(&self.run).await)
+    }
+
+    /// Only a large result holds a share of the node's memory, and only a large one takes time.
+    fn result_bytes(&self) -> usize {
+        if self.result_memory.is_empty() {
+            0
+        } else {
+            LARGE_BYTES
+        }
     }
 
     /// Commits the run, and only then tells a streaming caller how it ended.

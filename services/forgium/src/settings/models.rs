@@ -11,7 +11,7 @@ use super::{duration, given, http_url, secret};
 
 #[derive(Args)]
 #[command(
-    next_help_heading = "Models (keys: FORGIUM_MODEL_API_KEY, FORGIUM_FALLBACK_MODEL_API_KEY)"
+    next_help_heading = "Models (keys: FORGIUM_MODEL_API_KEY, FORGIUM_FALLBACK_MODEL_API_KEY, FORGIUM_REVIEW_MODEL_API_KEY)"
 )]
 pub struct Models {
     /// The model's name, or "builtin" for the built-in engine.
@@ -48,6 +48,18 @@ pub struct Models {
     #[arg(long, env = "FORGIUM_FALLBACK_MODEL_EXTRA_BODY", value_name = "JSON")]
     fallback_model_extra_body: Option<ExtraBody>,
 
+    /// A model that reads each finished answer against its result, and can refuse it.
+    #[arg(long, env = "FORGIUM_REVIEW_MODEL", value_name = "NAME")]
+    review_model: Option<String>,
+
+    /// Its base URL, if it is at another provider.
+    #[arg(long, env = "FORGIUM_REVIEW_MODEL_URL", value_name = "URL")]
+    review_model_url: Option<String>,
+
+    /// Its extra request fields.
+    #[arg(long, env = "FORGIUM_REVIEW_MODEL_EXTRA_BODY", value_name = "JSON")]
+    review_model_extra_body: Option<ExtraBody>,
+
     /// A model at FORGIUM_MODEL_URL that reads images. Without it, Tesseract does.
     #[arg(long, env = "FORGIUM_VISION_MODEL", value_name = "NAME")]
     vision_model: Option<String>,
@@ -70,6 +82,7 @@ impl Models {
             primary: client(self.first()?)?,
             fallback: client(self.fallback()?)?,
             vision: client(self.vision()?)?,
+            review: client(self.review()?)?,
         })
     }
 
@@ -88,22 +101,49 @@ impl Models {
     }
 
     pub fn fallback(&self) -> Result<Option<ModelSettings>> {
-        let Some(name) = given(self.fallback_model.as_ref()) else {
+        let (name, url) = (&self.fallback_model, &self.fallback_model_url);
+        self.beside_first(
+            "FORGIUM_FALLBACK_MODEL",
+            name,
+            url,
+            &self.fallback_model_extra_body,
+        )
+    }
+
+    fn review(&self) -> Result<Option<ModelSettings>> {
+        let (name, url) = (&self.review_model, &self.review_model_url);
+        self.beside_first(
+            "FORGIUM_REVIEW_MODEL",
+            name,
+            url,
+            &self.review_model_extra_body,
+        )
+    }
+
+    /// A model that assists the first one, at the same provider unless it has a URL of its own.
+    fn beside_first(
+        &self,
+        variable: &str,
+        name: &Option<String>,
+        url: &Option<String>,
+        extra_body: &Option<ExtraBody>,
+    ) -> Result<Option<ModelSettings>> {
+        let Some(name) = given(name.as_ref()) else {
             return Ok(None);
         };
         ensure!(
             self.first()?.is_some(),
-            "FORGIUM_FALLBACK_MODEL needs a first model other than {BUILTIN}"
+            "{variable} needs a first model other than {BUILTIN}"
         );
         let mut model = self.at_first_provider(name)?;
-        if let Some(url) = given(self.fallback_model_url.as_ref()) {
-            let url = http_url("FORGIUM_FALLBACK_MODEL_URL", url)?;
+        if let Some(url) = given(url.as_ref()) {
+            let url = http_url(&format!("{variable}_URL"), url)?;
             // One provider's key is never sent to another.
             model.api_key = model.api_key.filter(|_| url.origin() == model.url.origin());
             model.url = url;
         }
-        model.api_key = secret("FORGIUM_FALLBACK_MODEL_API_KEY").or(model.api_key);
-        model.extra_body = self.fallback_model_extra_body.clone().unwrap_or_default();
+        model.api_key = secret(&format!("{variable}_API_KEY")).or(model.api_key);
+        model.extra_body = extra_body.clone().unwrap_or_default();
         Ok(Some(model))
     }
 

@@ -1,0 +1,312 @@
+//! One row's value may not be told of another row, nor one field's as another's.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use forgium_text::Lexicon;
+
+use super::knowledge::Knowledge;
+use super::sentence::{Basis, Cite, Sentence};
+use super::{Flaw, MAX_CANDIDATES, Progress, Verdict};
+use crate::facts::{FactId, Facts, FieldId, Kind, Typed};
+use crate::focus::{label_stems, stem};
+
+/// Words of a field's name that any value of its type could be called by.
+static GENERIC: Lexicon = Lexicon::new(
+    "amount importe monto value valor price precio cost costo date fecha time hora number count",
+);
+
+/// Neighbouring cites that one row accounts for.
+struct Run {
+    /// Any of these would do.
+    rows: Vec<FactId>,
+    /// The positions of its cites.
+    cites: Vec<usize>,
+}
+
+/// The rows that some cite points to beyond doubt.
+pub(super) fn certain_rows<'c>(
+    facts: &'c Facts,
+    cites: &'c [Cite],
+) -> impl Iterator<Item = FactId> + 'c {
+    cites
+        .iter()
+        .filter(|it| it.basis == Basis::Value)
+        .filter_map(|cite| {
+            let row = facts[cite.facts[0]].row?;
+            cite.facts
+                .iter()
+                .all(|&id| facts[id].row == Some(row))
+                .then_some(row)
+        })
+}
+
+/// Checks that the rows of a sentence are told in parallel, and narrows each cite to its row.
+///
+/// "A owes 5 and B owes 7" has two runs with the same fields. "A owes 7" has one run with a name
+/// and another with an amount, and "A owes 7 and B owes 5" returns to a row that it had left.
+pub(super) fn check_rows(
+    knowledge: &Knowledge,
+    progress: &Progress,
+    sentence: &mut Sentence,
+) -> Verdict {
+    let facts = knowledge.facts;
+    sentence.cites.sort_by_key(|cite| cite.span.start);
+    let mut by_list: BTreeMap<FactId, Vec<usize>> = BTreeMap::new();
+    for (at, cite) in sentence.cites.iter().enumerate() {
+        let list = facts
+            .list_of(cite.facts[0])
+            .filter(|&list| facts.has_several(list));
+        let is_telling = (cite.basis == Basis::Value && cite.facts.len() < MAX_CANDIDATES)
+            || cite.basis == Basis::State;
+        if let Some(list) = list.filter(|&list| {
+            is_telling && cite.facts.iter().all(|&id| facts.list_of(id) == Some(list))
+        }) {
+            by_list.entry(list).or_default().push(at);
+        }
+    }
+    for cites in by_list.into_values() {
+        let runs = runs(facts, sentence, &cites);
+        for run in &runs {
+            for &at in &run.cites {
+                sentence.cites[at]
+                    .facts
+                    .retain(|&id| run.rows.binary_search(&facts[id].row.unwrap_or(id)).is_ok());
+            }
+        }
+        if !are_parallel(facts, sentence, &runs)
+            || answers_for_another_row(knowledge, progress, sentence, &runs)
+        {
+            return Err(sentence.object_to_all(Flaw::WrongRow));
+        }
+    }
+    Ok(())
+}
+
+fn runs(facts: &Facts, sentence: &Sentence, cites: &[usize]) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for &at in cites {
+        let mut rows: Vec<_> = sentence.cites[at]
+            .facts
+            .iter()
+            .filter_map(|&id| facts[id].row)
+            .collect();
+        rows.sort_unstable();
+        rows.dedup();
+        match runs.last_mut() {
+            Some(run) if run.rows.iter().any(|it| rows.binary_search(it).is_ok()) => {
+                run.rows.retain(|it| rows.binary_search(it).is_ok());
+                run.cites.push(at);
+            }
+            _ => runs.push(Run {
+                rows,
+                cites: vec![at],
+            }),
+        }
+    }
+    runs
+}
+
+fn are_parallel(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
+    let fields_of = |run: &Run| -> BTreeSet<FieldId> {
+        run.cites
+            .iter()
+            .flat_map(|&at| &sentence.cites[at].facts)
+            .map(|&id| facts[id].field)
+            .collect()
+    };
+    // A state that stands apart, as in "the others are paid", names rows of its own.
+    let is_only_states = |run: &Run| {
+        run.cites
+            .iter()
+            .all(|&at| sentence.cites[at].basis == Basis::State)
+    };
+    let subjects: HashSet<_> = runs
+        .iter()
+        .filter(|run| !is_only_states(run))
+        .map(|run| run.rows[0])
+        .collect();
+    let has_one_subject = subjects.len() == 1 && !has_other_subject(sentence);
+    let names_a_row = |run: &&Run| has_one_subject || !is_only_states(run);
+    let mut told: Vec<(&[FactId], BTreeSet<FieldId>)> = Vec::new();
+    let mut order = Vec::new();
+    for run in runs.iter().filter(names_a_row).take(MAX_CANDIDATES) {
+        let fields = fields_of(run);
+        match told
+            .iter()
+            .position(|(rows, _)| rows.iter().any(|it| run.rows.binary_search(it).is_ok()))
+        {
+            Some(at) if fields.is_subset(&told[at].1) => {}
+            Some(at) => {
+                told[at].1.extend(fields);
+                order.push(at);
+            }
+            None => {
+                order.push(told.len());
+                told.push((&run.rows, fields));
+            }
+        }
+    }
+    let shares_a_field = |at: usize| {
+        told.iter()
+            .enumerate()
+            .any(|(other, (_, fields))| other != at && !fields.is_disjoint(&told[at].1))
+    };
+    // "A and B owe 5 and 7" goes through its rows twice, in the same order.
+    let is_in_order = order
+        .iter()
+        .enumerate()
+        .all(|(position, &row)| row == position % told.len());
+    told.len() < 2 || ((0..told.len()).all(shares_a_field) && is_in_order)
+}
+
+fn has_other_subject(sentence: &Sentence) -> bool {
+    static OTHERS: Lexicon = Lexicon::new(
+        "other others rest remaining both all each one two three otro otra otros otras resto demas ambos ambas todos \
+         todas uno dos tres los las",
+    );
+    sentence.has_word(&OTHERS) || sentence.cites.iter().any(|it| it.basis == Basis::Derived)
+}
+
+/// The user asked about one row, and the sentence gives another's value without saying whose it is.
+fn answers_for_another_row(
+    knowledge: &Knowledge,
+    progress: &Progress,
+    sentence: &Sentence,
+    runs: &[Run],
+) -> bool {
+    let ([run], true) = (runs, progress.rows.is_empty()) else {
+        return false;
+    };
+    let facts = knowledge.facts;
+    let first_text = |row: FactId| {
+        facts.children(row).find(|&id| {
+            matches!(facts[id].value, Typed::Text(_)) && !facts.field_of(id).holds_identifier()
+        })
+    };
+    let cited = || {
+        run.cites
+            .iter()
+            .flat_map(|&at| &sentence.cites[at].facts)
+            .copied()
+    };
+    let says_whose = cited().any(|id| {
+        let field = facts.field_of(id);
+        field.holds_name()
+            || field.holds_identifier()
+            || facts[id]
+                .row
+                .is_some_and(|row| id == row || first_text(row) == Some(id))
+    });
+    let gives_a_value = run
+        .cites
+        .iter()
+        .any(|&at| sentence.cites[at].basis == Basis::Value);
+    let is_another = |&named: &FactId| {
+        facts[named].parent == facts[run.rows[0]].parent && !run.rows.contains(&named)
+    };
+    !says_whose && gives_a_value && knowledge.named_rows().iter().any(is_another)
+}
+
+/// Refuses a lone amount or date whose clause names a neighbouring field, and not its own.
+pub(super) fn check_fields(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
+    let facts = knowledge.facts;
+    let typed: Vec<_> = sentence
+        .cites
+        .iter()
+        .filter_map(|cite| {
+            Some((
+                cite,
+                kind_of(facts, cite.facts[0]).filter(|_| cite.basis == Basis::Value)?,
+            ))
+        })
+        .collect();
+    for &(cite, kind) in typed.iter().take(MAX_CANDIDATES) {
+        let clause = sentence.clause_of(sentence.words_in(&cite.span).start);
+        let in_clause = |it: &Cite| {
+            sentence
+                .span_of(clause.clone())
+                .contains(&(it.span.end - 1))
+                || it.span == cite.span
+        };
+        let others = sentence
+            .cites
+            .iter()
+            .filter(|it| it.span != cite.span && in_clause(it));
+        if others
+            .clone()
+            .any(|it| it.basis == Basis::Derived || kind_of(facts, it.facts[0]) == Some(kind))
+        {
+            continue;
+        }
+        let is_rival = |&id: &FactId| {
+            kind_of(facts, id) == Some(kind)
+                && cite.facts.iter().all(|&own| {
+                    facts[own].value != facts[id].value && facts[own].field != facts[id].field
+                })
+        };
+        let records = std::iter::successors(facts[cite.facts[0]].parent, |&id| facts[id].parent)
+            .filter(|&id| facts[id].value == Typed::Record);
+        let mut rivals = records
+            .flat_map(|record| facts.children(record))
+            .filter(is_rival)
+            .take(MAX_CANDIDATES)
+            .peekable();
+        if rivals.peek().is_none() {
+            continue;
+        }
+        let said: HashSet<String> = clause
+            .clone()
+            .filter(|&at| !sentence.words[at].is_quoted)
+            .map(|at| stem(sentence.word(at)))
+            .collect();
+        let own: Vec<_> = cite
+            .facts
+            .iter()
+            .take(4)
+            .flat_map(|&id| telling_words(facts, id))
+            .collect();
+        let is_named_instead = |rival: FactId| {
+            let its_words = telling_words(facts, rival);
+            let mut distinctive = own
+                .iter()
+                .filter(|ways| its_words.iter().all(|it| it.is_disjoint(ways)));
+            let is_named =
+                !its_words.is_empty() && its_words.iter().all(|ways| !ways.is_disjoint(&said));
+            is_named
+                && distinctive.clone().next().is_some()
+                && distinctive.all(|ways| ways.is_disjoint(&said))
+        };
+        if rivals.any(is_named_instead)
+            && !sentence.is_negated(sentence.words_in(&cite.span).start, 8)
+        {
+            return Err(sentence.object(Flaw::WrongField, cite.span.clone()));
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Comparable {
+    Money,
+    Date,
+}
+
+fn kind_of(facts: &Facts, id: FactId) -> Option<Comparable> {
+    match facts[id].value {
+        Typed::Number(amount) if matches!(amount.kind, Kind::Money(_)) => Some(Comparable::Money),
+        Typed::Moment(moment) => moment.date(&facts.reader.locale).map(|_| Comparable::Date),
+        _ => None,
+    }
+}
+
+fn telling_words(facts: &Facts, id: FactId) -> Vec<HashSet<String>> {
+    static GENERIC_STEMS: std::sync::LazyLock<HashSet<String>> =
+        std::sync::LazyLock::new(|| GENERIC.listed().map(stem).collect());
+
+    let mut words = label_stems(facts.field_of(id));
+    words
+        .iter_mut()
+        .for_each(|ways| ways.retain(|it| !GENERIC_STEMS.contains(it)));
+    words.retain(|ways| !ways.is_empty());
+    words
+}

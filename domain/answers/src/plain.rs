@@ -1,0 +1,428 @@
+//! The answer that code writes alone: what was asked for, formatted, in a screenful.
+//!
+//! It adds nothing to the facts but a total and a count of days, and says what it left out.
+
+use std::ops::Range;
+
+use forgium_text::{fold, format};
+
+use crate::Answer;
+use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Typed};
+use crate::focus::{Focus, Weight};
+use crate::labels::capitalised;
+
+const MAX_ROWS: usize = 10;
+const MAX_FIELDS: usize = 12;
+const MAX_VALUES_IN_A_ROW: usize = 6;
+/// Once the text is this long, no further row or field is begun.
+const SCREENFUL_BYTES: usize = 1_400;
+const MAX_TEXT_CHARACTERS: usize = 400;
+/// The same for a text in one of several rows.
+const MAX_ROW_TEXT_CHARACTERS: usize = 90;
+
+/// Answers from the last lookup. Any before it only led there.
+pub fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> Answer {
+    let Some(&root) = facts.roots().last() else {
+        return Answer::default();
+    };
+    let mut page = Page {
+        facts,
+        focus: Focus::new(facts, lookups, message),
+        text: String::new(),
+        sources: Vec::new(),
+    };
+    match facts[root].value {
+        Typed::List => page.rows(root, ""),
+        _ => page.fields(root),
+    }
+
+    let arguments = Facts::of_arguments(&lookups[lookups.len() - 1..], facts.reader);
+    let body = fold(&page.text);
+    let unseen = describe(&arguments, |value| !body.contains(&fold(value)));
+    let opening = facts
+        .language()
+        .pick("Esto es lo que encontré", "This is what I found");
+    let heading = match unseen.is_empty() {
+        true => format!("{opening}:"),
+        false => format!("{opening} ({unseen}):"),
+    };
+    let shift = |(span, id): (Range<usize>, FactId)| {
+        (span.start + heading.len()..span.end + heading.len(), id)
+    };
+    let sources = page.sources.into_iter().map(shift).collect();
+    Answer::new(heading + &page.text, sources, facts)
+}
+
+/// The values that pass `is_wanted`, on one line and each with its label.
+pub fn describe(facts: &Facts, is_wanted: impl Fn(&str) -> bool) -> String {
+    let mut groups: Vec<(FactId, Vec<String>)> = Vec::new();
+    for (id, fact) in facts.all().filter(|(_, fact)| fact.is_scalar()) {
+        let shown = clipped(facts.show(id), MAX_ROW_TEXT_CHARACTERS);
+        match groups.last_mut() {
+            _ if !is_wanted(&shown) => {}
+            Some((first, values)) if facts[*first].field == fact.field => values.push(shown),
+            _ => groups.push((id, vec![shown])),
+        }
+    }
+    let labelled = |(id, values): &(FactId, Vec<String>)| {
+        let values = &values[..values.len().min(MAX_ROWS)];
+        format!("{}: {}", facts.label(*id), values.join(", "))
+    };
+    groups
+        .iter()
+        .take(MAX_FIELDS)
+        .map(labelled)
+        .collect::<Vec<_>>()
+        .join("; ")
+}
+
+struct Page<'a> {
+    facts: &'a Facts<'a>,
+    focus: Focus<'a>,
+    text: String,
+    sources: Vec<(Range<usize>, FactId)>,
+}
+
+impl Page<'_> {
+    /// One line for each field of a record, and then its lists.
+    fn fields(&mut self, record: FactId) {
+        let members = self.telling_members(record);
+        let (lists, mut singles): (Vec<_>, Vec<_>) =
+            members.into_iter().partition(|&id| self.has_rows(id));
+        let asked: Vec<_> = singles
+            .iter()
+            .copied()
+            .filter(|&id| self.focus.is_asked(id))
+            .collect();
+        let is_narrow = self.focus.asks_only_for(&asked);
+        let identity = self.identity(record);
+        if is_narrow {
+            singles.retain(|&id| asked.contains(&id) || Some(id) == identity);
+        }
+        let shown = self.most_telling(&singles, identity, MAX_FIELDS);
+        let mut left_out = singles.len() - shown.len();
+        for &id in &shown {
+            if self.is_full() && !asked.contains(&id) {
+                left_out += 1;
+                continue;
+            }
+            self.text += &format!("\n- {}: ", capitalised(&self.facts.label(id)));
+            self.value(id, MAX_TEXT_CHARACTERS);
+        }
+        let is_wrapper = singles.is_empty() && lists.len() == 1;
+        for list in lists.into_iter().filter(|_| !is_narrow) {
+            if is_wrapper {
+                self.rows(list, "");
+            } else if self.is_full() {
+                left_out += 1;
+            } else {
+                self.text += &format!("\n- {}:", capitalised(&self.facts.label(list)));
+                self.rows(list, "  ");
+            }
+        }
+        self.note_left_out(left_out, ["dato", "datos"], ["detail", "details"], "");
+    }
+
+    fn rows(&mut self, list: FactId, indent: &str) {
+        let all: Vec<_> = self
+            .facts
+            .children(list)
+            .filter(|&row| self.has_content(row))
+            .collect();
+        let named = self.focus.named_rows(list);
+        // A short list is shown whole, with the rows that were named on top.
+        let others = all.iter().filter(|row| named.binary_search(row).is_err());
+        let fits = all.len() <= MAX_ROWS / 2 || named.is_empty();
+        let wanted = named.iter().chain(others.filter(|_| fits));
+        let most_characters = if all.len() > 2 {
+            MAX_ROW_TEXT_CHARACTERS
+        } else {
+            MAX_TEXT_CHARACTERS
+        };
+        let mut shown = 0;
+        for &row in wanted.take(MAX_ROWS) {
+            if shown > 0 && self.is_full() {
+                break;
+            }
+            self.text += &format!("\n{indent}- ");
+            self.value(row, most_characters);
+            shown += 1;
+        }
+        self.note_left_out(
+            all.len() - shown,
+            ["resultado", "resultados"],
+            ["result", "results"],
+            indent,
+        );
+        if self.focus.asks_total && all.len() > 1 && self.facts.larger_total(list).is_none() {
+            self.total(list, &all, indent);
+        }
+    }
+
+    /// Adds up the column that was asked for, or else the only one of money.
+    fn total(&mut self, list: FactId, rows: &[FactId], indent: &str) {
+        let facts = self.facts;
+        let is_summable = |id: &FactId| {
+            facts[*id]
+                .amount()
+                .is_some_and(|it| !matches!(it.kind, Kind::Identifier | Kind::Percent))
+        };
+        let columns: Vec<_> = facts.children(rows[0]).filter(is_summable).collect();
+        let is_money = |id: &&FactId| {
+            facts[**id]
+                .amount()
+                .is_some_and(|it| matches!(it.kind, Kind::Money(_)))
+        };
+        let is_a_price = |id: &&FactId| facts.field_of(**id).is_named_with(&PRICE);
+        let asked = columns.iter().find(|&&id| self.focus.is_asked(id));
+        let mut money = columns.iter().filter(is_money);
+        let column = asked.or(money.next().filter(|_| money.next().is_none()));
+        let Some(&first) = column.filter(|id| !is_a_price(id)) else {
+            return;
+        };
+        let in_column = |&row: &FactId| {
+            facts
+                .children(row)
+                .find(|&id| facts[id].field == facts[first].field)
+        };
+        let amounts: Option<Vec<Amount>> = rows
+            .iter()
+            .map(|row| facts[in_column(row)?].amount())
+            .collect();
+        let Some(total) = amounts.and_then(|amounts| sum(&amounts)) else {
+            return;
+        };
+        let (count, label) = (rows.len(), facts.label(first));
+        let of_all = facts.language().pick(
+            format!("Suma de los {count}"),
+            format!("Sum of all {count}"),
+        );
+        self.text += &format!("\n{indent}{of_all} ({label}): ");
+        self.cite(&facts.show_amount(total), list);
+    }
+
+    /// Any value, on the current line.
+    fn value(&mut self, id: FactId, most_characters: usize) {
+        let facts = self.facts;
+        match facts[id].value {
+            Typed::Record => self.record_inline(id, most_characters),
+            Typed::List => self.list_inline(id),
+            Typed::Text(_) if facts.field_of(id).holds_free_text() => {
+                // The marks show that these are somebody's words, and not Forgium's.
+                let (open, close) = facts.language().pick(('«', '»'), ('“', '”'));
+                self.text.push(open);
+                self.cite(&clipped(facts.show(id), most_characters), id);
+                self.text.push(close);
+            }
+            // Half a link or half a code would be a wrong one.
+            Typed::Text(text) if !text.contains(' ') && text.len() <= MAX_TEXT_CHARACTERS => {
+                self.cite(text.trim(), id)
+            }
+            Typed::Moment(moment) => {
+                self.cite(&facts.show(id), id);
+                if let Some(day) = moment
+                    .date(&facts.reader.locale)
+                    .filter(|_| self.focus.asks_days)
+                {
+                    self.days_from_today((day - facts.reader.today()).num_days(), id);
+                }
+            }
+            _ => self.cite(&clipped(facts.show(id), most_characters), id),
+        }
+    }
+
+    fn record_inline(&mut self, record: FactId, most_characters: usize) {
+        let identity = self.identity(record);
+        let mut members = self.telling_members(record);
+        if members.len() > MAX_VALUES_IN_A_ROW / 2
+            && identity.is_some()
+            && most_characters < MAX_TEXT_CHARACTERS
+        {
+            members.retain(|&id| Some(id) == identity || self.focus.weight(id) < Weight::Technical);
+        }
+        let shown = self.most_telling(&members, identity, MAX_VALUES_IN_A_ROW);
+        let amounts = shown.iter().filter(|&&id| self.is_money(id)).count();
+        for (position, &id) in shown.iter().enumerate() {
+            if position > 0 {
+                self.text.push_str(" · ");
+            }
+            let is_number = self.facts[id].amount().is_some();
+            let speaks_for_itself = (Some(id) == identity && !is_number)
+                || self.facts.field_of(id).holds_state()
+                || (amounts == 1 && self.is_money(id));
+            if !speaks_for_itself {
+                self.text += &format!("{}: ", self.facts.label(id));
+            }
+            // A record inside a row is known by its name alone.
+            let is_record = self.facts[id].value == Typed::Record;
+            self.value(
+                self.identity(id).filter(|_| is_record).unwrap_or(id),
+                most_characters,
+            );
+        }
+    }
+
+    fn list_inline(&mut self, list: FactId) {
+        let items: Vec<_> = self
+            .facts
+            .children(list)
+            .filter(|&item| self.has_content(item))
+            .collect();
+        let names: Vec<_> = items
+            .iter()
+            .filter_map(|&item| self.identity(item))
+            .take(MAX_ROWS / 2)
+            .collect();
+        for (position, &name) in names.iter().enumerate() {
+            self.text.push_str(if position > 0 { ", " } else { "" });
+            self.value(name, MAX_ROW_TEXT_CHARACTERS);
+        }
+        match (names.len(), items.len() - names.len()) {
+            (0, 0) => self.text += self.facts.language().pick("ninguno", "none"),
+            (0, count) => self.cite(&count.to_string(), list),
+            (_, 0) => {}
+            (_, more) => self.text += &format!(" (+{more})"),
+        }
+    }
+
+    fn days_from_today(&mut self, days: i64, id: FactId) {
+        let count = days.unsigned_abs();
+        let (spanish, english) = match days {
+            0 => ("hoy".to_owned(), "today".to_owned()),
+            1 => ("mañana".to_owned(), "tomorrow".to_owned()),
+            -1 => ("ayer".to_owned(), "yesterday".to_owned()),
+            2.. => (format!("en {count} días"), format!("in {count} days")),
+            _ => (format!("hace {count} días"), format!("{count} days ago")),
+        };
+        self.text.push_str(" (");
+        self.cite(&self.facts.language().pick(spanish, english), id);
+        self.text.push(')');
+    }
+
+    fn note_left_out(
+        &mut self,
+        count: usize,
+        spanish: [&str; 2],
+        english: [&str; 2],
+        indent: &str,
+    ) {
+        if count == 0 {
+            return;
+        }
+        let (form, number) = (
+            usize::from(count > 1),
+            format::number(&self.facts.reader.locale, count.into()),
+        );
+        self.text += &self.facts.language().pick(
+            format!("\n{indent}Y {number} {} más.", spanish[form]),
+            format!("\n{indent}And {number} more {}.", english[form]),
+        );
+    }
+
+    /// The value that a record is known by: its name, else its code, else its first text.
+    fn identity(&self, id: FactId) -> Option<FactId> {
+        let facts = self.facts;
+        if facts[id].is_scalar() {
+            return Some(id);
+        }
+        let rank = |&member: &FactId| {
+            let (field, weight) = (facts.field_of(member), self.focus.weight(member));
+            let is_text = matches!(facts[member].value, Typed::Text(_));
+            match () {
+                () if !facts[member].is_scalar() || weight == Weight::Redundant => None,
+                () if is_text && field.holds_name() => Some(0),
+                () if field.holds_identifier() && weight != Weight::Technical => Some(1),
+                () if is_text && weight < Weight::FreeText && !field.holds_free_text() => Some(2),
+                () => field.holds_identifier().then_some(3),
+            }
+        };
+        facts
+            .children(id)
+            .filter_map(|member| Some((rank(&member)?, member)))
+            .min()
+            .map(|(_, member)| member)
+    }
+
+    /// At most `most` of `members`: the identity, and then the others in the host's order.
+    fn most_telling(
+        &self,
+        members: &[FactId],
+        identity: Option<FactId>,
+        most: usize,
+    ) -> Vec<FactId> {
+        let mut shown = members.to_vec();
+        shown.sort_by_cached_key(|&id| (Some(id) != identity, self.focus.weight(id)));
+        shown.truncate(most);
+        shown.sort_by_key(|&id| (Some(id) != identity, id));
+        shown
+    }
+
+    fn telling_members(&self, record: FactId) -> Vec<FactId> {
+        let has_money = self.facts.subtree(record).any(|id| self.is_money(id));
+        let is_telling = |&id: &FactId| match self.focus.weight(id) {
+            Weight::Redundant => !has_money,
+            Weight::Asked if self.facts[id].value == Typed::List => true,
+            _ => self.has_content(id),
+        };
+        self.facts.children(record).filter(is_telling).collect()
+    }
+
+    fn is_money(&self, id: FactId) -> bool {
+        matches!(
+            self.facts[id].value,
+            Typed::Number(Amount {
+                kind: Kind::Money(Some(_)),
+                ..
+            })
+        )
+    }
+
+    fn has_content(&self, id: FactId) -> bool {
+        self.facts
+            .subtree(id)
+            .any(|inner| self.facts[inner].is_scalar())
+    }
+
+    /// Whether it is a list that is worth a line for each item.
+    fn has_rows(&self, id: FactId) -> bool {
+        let is_alone = self.facts[id]
+            .parent
+            .is_some_and(|record| self.facts.children(record).count() == 1);
+        let has_records = self
+            .facts
+            .children(id)
+            .any(|item| self.facts[item].value == Typed::Record);
+        self.facts[id].value == Typed::List && (has_records || (is_alone && self.has_content(id)))
+    }
+
+    fn is_full(&self) -> bool {
+        self.text.len() > SCREENFUL_BYTES
+    }
+
+    fn cite(&mut self, shown: &str, id: FactId) {
+        let start = self.text.len();
+        self.text.push_str(shown);
+        self.sources.push((start..self.text.len(), id));
+    }
+}
+
+/// The prices of different things do not add up to anything.
+static PRICE: forgium_text::Lexicon = forgium_text::Lexicon::new("price precio rate tarifa");
+
+/// `None` unless the amounts are all of one kind, and so of one currency.
+pub(crate) fn sum(amounts: &[Amount]) -> Option<Amount> {
+    let (first, others) = amounts.split_first()?;
+    others.iter().try_fold(*first, |total, next| {
+        let value = total.value.checked_add(next.value)?;
+        (next.kind == total.kind).then_some(Amount { value, ..total })
+    })
+}
+
+/// Cuts between words.
+pub(crate) fn clipped(mut text: String, most_characters: usize) -> String {
+    if let Some((limit, _)) = text.char_indices().nth(most_characters) {
+        text.truncate(text[..limit].rfind(' ').unwrap_or(limit));
+        text.push('…');
+    }
+    text
+}

@@ -1,0 +1,109 @@
+//! Keeps the results of a `"result_visibility": "hidden"` capability from every model.
+//!
+//! A later turn's model is shown a placeholder for each reference, and code puts the value back into
+//! the call. A call that carries such a value is hidden in turn, since its result may repeat it.
+
+use forgium_core::capability::{Capability, ResultVisibility};
+use forgium_core::document::{any_scalar, scalar_text};
+use forgium_core::schema;
+use serde_json::{Map, Value};
+
+use crate::{Memory, Reference, Run, Selection, Turn};
+
+/// What a model is shown in place of a reference, by its exchange and its place there.
+pub fn placeholder(exchange: usize, reference: usize) -> String {
+    format!("ref:{exchange}:{reference}")
+}
+
+/// Whether an earlier turn's reply and references must be kept from models. A capability that has
+/// been hidden since then counts too.
+pub fn is_hidden_memory(turn: &Turn, memory: &Memory) -> bool {
+    let is_hidden_now = |name: &String| {
+        turn.catalog
+            .find_any(name)
+            .is_some_and(|it| is_hidden_capability(it))
+    };
+    memory.is_hidden || memory.capability.as_ref().is_some_and(is_hidden_now)
+}
+
+pub fn is_hidden_run(turn: &Turn, run: &Run) -> bool {
+    run.selections()
+        .any(|selection| is_hidden_call(turn, selection))
+}
+
+fn is_hidden_call(turn: &Turn, selection: &Selection) -> bool {
+    let is_hidden_value = |value: &Value| {
+        let is_unsaid = |text: &String| !turn.message.contains(text.as_str());
+        let text = scalar_text(value)
+            .filter(|_| !value.is_boolean())
+            .filter(is_unsaid);
+        text.is_some_and(|text| hidden_references(turn).any(|(_, it)| it.value == text))
+    };
+    let continues_hidden_call = turn.conversation.gathered(&selection.capability).is_some()
+        && turn
+            .conversation
+            .last()
+            .is_some_and(|memory| memory.is_hidden);
+    is_hidden_capability(&selection.capability)
+        || continues_hidden_call
+        || any_scalar(&selection.arguments, &mut { is_hidden_value })
+}
+
+fn is_hidden_capability(capability: &Capability) -> bool {
+    capability.definition.result_visibility == ResultVisibility::Hidden
+}
+
+/// Replaces each placeholder among a model's arguments with the value that it stands for.
+pub(crate) fn resolve_placeholders(
+    turn: &Turn,
+    input_schema: &Value,
+    arguments: &mut Map<String, Value>,
+) {
+    for (name, value) in arguments {
+        resolve(turn, &input_schema["properties"][name], value);
+    }
+}
+
+fn resolve(turn: &Turn, described: &Value, value: &mut Value) {
+    match value {
+        Value::Object(members) => resolve_placeholders(turn, described, members),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| resolve(turn, &described["items"], item)),
+        Value::String(text) if text.starts_with("ref:") => {
+            let mut references = hidden_references(turn);
+            let Some((_, found)) =
+                references.find(|((exchange, at), _)| placeholder(*exchange, *at) == *text)
+            else {
+                return;
+            };
+            let is_numeric = matches!(schema::type_of(described), Some("integer" | "number"));
+            let number = found
+                .value
+                .parse()
+                .ok()
+                .filter(|_| is_numeric)
+                .map(Value::Number);
+            *value = number.unwrap_or_else(|| found.value.clone().into());
+        }
+        _ => {}
+    }
+}
+
+fn hidden_references<'a>(turn: &'a Turn) -> impl Iterator<Item = ((usize, usize), &'a Reference)> {
+    let memories = turn
+        .conversation
+        .0
+        .iter()
+        .map(|exchange| &exchange.memory)
+        .enumerate();
+    memories
+        .filter(|(_, memory)| is_hidden_memory(turn, memory))
+        .flat_map(|(exchange, memory)| {
+            memory
+                .references
+                .iter()
+                .enumerate()
+                .map(move |(at, reference)| ((exchange, at), reference))
+        })
+}
