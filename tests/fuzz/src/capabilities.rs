@@ -3,7 +3,8 @@
 use forgium_core::capability::{CallResult, Template};
 use forgium_core::document;
 use forgium_core::schema::{Sanitised, Validator, sanitise};
-use forgium_conversation::{Conversation, Run, Selection, Wording, answer, conclude};
+use forgium_answers::{Context, Lookup, Material};
+use forgium_conversation::Conversation;
 use serde_json::{Value, json};
 
 use crate::fixtures::{capability_with, now, turn};
@@ -23,20 +24,17 @@ pub fn schema(input: &[u8]) {
             sanitise(schema, result.clone()),
             Sanitised::Data(result.clone())
         );
-        let selection = Selection {
-            capability,
-            arguments: json!({}),
-            recovered: false,
+        let lookup = Lookup {
+            call: 0,
+            capability: &capability,
+            arguments: &json!({}),
+            result: &result,
+            planted: &[],
         };
         let conversation = Conversation::default();
-        let turn = turn(&conversation, "");
-        let ending = answer(&turn, &selection, &result, Wording::Ours);
-        assert!(
-            !conclude(&turn, &Run::default(), ending)
-                .memory
-                .reply
-                .contains('\0')
-        );
+        let reader = turn(&conversation, "").reader();
+        let material = Material::new(vec![lookup], Context::default(), reader);
+        assert!(!material.without_model().text.contains('\0'));
     }
 }
 

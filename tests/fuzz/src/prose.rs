@@ -1,13 +1,13 @@
 //! What users and models write.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use forgium_routing::builtin;
 use forgium_core::redaction::{Excerpt, redact};
 use forgium_text::dates::find_dates;
 use forgium_text::numbers;
-use forgium_conversation::{Choice, Conversation, Ending, Exchange, Plan, Run, Selection, SentenceGate, Wording, conclude, plan};
+use forgium_answers::{Context, Lookup, Material, SentenceGate};
+use forgium_conversation::{Choice, Conversation, Exchange, Plan, plan};
 use forgium_conversation::fixtures::finish;
 use serde_json::{Map, json};
 
@@ -66,20 +66,19 @@ pub fn provenance(text: &str) {
 pub fn grounding(text: &str) {
     let (known, answer) = text.split_once('\n').unwrap_or((text, text));
     let result = json!({"status": known, "total": 45000.5, "items": ["Mesa", "Silla"]});
-    let selection = Selection {
-        capability: Arc::clone(&CATALOG.eligible()[0]),
-        arguments: json!({}),
-        recovered: false,
+    let lookup = Lookup {
+        call: 0,
+        capability: &CATALOG.eligible()[0],
+        arguments: &json!({}),
+        result: &result,
+        planted: &[],
     };
     let conversation = Conversation::default();
-    let turn = turn(&conversation, "mi pedido");
-    let kept =
-        |answer: String| match forgium_conversation::answer(&turn, &selection, &result, Wording::Model(answer)) {
-            Ending::Answered { replaced: true, .. } => None,
-            ending => Some(conclude(&turn, &Run::default(), ending).memory.reply),
-        };
+    let reader = turn(&conversation, "").reader();
+    let material = Material::new(vec![lookup], Context::default(), reader);
+    let kept = |answer: String| material.check(&answer).ok().map(|it| it.text);
     let released = |fragments: Vec<&str>| -> String {
-        let mut gate = SentenceGate::new(&turn, &selection, &result);
+        let mut gate = SentenceGate::new(&material);
         fragments
             .into_iter()
             .filter_map(|it| gate.push(it))
