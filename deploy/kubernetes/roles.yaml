@@ -22,6 +22,8 @@ spec:
               valueFrom: { secretKeyRef: { name: forgium, key: model-api-key, optional: true } }
             - name: FORGIUM_FALLBACK_MODEL_API_KEY
               valueFrom: { secretKeyRef: { name: forgium, key: fallback-model-api-key, optional: true } }
+            - name: FORGIUM_REVIEW_MODEL_API_KEY
+              valueFrom: { secretKeyRef: { name: forgium, key: review-model-api-key, optional: true } }
             - name: HF_TOKEN
               valueFrom: { secretKeyRef: { name: forgium, key: hf-token, optional: true } }
 ---

@@ -2,6 +2,7 @@
 //! a scripted host. They are one binary, because each would take long to link.
 
 mod access;
+mod answers;
 mod apply;
 mod audit;
 mod backtest;

@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use forgium_core::document::any_scalar;
-use forgium_text::{Lexicon, fold, has_digit, is_negation, is_stop_word, singular, words};
+use forgium_text::{
+    Lexicon, fold, has_digit, humanise, is_negation, is_stop_word, singular, words,
+};
 
 use crate::facts::{FactId, Facts, Field, Kind, Lookup, Typed};
 use crate::glossary;
@@ -70,7 +72,7 @@ impl<'a> Focus<'a> {
         *self.asked_fields[self.facts[id].field].get_or_init(|| {
             // "Order" names what is being asked about, and does not ask for `order_id`.
             let mut names = label_stems(field).into_iter();
-            match field.holds_identifier() {
+            match words(&humanise(field.name)).any(|word| word == "id") {
                 true => names.all(|it| !it.is_disjoint(&self.wanted)),
                 false => names.any(|it| !it.is_disjoint(&self.wanted)),
             }
@@ -84,7 +86,9 @@ impl<'a> Focus<'a> {
             .flat_map(|&id| label_stems(self.facts.field_of(id)))
             .flatten()
             .collect();
-        !fields.is_empty() && self.wanted.is_subset(&named)
+        let is_identifier = |&id: &FactId| self.facts.field_of(id).holds_identifier();
+        // "My invoice" may well name `invoice_number` and mean the whole invoice.
+        !fields.iter().all(is_identifier) && self.wanted.is_subset(&named)
     }
 
     pub fn weight(&self, id: FactId) -> Weight {

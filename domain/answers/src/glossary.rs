@@ -97,6 +97,15 @@ pub fn knows(phrase: &str) -> bool {
     entries(phrase).next().is_some()
 }
 
+/// A field's name with the accents that an identifier cannot have: "dirección" for "direccion".
+pub fn with_accents(label: &str) -> String {
+    let accented = label.split(' ').map(|word| {
+        let mut spellings = entries(word).flat_map(Entry::all_spellings);
+        spellings.find(|it| fold(it) == word).unwrap_or(word)
+    });
+    accented.collect::<Vec<_>>().join(" ")
+}
+
 /// The phrase, and every other way to say it in both languages.
 pub fn synonyms(phrase: &str) -> impl Iterator<Item = &str> {
     let listed = entries(phrase).flat_map(Entry::all_spellings);

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::glossary;
 
-static ACRONYMS: Lexicon = Lexicon::new("id dni cuit url sku iban iva vat sla api apr apy nif rfc");
+static ACRONYMS: Lexicon =
+    Lexicon::new("id dni cuit url sku iban iva vat sla api apr apy atm nif rfc");
 /// What a name ends with for the sake of programs: `amount_cents`, `created_at`.
 static SUFFIXES: Lexicon = Lexicon::new("cents centavos centimos pence minor at on iso utc");
 /// A longer description explains the field instead of naming it.
@@ -28,7 +29,7 @@ pub fn field_label(name: &str, schema: &Value, language: Language) -> String {
         .chain([name_in_words(name)])
         .collect();
     if glossary::language_of(&candidates[0]) != Some(language.other()) {
-        return candidates[0].clone();
+        return glossary::with_accents(&candidates[0]);
     }
     let is_readable = |text: &String| glossary::language_of(text) == Some(language);
     let translated = || {
@@ -78,11 +79,16 @@ pub(crate) fn name_in_words(name: &str) -> String {
     {
         kept.pop();
     }
-    let shown = |word: &&str| match ACRONYMS.has_exactly(word) {
+    let shown = |word: &&str| match is_acronym(word) {
         true => word.to_ascii_uppercase(),
         false => (*word).to_owned(),
     };
     kept.iter().map(shown).collect::<Vec<_>>().join(" ")
+}
+
+fn is_acronym(word: &str) -> bool {
+    let is_consonant = |it: char| it.is_ascii_lowercase() && !"aeiouy".contains(it);
+    ACRONYMS.has_exactly(word) || (word.len() == 3 && word.chars().all(is_consonant))
 }
 
 #[cfg(test)]
@@ -98,6 +104,7 @@ mod tests {
             ("amount_cents", json!({}), "importe", "amount"),
             ("query", json!({"title": "Gasto"}), "Gasto", "expense"),
             ("query", declared, "Gasto", "Bill"),
+            ("direccion", json!({}), "dirección", "address"),
             ("order_id", json!({}), "ID de pedido", "order ID"),
             (
                 "due",

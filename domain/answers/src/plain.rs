@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use forgium_text::units::Unit;
 use forgium_text::{fold, format};
 
 use crate::Answer;
@@ -155,12 +156,31 @@ impl Page<'_> {
             indent,
         );
         if self.focus.asks_total && all.len() > 1 && self.facts.larger_total(list).is_none() {
-            self.total(list, &all, indent);
+            self.totals(list, &all, indent);
+        }
+    }
+
+    /// What is paid and what is overdue do not belong in one sum, so each state gets its own.
+    fn totals(&mut self, list: FactId, rows: &[FactId], indent: &str) {
+        let facts = self.facts;
+        let mut by_state: Vec<(Option<String>, Vec<FactId>)> = Vec::new();
+        for &row in rows {
+            let is_state = |&id: &FactId| facts.field_of(id).holds_state();
+            let state = facts.children(row).find(is_state).map(|id| facts.show(id));
+            match by_state.iter().position(|(it, _)| *it == state) {
+                Some(at) => by_state[at].1.push(row),
+                None if by_state.len() == MAX_ROWS / 2 => return,
+                None => by_state.push((state, vec![row])),
+            }
+        }
+        let is_split = by_state.len() > 1;
+        for (state, rows) in by_state.into_iter().filter(|(_, rows)| rows.len() > 1) {
+            self.total(list, &rows, state.filter(|_| is_split), indent);
         }
     }
 
     /// Adds up the column that was asked for, or else the only one of money.
-    fn total(&mut self, list: FactId, rows: &[FactId], indent: &str) {
+    fn total(&mut self, list: FactId, rows: &[FactId], state: Option<String>, indent: &str) {
         let facts = self.facts;
         let is_summable = |id: &FactId| {
             facts[*id]
@@ -192,12 +212,9 @@ impl Page<'_> {
         let Some(total) = amounts.and_then(|amounts| sum(&amounts)) else {
             return;
         };
-        let (count, label) = (rows.len(), facts.label(first));
-        let of_all = facts.language().pick(
-            format!("Suma de los {count}"),
-            format!("Sum of all {count}"),
-        );
-        self.text += &format!("\n{indent}{of_all} ({label}): ");
+        let opening = facts.language().pick("Suma", "Sum");
+        let state = state.map(|it| format!(", {it}")).unwrap_or_default();
+        self.text += &format!("\n{indent}{opening} ({}{state}): ", facts.label(first));
         self.cite(&facts.show_amount(total), list);
     }
 
@@ -249,7 +266,8 @@ impl Page<'_> {
             let is_number = self.facts[id].amount().is_some();
             let speaks_for_itself = (Some(id) == identity && !is_number)
                 || self.facts.field_of(id).holds_state()
-                || (amounts == 1 && self.is_money(id));
+                || (amounts == 1 && self.is_money(id))
+                || Unit::spelled(&fold(&self.facts.label(id))).is_some_and(|it| self.is_in(id, it));
             if !speaks_for_itself {
                 self.text += &format!("{}: ", self.facts.label(id));
             }
@@ -375,6 +393,12 @@ impl Page<'_> {
                 ..
             })
         )
+    }
+
+    fn is_in(&self, id: FactId, unit: &'static Unit) -> bool {
+        self.facts[id]
+            .amount()
+            .is_some_and(|it| it.kind == Kind::Measure(unit))
     }
 
     fn has_content(&self, id: FactId) -> bool {

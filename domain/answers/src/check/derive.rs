@@ -248,7 +248,7 @@ impl Derivation<'_, '_> {
         let distinct = || {
             self.aggregates()
                 .iter()
-                .filter(|it| it.is_whole_list)
+                .filter(|it| it.is_whole_list && self.is_countable(it.list))
                 .find(|it| distinct_counts(facts, it.list).any(|n| n == count && n > 1))
         };
         let single = (count == 1 && self.aggregates().is_empty()).then(|| facts.roots()[0]);

@@ -124,7 +124,7 @@ fn outcomes(derivation: &Derivation, a: &Operand, b: &Operand) -> [Option<Amount
             Kind::Percent,
         )),
         of(
-            scales && b.amount.kind != Kind::Percent && (b.is_shown || has_given),
+            scales && b.amount.kind != Kind::Percent && (b.is_shown || b.origin == Origin::Given),
             x.checked_div(y),
             a.amount.kind,
         ),

@@ -74,6 +74,7 @@ pub(super) fn check_rows(
             }
         }
         if !are_parallel(facts, sentence, &runs)
+            || are_crossed(facts, sentence, &runs)
             || answers_for_another_row(knowledge, progress, sentence, &runs)
         {
             return Err(sentence.object_to_all(Flaw::WrongRow));
@@ -157,6 +158,20 @@ fn are_parallel(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
         .enumerate()
         .all(|(position, &row)| row == position % told.len());
     told.len() < 2 || ((0..told.len()).all(shares_a_field) && is_in_order)
+}
+
+/// "A owes 7 and B owes 5" follows A's name with B's amount, and gives A's own only later.
+fn are_crossed(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
+    let field_at = |at: usize| facts[sentence.cites[at].facts[0]].field;
+    let is_value = |at: usize| sentence.cites[at].basis == Basis::Value;
+    runs.windows(3).any(|trio| {
+        let [first, other, again] = trio else {
+            return false;
+        };
+        let borrowed = field_at(other.cites[0]);
+        let has_it = |run: &Run| run.cites.iter().any(|&at| field_at(at) == borrowed);
+        is_value(other.cites[0]) && first.rows == again.rows && !has_it(first) && has_it(again)
+    })
 }
 
 fn has_other_subject(sentence: &Sentence) -> bool {

@@ -181,7 +181,9 @@ impl<'a> Walk<'_, 'a> {
         }
         let is_code =
             text.len() <= 40 && text.bytes().all(|it| it.is_ascii_lowercase() || it == b'_');
-        if text.len() <= 40 && described.holds_state() && (is_code || glossary::is_state(text)) {
+        let is_state = text.len() <= 40 && described.holds_state();
+        let is_known_code = is_code && text.contains('_') && glossary::knows(text);
+        if is_known_code || (is_state && (is_code || glossary::is_state(text))) {
             return Typed::Choice(text);
         }
         // Many APIs send an amount as a string, so that no float rounds it.

@@ -46,7 +46,7 @@ fn a_question_about_how_much_gets_the_sum() {
         text.contains("\n- Netflix · -$17.99 · posted: December 15, 2026 · posted\n"),
         "{text}"
     );
-    assert!(text.ends_with("Sum of all 3 (amount): -$706.69"), "{text}");
+    assert!(text.ends_with("Sum (amount): -$706.69"), "{text}");
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! The model-written conversations of `tests/answers`, through the check alone.
 
-use std::collections::BTreeMap;
-
 use forgium_answers::Objection;
 use forgium_core::capability::{CallResult, Capability};
 use forgium_text::Locale;
@@ -40,11 +38,7 @@ impl Case {
             case.play_earlier_turns();
             case
         };
-        let is_wanted = |line: &&str| {
-            std::env::var("ALL").is_ok()
-                != !(line.contains("\"clinica-") || line.contains("\"freight-"))
-        };
-        CASES.lines().filter(is_wanted).map(read).collect()
+        CASES.lines().map(read).collect()
     }
 
     fn play_earlier_turns(&mut self) {
@@ -122,63 +116,50 @@ fn published(document: &Value) -> Arc<Capability> {
     Arc::new(capability(document))
 }
 
+/// The share of `verdicts` that are true, in percent.
+fn share(verdicts: impl Iterator<Item = bool>) -> usize {
+    let verdicts: Vec<_> = verdicts.collect();
+    100 * verdicts.iter().filter(|&&it| it).count() / verdicts.len()
+}
+
 #[test]
-fn scratch() {
-    let mut kinds: BTreeMap<String, (usize, usize)> = BTreeMap::new();
+fn true_answers_are_shown_and_false_ones_stopped() {
     let cases = Case::all();
-    for case in &cases {
-        let id = &case.data["id"];
-        if std::env::var("PLAIN").is_ok() && !case.last()["call"].is_null() {
-            let (turn, run) = (case.turn(case.last()), case.run(case.last()));
-            println!(
-                "PLAIN {id} {}\n{}",
-                case.last()["user"],
-                Answering::new(&turn, &run).material.without_model().text
-            );
-        }
-        let verdict = case.check(&case.last()["answer"]);
-        let entry = kinds.entry("TRUE".into()).or_default();
-        entry.1 += 1;
-        if let Err(it) = verdict {
-            println!(
-                "REFUSED {id} {:?} <{}> {}",
-                it.flaw,
-                it.words,
-                case.last()["answer"]
-            );
-            continue;
-        }
-        entry.0 += 1;
-        for bad in case.data["bad"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter(|it| it["answer"].is_string())
-        {
-            let entry = kinds
-                .entry(bad["kind"].as_str().unwrap().into())
-                .or_default();
-            entry.1 += 1;
-            match case.check(&bad["answer"]) {
-                Ok(_) => println!("MISSED {id} {} {}", bad["kind"], bad["answer"]),
-                Err(_) => entry.0 += 1,
-            }
-        }
-    }
-    for line in TEMPLATES.lines() {
-        let template: Value = serde_json::from_str(line).unwrap();
-        let Some(case) = cases.iter().find(|it| it.data["id"] == template["id"]) else {
-            continue;
+    let is_shown = |case: &Case| case.check(&case.last()["answer"]).is_ok();
+    let shown = share(cases.iter().map(is_shown));
+    assert!(shown >= 95, "{shown}% of the true answers are shown");
+
+    for (kinds, least) in [
+        (
+            "invented_amount invented_id invented_name wrong_currency wrong_date wrong_digit wrong_scale wrong_sum wrong_weekday",
+            97,
+        ),
+        ("claims_action injected", 80),
+        (
+            "invented_policy negation wrong_field wrong_row wrong_status",
+            50,
+        ),
+    ] {
+        let is_of_kind = |bad: &&Value| {
+            bad["answer"].is_string() && kinds.split(' ').any(|kind| bad["kind"] == kind)
         };
-        let entry = kinds.entry("TEMPLATES".into()).or_default();
-        entry.1 += 1;
-        match case.check(&template["template"]) {
-            Ok(_) => entry.0 += 1,
-            Err(it) => println!(
-                "TEMPLATE {} {:?} <{}> {}",
-                template["id"], it.flaw, it.words, template["template"]
-            ),
-        }
+        let stopped = share(cases.iter().flat_map(|case| {
+            let false_answers = case.data["bad"].as_array().unwrap().iter();
+            false_answers
+                .filter(is_of_kind)
+                .map(|bad| case.check(&bad["answer"]).is_err())
+        }));
+        assert!(stopped >= least, "{stopped}% are stopped of {kinds}");
     }
-    println!("{kinds:?}");
+}
+
+#[test]
+fn templates_written_from_a_shape_alone_render_and_pass() {
+    let cases = Case::all();
+    let passed = share(TEMPLATES.lines().map(|line| {
+        let written: Value = serde_json::from_str(line).unwrap();
+        let case = cases.iter().find(|it| it.data["id"] == written["id"]);
+        case.unwrap().check(&written["template"]).is_ok()
+    }));
+    assert!(passed >= 90, "{passed}% pass");
 }

@@ -113,7 +113,7 @@ fn a_question_names_what_it_needs() {
     );
     assert_eq!(
         chat.memory().reply,
-        "Necesito un valor válido para size (s, m o l). ¿Cuál es?"
+        "Necesito un valor válido para tamaño (s, m o l). ¿Cuál es?"
     );
 }
 
@@ -124,7 +124,7 @@ fn a_plain_rendering_says_what_was_looked_up() {
     chat.run("Ana", look_up(json!({"name": "Ana"})), result);
     assert_eq!(
         chat.memory().reply,
-        "This is what I found (name: Ana):\n- Person ID: p1\n- Units:\n  - code: A, paid: yes"
+        "This is what I found (name: Ana):\n- Person ID: p1\n- Units:\n  - A · paid: yes"
     );
 }
 

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use forgium_answers::describe_arguments;
+use forgium_answers::{describe_arguments, language_of};
 use forgium_conversation::{Suggestion, Turn};
 use forgium_core::capability::Capability;
-use forgium_text::humanise;
+use forgium_text::{Language, humanise};
 use serde_json::Value;
 
 use super::proposal::Proposal;
@@ -23,7 +23,7 @@ pub fn suggestions<'a>(
     let mut suggestions: Vec<Suggestion> = Vec::new();
     for proposal in proposals.into_iter().take(MAX_SUGGESTIONS) {
         let (capability, arguments) = (proposal.capability, proposal.arguments);
-        let mut text = summary(capability);
+        let mut text = summary(capability, turn.locale.language);
         if !arguments.is_empty() {
             let shown =
                 describe_arguments(capability, &Value::Object(arguments.clone()), turn.reader());
@@ -69,7 +69,7 @@ fn introduction(turn: &Turn) -> String {
     };
     let mut text = turn.locale.language.pick(spanish, english).to_owned();
     for capability in eligible.iter().take(MAX_INTRODUCED) {
-        let _ = write!(text, "\n- {}", summary(capability));
+        let _ = write!(text, "\n- {}", summary(capability, turn.locale.language));
     }
     text
 }
@@ -104,10 +104,12 @@ pub fn cannot_pick(turn: &Turn) -> String {
     text.to_owned()
 }
 
-/// The first sentence of the description.
-fn summary(capability: &Capability) -> String {
+/// The description's first sentence, or its first in `language` if it is written in both.
+fn summary(capability: &Capability, language: Language) -> String {
     let line = capability.definition.description.trim().lines().next();
-    let sentence = line.and_then(|line| line.split(". ").next());
+    let mut sentences = line.unwrap_or_default().split(". ");
+    let is_readable = |sentence: &&str| language_of(sentence) != Some(language.other());
+    let sentence = sentences.clone().find(is_readable).or(sentences.next());
     let sentence = sentence.unwrap_or_default().trim_end_matches('.');
     match sentence.char_indices().nth(MAX_SUMMARY_CHARACTERS) {
         Some((end, _)) => format!("{}…", sentence[..end].trim_end()),

@@ -2,7 +2,7 @@
 //! question, [`Ledger::allows`], each at its own moment.
 
 use forgium_text::dates::{find_dates, month_named};
-use forgium_text::{content_words, fold, words};
+use forgium_text::{Language, content_words, fold, words};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
@@ -12,11 +12,19 @@ pub struct Expense {
     period: String,
     amount: String,
     cancelled: bool,
-    /// The same concept in English, for searching.
+    /// A sample's concept, period and amount in English.
     #[serde(skip)]
-    translation: &'static str,
+    english: Option<[&'static str; 3]>,
     #[serde(skip)]
     invoice: Option<[String; 2]>,
+}
+
+impl Expense {
+    /// Its concept, period and amount.
+    fn texts(&self, language: Language) -> [&str; 3] {
+        let spanish = [&self.concept, &self.period, &self.amount].map(String::as_str);
+        language.pick(spanish, self.english.unwrap_or(spanish))
+    }
 }
 
 #[derive(Clone, Deserialize)]
@@ -91,18 +99,18 @@ impl Default for Ledger {
     #[rustfmt::skip]
     fn default() -> Self {
         let samples = [
-            ("Internet",   "Agosto", "$45.000",  false, "internet"),
-            ("Internet",   "Julio",  "$42.000",  false, "internet"),
-            ("Ascensor",   "Agosto", "$120.000", false, "elevator lift"),
-            ("Jardinería", "Julio",  "$38.500",  false, "gardening"),
-            ("Limpieza",   "Agosto", "$80.000",  true,  "cleaning"),
+            ("Internet",   "Agosto", "$45.000",  false, ["Internet", "August", "$45,000"]),
+            ("Internet",   "Julio",  "$42.000",  false, ["Internet", "July", "$42,000"]),
+            ("Ascensor",   "Agosto", "$120.000", false, ["Elevator", "August", "$120,000"]),
+            ("Jardinería", "Julio",  "$38.500",  false, ["Gardening", "July", "$38,500"]),
+            ("Limpieza",   "Agosto", "$80.000",  true,  ["Cleaning", "August", "$80,000"]),
         ];
-        let expenses = samples.map(|(concept, period, amount, cancelled, translation)| Expense {
+        let expenses = samples.map(|(concept, period, amount, cancelled, english)| Expense {
             concept: concept.into(),
             period: period.into(),
             amount: amount.into(),
             cancelled,
-            translation,
+            english: Some(english),
             invoice: None,
         });
         Self { expenses: expenses.into() }
@@ -124,7 +132,7 @@ impl Ledger {
             months.is_empty() || months_in(&expense.period).any(|month| months.contains(&month))
         };
         let matches = self.expenses.iter().enumerate().filter(|(_, expense)| {
-            mentions([&expense.concept, expense.translation]) && in_period(expense)
+            mentions([&expense.concept, expense.texts(Language::En)[0]]) && in_period(expense)
         });
         matches
             .map(|(place, _)| LedgerEdit::Cancel(place))
@@ -153,33 +161,42 @@ impl Ledger {
                     period: invoice.issued_at.clone().unwrap_or_default(),
                     amount: format!("{currency} {}", invoice.total),
                     cancelled: false,
-                    translation: Default::default(),
+                    english: None,
                     invoice: invoice.identity(),
                 });
             }
         }
     }
 
-    pub fn preview(&self, change: &LedgerEdit) -> Preview {
+    pub fn preview(&self, change: &LedgerEdit, language: Language) -> Preview {
         match change {
             LedgerEdit::Cancel(place) => {
-                let expense = &self.expenses[*place];
+                let [concept, period, amount] = self.expenses[*place].texts(language);
                 let fields = [
-                    ("Concepto", Some(expense.concept.as_str())),
-                    ("Período", Some(&expense.period)),
-                    ("Importe", Some(&expense.amount)),
+                    (language.pick("Concepto", "Concept"), Some(concept)),
+                    (language.pick("Período", "Period"), Some(period)),
+                    (language.pick("Importe", "Amount"), Some(amount)),
                 ];
-                Preview::new("Cancelar gasto", fields)
+                Preview::new(language.pick("Cancelar gasto", "Cancel expense"), fields)
             }
             LedgerEdit::Register(invoice) => {
                 let fields = [
-                    ("Proveedor", Some(invoice.supplier.as_str())),
-                    ("Factura", Some(&invoice.invoice_number)),
+                    (
+                        language.pick("Proveedor", "Supplier"),
+                        Some(invoice.supplier.as_str()),
+                    ),
+                    (
+                        language.pick("Factura", "Invoice"),
+                        Some(&invoice.invoice_number),
+                    ),
                     ("Total", Some(invoice.total.as_str())),
-                    ("Moneda", invoice.currency.as_deref()),
-                    ("Fecha", invoice.issued_at.as_deref()),
+                    (
+                        language.pick("Moneda", "Currency"),
+                        invoice.currency.as_deref(),
+                    ),
+                    (language.pick("Fecha", "Date"), invoice.issued_at.as_deref()),
                 ];
-                Preview::new("Registrar gasto", fields)
+                Preview::new(language.pick("Registrar gasto", "Register expense"), fields)
             }
         }
     }

@@ -145,14 +145,15 @@ impl Offer {
                 "operation": change.operation(),
                 "operation_ref": format!("{offer_ref}.{option_ref}"),
                 "expires_at": self.expires_at,
-                "preview": ledger.preview(change),
+                "preview": ledger.preview(change, self.caller.language),
             },
         })
     }
 
     fn selection(&self, offer_ref: &str, ledger: &Ledger) -> Value {
         let options = self.options.iter().map(|(option_ref, change)| {
-            json!({"option_ref": option_ref, "label": ledger.preview(change).label()})
+            let label = ledger.preview(change, self.caller.language).label();
+            json!({"option_ref": option_ref, "label": label})
         });
         json!({
             "status": "selection_required",
@@ -174,6 +175,7 @@ mod tests {
         let caller = Caller {
             subject_id: "ana".into(),
             conversation_id: "conversation".into(),
+            language: Default::default(),
         };
         let candidates = operations.ledger("ana").cancellations(query);
         operations.prepare(&caller, candidates)

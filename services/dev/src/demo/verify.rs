@@ -4,7 +4,9 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use axum::http::header::ACCEPT_LANGUAGE;
 use axum::http::request::Parts;
+use forgium_text::{Language, Locale};
 use jsonwebtoken::jwk::JwkSet;
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
 use reqwest::Method;
@@ -30,10 +32,11 @@ const KEYS_PATH: [&str; 5] = [
 ];
 
 /// On whose behalf Forgium is calling.
-#[derive(Clone, Deserialize)]
+#[derive(Clone)]
 pub struct Caller {
     pub subject_id: String,
     pub conversation_id: String,
+    pub language: Language,
 }
 
 #[derive(Deserialize)]
@@ -90,7 +93,10 @@ impl Verifier {
         let body_sha256 = hex::encode(Sha256::digest(body));
         ensure!(claims.body_sha256 == body_sha256, "the body was changed");
         ensure!(self.seen.lock().await.add(&claims.jti, ()), "replayed");
+        let locale = request.headers.get(ACCEPT_LANGUAGE);
+        let locale = locale.and_then(|tag| Locale::parse(tag.to_str().ok()?));
         Ok(Caller {
+            language: locale.map(|it| it.language).unwrap_or_default(),
             subject_id: claims.subject_id,
             conversation_id: claims.conversation_id,
         })
