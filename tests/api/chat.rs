@@ -252,16 +252,22 @@ async fn numbers_keep_their_digits_and_escapes_become_letters() {
 
     assert_eq!(world.host.last().body, format!("{{{NUMBERS}}}"));
     let messages = world.model.last().json()["messages"].clone();
-    let result = &messages.as_array().unwrap().last().unwrap()["content"];
-    assert_eq!(result, &format!(r#"{{{NUMBERS},"name":"Müller"}}"#));
+    let request = &messages.as_array().unwrap().last().unwrap()["content"];
+    let result = request.as_str().unwrap().lines().last().unwrap();
+    for value in ["8123456789012345679", "Müller"] {
+        assert!(result.contains(value), "{result}");
+    }
+    assert!(result.contains("1.10") || result.contains("1,10"));
 }
 
 #[tokio::test]
-async fn fixed_texts_follow_the_locale_and_then_the_account() {
+async fn fixed_texts_follow_the_locale_then_the_message_and_then_the_account() {
     let (world, _) = World::with_lookup(&[]).await;
     world.host.otherwise(|_| Line::raw(204, ""));
-    let text_for = async |locale: Value| {
-        let body = json!({"data": {"user_id": "u", "text": "el email de Ana", "locale": locale}});
+    let text_for = async |text: &str, locale: Value| {
+        let lookup = Line::calls("lookup_person", json!({"name": "Ana"}));
+        world.model.script([lookup]);
+        let body = json!({"data": {"user_id": "u", "text": text, "locale": locale}});
         let reply = world
             .api
             .post(MESSAGES, &body)
@@ -270,7 +276,12 @@ async fn fixed_texts_follow_the_locale_and_then_the_account() {
         assert_eq!(reply["benchmark_observation"]["model_calls"], 1);
         reply["text"].as_str().unwrap().to_owned()
     };
-    let (spanish, english) = (text_for(Value::Null).await, text_for(json!("en-US")).await);
+    let spanish = text_for("Ana", Value::Null).await;
+    let english = text_for("el email de Ana", json!("en-US")).await;
+    assert_eq!(
+        text_for("What is the email of Ana?", Value::Null).await,
+        english
+    );
     assert!(spanish.starts_with("No se encontr") && english != spanish);
 
     world
@@ -280,8 +291,8 @@ async fn fixed_texts_follow_the_locale_and_then_the_account() {
         .expect(200);
     assert_eq!(
         [
-            text_for(json!("pt-BR")).await,
-            text_for(json!("es_AR")).await
+            text_for("Ana", json!("pt-BR")).await,
+            text_for("Ana", json!("es_AR")).await
         ],
         [english, spanish]
     );

@@ -148,7 +148,8 @@ async fn create_account(env: &Environment, node: &Node) -> (String, Api) {
     (account["account_id"].as_str().unwrap().to_owned(), api)
 }
 
-/// Looks up whoever follows "email de", reports a gap for anything else, and answers with the e-mail.
+/// Looks up whoever follows "email de", reports a gap for anything else, and answers with the e-mail
+/// or else with the result's first text.
 fn usual_model(seen: &Seen) -> Line {
     let request = seen.json();
     let last = request["messages"].as_array().unwrap().last().unwrap()["content"]
@@ -156,15 +157,20 @@ fn usual_model(seen: &Seen) -> Line {
         .unwrap_or_default();
     if request["tools"].is_null() {
         let result: Value = serde_json::from_str(last.lines().last().unwrap()).unwrap_or_default();
-        return Line::says(
-            &result["email"]
-                .as_str()
-                .map_or("Listo.".into(), |email| format!("Es {email}.")),
-        );
+        let told = result["email"].as_str().or_else(|| first_text(&result));
+        return Line::says(&format!("Es {}.", told.unwrap_or("todo")));
     }
     match last.split_once("email de ") {
         Some((_, name)) => Line::calls("lookup_person", json!({"name": name})),
         None => Line::reports_gap(),
+    }
+}
+
+fn first_text(value: &Value) -> Option<&str> {
+    match value {
+        Value::Object(members) => members.values().find_map(first_text),
+        Value::Array(items) => items.iter().find_map(first_text),
+        scalar => scalar.as_str(),
     }
 }
 
