@@ -12,7 +12,7 @@ use serde_json::{Map, Value};
 
 use super::mention::{Mention, Shape};
 use super::sentence::{Kind, Sentence, Token};
-use super::small_words::yes_or_no;
+use super::small_words::{is_unnamed, yes_or_no};
 
 /// The evidence that it takes to be sure that a mention is a field's value. One cue is worth 1.
 pub const CONVINCING: i32 = 2;
@@ -212,6 +212,7 @@ impl Field {
             (Takes::Boolean, _) => exactly(yes_or_no(&mention.folded())?.into()),
             (Takes::Email, _) if mention.shape() == Shape::Email => exactly(text.into()),
             (Takes::Url, _) if mention.shape() == Shape::Url => exactly(text.into()),
+            (Takes::Text, _) if is_unnamed(&mention.folded()) => None,
             (Takes::Text, _) => exactly(self.segment_of(mention).unwrap_or(text).into()),
             _ => None,
         }

@@ -7,7 +7,7 @@ use forgium_text::pronouns::{is_listeners, is_speakers};
 use forgium_text::words;
 use serde_json::{Map, Value};
 
-use super::field::{Field, Takes};
+use super::field::{CONVINCING, Field, Takes};
 use super::mention::{Mention, Shape};
 use super::proposal::Proposal;
 use super::remark::Remark;
@@ -33,7 +33,10 @@ pub fn with_new_values<'a>(said: &Utterance<'a>) -> Option<Proposal<'a>> {
         let (value, is_exact) = field.value(mention, said.turn.reader())?;
         let narrowed = narrowed(said, offer, field.get(&memory.arguments), mention);
         let is_repeated = changed.iter().any(|it| it.path == field.path);
-        let is_plain = is_plainly_a_value(mention, field);
+        // A field that the last request did not use must be named, or any number would fill it.
+        let is_expected =
+            field.get(&memory.arguments).is_some() || field.evidence(mention) >= CONVINCING;
+        let is_plain = is_expected && is_plainly_a_value(mention, field);
         proposal.is_certain &= is_only_fit && is_exact && is_plain && !is_repeated;
         field.set(&mut proposal.arguments, narrowed.unwrap_or(value));
         changed.push(field);
@@ -46,6 +49,12 @@ pub fn with_new_values<'a>(said: &Utterance<'a>) -> Option<Proposal<'a>> {
 
 /// The values in a message that says nothing else that is new.
 fn new_values<'s>(said: &'s Utterance, offer: Offer) -> Option<Vec<Mention<'s>>> {
+    // "Mil gracias" holds a number, but gives no value.
+    let is_talk = matches!(said.resemblance.whole, Some(Remark::Parting | Remark::Wait));
+    let is_name = |it: &Token| matches!(it.kind, Kind::Name | Kind::Code);
+    if is_talk && !said.continues() && !said.gist.tokens.iter().any(is_name) {
+        return None;
+    }
     let mentions = offer.book.mentions(&said.gist).into_iter();
     let is_unmarked = |it: &Mention| it.shape() == Shape::Words && !offer.book.is_option(it);
     let (unmarked, marked): (Vec<_>, Vec<_>) = mentions.partition(is_unmarked);

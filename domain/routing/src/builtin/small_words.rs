@@ -16,6 +16,7 @@ const ARTICLES: &str = "al del el la las los the";
 const INDEFINITE: &str = "un una a one";
 const THIRD_PERSON: &str = "ella ellas ellos le les lo su sus \
     he her hers him his it its she their theirs them they";
+const UNNAMED: &str = "alguien cualquiera nadie anybody anyone nobody somebody someone something";
 const FIRST_PERSON: &str = "estoy me mi mis soy tengo yo i my";
 
 fn has(list: &str, word: &str) -> bool {
@@ -52,6 +53,11 @@ pub fn is_indefinite_article(word: &str) -> bool {
 /// Whether the word stands for someone or something that was spoken of before.
 pub fn is_third_person(word: &str) -> bool {
     has(THIRD_PERSON, word)
+}
+
+/// Whether the word stands for a value that the user has not given, as "someone" does.
+pub fn is_unnamed(word: &str) -> bool {
+    has(UNNAMED, word)
 }
 
 /// Whether the word shows that users are speaking of themselves.

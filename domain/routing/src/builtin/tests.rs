@@ -307,6 +307,7 @@ fn a_new_name_takes_the_place_of_the_last_one() {
     }
     says(&[JUANS_EMAIL, "and ana gomez?"], "(name: ana gomez)");
     says(&[JUANS_EMAIL, "Fire Ana Gómez"], "Did you mean");
+    says(&[JUANS_EMAIL, "4471"], "Did you mean");
     says(&[JUANS_EMAIL, "And the weather?"], "can't answer");
 }
 
@@ -335,6 +336,12 @@ fn the_user_is_asked_who_is_meant_when_it_may_be_someone_else() {
     ] {
         says(&[&[JUANS_EMAIL], later].concat(), "one detail: name");
     }
+}
+
+#[test]
+fn someone_is_not_a_name() {
+    let outcome = talk_with(catalog(), &["Dame el teléfono de alguien"], None);
+    assert!(!outcome.contains("alguien"), "{outcome}");
 }
 
 #[test]
