@@ -35,7 +35,9 @@ def main() -> None:
     half = HALVES.index(parser.parse_args().half)
     for group in json.loads(Path(__file__).with_suffix(".json").read_bytes())["groups"]:
         messages = [it for it in group["messages"] if hashlib.sha256(it.encode()).digest()[0] % 2 == half]
-        verdicts = {it: verdict(group, last_turn(group.get("user", "bench"), [*group["before"], it])) for it in messages}
+        verdicts = {
+            it: verdict(group, last_turn(group.get("user", "bench"), [*group["before"], it])) for it in messages
+        }
         misses = {message: it for message, it in verdicts.items() if it != "right"}
         print(f"{group['kind']:13} {len(messages) - len(misses)} of {len(messages)} right", misses or "")
 

@@ -6,6 +6,7 @@ FORGIUM_EMBEDDING_MODEL is passed on. docs/evaluation.md explains the figures.
 """
 
 import argparse
+import hashlib
 import json
 import os
 import re
@@ -119,11 +120,17 @@ def share(count: float, of: int) -> str:
     return f"{count / of:.1%} of {of}" if of else "-"
 
 
+def is_held_out(case: Json) -> bool:
+    """Half of each suite is kept for measuring, and is not looked at while the engine is changed."""
+    return hashlib.sha256(case["message"].encode()).digest()[0] % 2 == 1
+
+
 def measure_engine(forgium: Forgium, suite: Path) -> None:
     total: Counter[str] = Counter()
     for catalog, cases in catalogs_with_cases(suite):
-        forgium.load(catalog)
-        total += forgium.evaluate(cases)
+        if held_out := list(filter(is_held_out, cases)):
+            forgium.load(catalog)
+            total += forgium.evaluate(held_out)
     for name in ["candidate_recall", "wrong_calls", "exact_calls", "capability_reached", "gaps_reported"]:
         print(f"  {name:20} {share(total[f'{name}.count'], total[f'{name}.of'])}")
 
