@@ -1,11 +1,13 @@
 //! Runs by id. A row has only what [`crate::usage`] adds up; the rest is read from the run's event.
+//!
+//! Each call before a run's last has a row too, with the outcome `chained`, so that usage counts it.
 
 use chrono::{DateTime, Utc};
 use forgium_core::capability::Revision;
-use forgium_core::event::{Event, RunCompleted};
+use forgium_core::event::{Event, RunCompleted, SelectedCall, Usage};
 use forgium_core::id::{AccountId, CapabilityId, MessageId, RunId};
 use forgium_core::pseudonym::Pseudonym;
-use forgium_core::run::{CapabilityTrace, Outcome, ReasonCode, TimingView, UsageView};
+use forgium_core::run::{CallView, CapabilityTrace, Outcome, ReasonCode, TimingView, UsageView};
 use forgium_core::time::Timestamp;
 use forgium_log::Connection;
 use serde::Serialize;
@@ -13,7 +15,7 @@ use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::usage::{add_to_usage, latency_bucket};
+use crate::usage::{CHAINED, add_to_usage, latency_bucket};
 use crate::{Fact, Table, column, undecodable, with_swept_rows};
 
 pub(crate) const TABLE: Table = Table {
@@ -43,9 +45,54 @@ pub(crate) const FORGET: &str = concat!(
     ") SELECT count(*) FROM gone",
 );
 
+/// A run, or one of the calls that led up to its last.
+struct Row<'a> {
+    fact: &'a Fact<'a>,
+    id: Uuid,
+    capability_id: Option<CapabilityId>,
+    revision: Option<Revision>,
+    outcome: &'static str,
+    reason: &'a str,
+    usage: Usage,
+    total_ms: u64,
+}
+
+impl<'a> Row<'a> {
+    /// The tokens and the time are the turn's, so only the run's own row has them.
+    fn all_of(fact: &'a Fact<'a>, run: &'a RunCompleted) -> impl Iterator<Item = Self> {
+        let id = Uuid::from(run.run_id);
+        let chained = move |(number, call): (u128, &SelectedCall)| Self {
+            fact,
+            // A rebuild must give the same key. A run's id begins with its time, and these bits move
+            // that thousands of years ahead, so the key is no other run's.
+            id: Uuid::from_u128(id.as_u128() ^ (number << 126)),
+            capability_id: call.capability_id,
+            revision: Some(call.revision),
+            outcome: CHAINED,
+            reason: "",
+            usage: Usage::default(),
+            total_ms: 0,
+        };
+        let own = Self {
+            fact,
+            id,
+            capability_id: run.capability_id,
+            revision: run.revision,
+            outcome: run.outcome.into(),
+            reason: run.reason_code().map_or("", ReasonCode::as_str),
+            usage: run.usage,
+            total_ms: run.timing.total_ms,
+        };
+        (1..).zip(run.earlier_calls()).map(chained).chain([own])
+    }
+}
+
 pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
-    let runs = completed(facts);
-    if runs.is_empty() {
+    let runs = completed(facts).into_iter();
+    let rows: Vec<Row> = runs
+        .flat_map(|(fact, run)| Row::all_of(fact, run))
+        .collect();
+    if rows.is_empty() {
         return Ok(());
     }
     let sql = concat!(
@@ -56,28 +103,20 @@ pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sq
              RETURNING *) ",
         add_to_usage!("added", "+"),
     );
+    let account_id = |row: &Row| Uuid::from(row.fact.envelope.account_id);
+    let capability_id = |row: &Row| row.capability_id.map(Uuid::from).unwrap_or_default();
     sqlx::query(sql)
-        .bind(column(&runs, |(fact, _)| fact.position.0))
-        .bind(column(&runs, |(fact, _)| fact.envelope.at.utc()))
-        .bind(column(&runs, |(_, run)| i64::from(run.usage.input_tokens)))
-        .bind(column(&runs, |(_, run)| i64::from(run.usage.output_tokens)))
-        .bind(column(&runs, |(_, run)| {
-            latency_bucket(run.timing.total_ms)
-        }))
-        .bind(column(&runs, |(_, run)| Uuid::from(run.run_id)))
-        .bind(column(&runs, |(fact, _)| {
-            Uuid::from(fact.envelope.account_id)
-        }))
-        .bind(column(&runs, |(_, run)| {
-            run.capability_id.map(Uuid::from).unwrap_or_default()
-        }))
-        .bind(column(&runs, |(_, run)| {
-            run.revision.map_or(0, |revision| revision.0)
-        }))
-        .bind(column(&runs, |(_, run)| <&str>::from(run.outcome)))
-        .bind(column(&runs, |(_, run)| {
-            run.reason_code().map_or("", ReasonCode::as_str)
-        }))
+        .bind(column(&rows, |row| row.fact.position.0))
+        .bind(column(&rows, |row| row.fact.envelope.at.utc()))
+        .bind(column(&rows, |row| i64::from(row.usage.input_tokens)))
+        .bind(column(&rows, |row| i64::from(row.usage.output_tokens)))
+        .bind(column(&rows, |row| latency_bucket(row.total_ms)))
+        .bind(column(&rows, |row| row.id))
+        .bind(column(&rows, account_id))
+        .bind(column(&rows, capability_id))
+        .bind(column(&rows, |row| row.revision.map_or(0, |it| it.0)))
+        .bind(column(&rows, |row| row.outcome))
+        .bind(column(&rows, |row| row.reason))
         .execute(transaction)
         .await?;
     Ok(())
@@ -102,6 +141,8 @@ pub struct RunView {
     pub capability: Option<String>,
     pub capability_id: Option<CapabilityId>,
     pub revision: Option<Revision>,
+    /// The fields above describe the last one.
+    pub calls: Vec<CallView>,
     pub model: String,
     pub timing: TimingView,
     pub usage: UsageView,
@@ -116,17 +157,19 @@ pub async fn find(
     oldest: Timestamp,
 ) -> sqlx::Result<Option<RunView>> {
     let sql = "SELECT runs.at, events.data FROM runs JOIN events USING (position)
-               WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3";
+               WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3 AND outcome <> $4";
     let query = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(Uuid::from(id))
-        .bind(oldest.utc());
+        .bind(oldest.utc())
+        .bind(CHAINED);
     let Some((at, data)): Option<(DateTime<Utc>, String)> = query.fetch_optional(db).await? else {
         return Ok(None);
     };
     let run: RunCompleted = serde_json::from_str(&data).map_err(undecodable)?;
     Ok(Some(RunView {
         capability_trace: CapabilityTrace::from(&run),
+        calls: CallView::all_of(&run),
         run_id: run.run_id,
         message_id: run.message_id,
         created_at: at.into(),

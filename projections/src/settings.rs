@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use forgium_core::account::{DiagnosticMode, Limits, Settings, Wording};
+use forgium_core::account::{DiagnosticMode, Limits, MaxCalls, Settings, Wording};
 use forgium_core::event::{Event, StoredSettings};
 use forgium_core::id::AccountId;
 use forgium_log::Connection;
@@ -66,6 +66,7 @@ pub struct SettingsView {
     pub instructions: String,
     pub limits: Limits,
     pub wording: Wording,
+    pub max_calls: MaxCalls,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -82,6 +83,7 @@ impl From<Settings> for SettingsView {
             instructions: settings.instructions,
             limits: settings.limits,
             wording: settings.wording,
+            max_calls: settings.max_calls,
         }
     }
 }

@@ -36,6 +36,9 @@ pub(crate) const TABLE: Table = Table {
         ) WITH (fillfactor = 80)",
 };
 
+/// The outcome of a call whose result led to another call of the same turn.
+pub(crate) const CHAINED: &str = "chained";
+
 /// Rows shaped like the table's, from rows shaped like `runs`, added (`"+"`) or taken away (`"-"`).
 macro_rules! sum_of_runs {
     ($runs:literal, $sign:literal) => {
@@ -94,6 +97,7 @@ pub struct Filter {
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Totals {
+    /// The turns, and the calls with the outcome `chained`, which led to another call.
     pub calls: i64,
     pub outcomes: BTreeMap<String, i64>,
     pub failure_reasons: BTreeMap<String, i64>,
@@ -213,7 +217,9 @@ impl Totals {
             totals.tokens.input += row.input_tokens;
             totals.tokens.output += row.output_tokens;
             *totals.outcomes.entry(row.outcome.clone()).or_default() += row.calls;
-            *latencies.entry(row.latency_ms).or_default() += row.calls;
+            if row.outcome != CHAINED {
+                *latencies.entry(row.latency_ms).or_default() += row.calls;
+            }
             if !row.reason.is_empty() {
                 *totals
                     .failure_reasons

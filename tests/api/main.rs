@@ -8,6 +8,7 @@ mod audit;
 mod backtest;
 mod calls;
 mod capabilities;
+mod chains;
 mod chat;
 mod chat_cli;
 mod clock;

@@ -37,12 +37,16 @@ UNCALLED_ENDPOINT: Json = {
 }
 # The call that the scripted model makes for each message, however often it is asked. With none, it reports a gap.
 script: dict[str, tuple[str, Json]] = {}
+# The tools of each request that a message caused.
+offers: dict[str, list[set[str]]] = defaultdict(list)
 
 
 class ScriptedModel(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        name, arguments = script.get(request["messages"][-1]["content"], ("forgium_report_gap", {}))
+        text = request["messages"][-1]["content"]
+        offers[text].append({tool["function"]["name"] for tool in request["tools"]})
+        name, arguments = script.get(text, ("forgium_report_gap", {}))
         message = {"tool_calls": [{"id": "c", "function": {"name": name, "arguments": json.dumps(arguments)}}]}
         self.send_response(200)
         self.end_headers()
@@ -86,13 +90,13 @@ class Forgium:
 
 
 @contextmanager
-def start(program: str, is_scripted: bool) -> Iterator[Forgium]:
+def start(program: str, is_scripted: bool, model_url: str | None = None) -> Iterator[Forgium]:
     model = HTTPServer(("127.0.0.1", 0), ScriptedModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     environment = {name: value for name, value in os.environ.items() if not re.match("FORGIUM_(?!EMBEDDING)", name)}
     own_url = f"http://127.0.0.1:{model.server_port}"
-    if is_scripted:
-        environment |= {"FORGIUM_MODEL": "scripted", "FORGIUM_MODEL_URL": own_url}
+    if is_scripted or model_url:
+        environment |= {"FORGIUM_MODEL": "bench", "FORGIUM_MODEL_URL": model_url or own_url}
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o711)  # Under root, Postgres runs as another user.
         command = [program, "dev", "--json", "--data-dir", f"{folder}/data", "--listen", "127.0.0.1:0"]

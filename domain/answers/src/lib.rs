@@ -25,7 +25,7 @@ pub use answer::{Answer, Citation};
 use check::Checker;
 pub use check::{Context, Flaw, Objection};
 use facts::Facts;
-pub use facts::Lookup;
+pub use facts::{Lookup, holds_free_text};
 pub use gate::SentenceGate;
 pub use glossary::language_of;
 pub use labels::{field_label, option_label};

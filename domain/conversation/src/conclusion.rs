@@ -61,12 +61,13 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
         interaction: None,
         gap: None,
     };
+    // A chain that ends in a question needs what it has found so far when the user answers.
+    let references = run.lookups().flat_map(|it| references_in(it.result));
+    conclusion.memory.references = references.collect();
     match ending {
         Ending::Answered { answer, .. } => {
             conclusion.citations = answer.citations;
             conclusion.memory.is_grounded = true;
-            let references = run.lookups().flat_map(|it| references_in(it.result));
-            conclusion.memory.references = references.collect();
         }
         Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
         Ending::Unresolved(category) => conclusion.gap = Some(category),
@@ -117,7 +118,7 @@ fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
         Ending::Answered { answer, .. } => answer.text.clone(),
         Ending::Reply(text) => text.trim().to_owned(),
         Ending::Empty if prepares => wording::no_operation(language).to_owned(),
-        Ending::Empty => wording::nothing_found(language).to_owned(),
+        Ending::Empty => wording::nothing_found(selection, turn.reader()),
         Ending::Interaction(prepared) => wording::interaction(prepared.kind, language).to_owned(),
         Ending::Clarification { problem, needs } => {
             let input = definition.map_or(&Value::Null, |definition| &definition.input_schema);

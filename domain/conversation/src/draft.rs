@@ -30,7 +30,12 @@ impl<'a> Draft<'a> {
         proposed: Map<String, Value>,
     ) -> Self {
         let mut arguments = arguments::tidied(&capability.definition.input_schema, proposed);
-        hidden::resolve_placeholders(turn, &capability.definition.input_schema, &mut arguments);
+        hidden::resolve_placeholders(
+            turn,
+            looked_up,
+            &capability.definition.input_schema,
+            &mut arguments,
+        );
         let known = Known::new(*turn, capability, read, looked_up);
         let mut refused = provenance::refused(&known, &arguments);
         // A guess at something that the image shows simply gives way to it.

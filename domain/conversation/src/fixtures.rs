@@ -11,7 +11,7 @@ pub fn finish(turn: &Turn, plan: Plan, mut result: Option<Value>) -> (Run, Concl
     let mut next = run.advance(Observation::Planned(plan));
     loop {
         let observed = match next {
-            Next::Select => unreachable!("a turn selects once"),
+            Next::Select | Next::Chain => unreachable!("a turn selects once"),
             Next::Call(..) => {
                 Observation::Replied(result.take().map_or(CallResult::Empty, CallResult::Data))
             }

@@ -10,9 +10,16 @@ use serde_json::{Map, Value};
 
 use crate::{Memory, Reference, Run, Selection, Turn};
 
+const IN_THIS_TURN: &str = "ref:now:";
+
 /// What a model is shown in place of a reference, by its exchange and its place there.
 pub fn placeholder(exchange: usize, reference: usize) -> String {
     format!("ref:{exchange}:{reference}")
+}
+
+/// The same for a value that this turn has looked up, by its place among those.
+pub fn placeholder_in_turn(value: usize) -> String {
+    format!("{IN_THIS_TURN}{value}")
 }
 
 /// Whether an earlier turn's reply and references must be kept from models. A capability that has
@@ -56,35 +63,44 @@ fn is_hidden_capability(capability: &Capability) -> bool {
 /// Replaces each placeholder among a model's arguments with the value that it stands for.
 pub(crate) fn resolve_placeholders(
     turn: &Turn,
+    looked_up: &[Reference],
     input_schema: &Value,
     arguments: &mut Map<String, Value>,
 ) {
+    let find = |text: &str| match text.strip_prefix(IN_THIS_TURN) {
+        Some(place) => looked_up.get(place.parse::<usize>().ok()?),
+        None => hidden_references(turn)
+            .find(|((exchange, at), _)| placeholder(*exchange, *at) == text)
+            .map(|(_, reference)| reference),
+    };
     for (name, value) in arguments {
-        resolve(turn, &input_schema["properties"][name], value);
+        resolve(&find, &input_schema["properties"][name], value);
     }
 }
 
-fn resolve(turn: &Turn, described: &Value, value: &mut Value) {
+fn resolve<'a>(
+    find: &impl Fn(&str) -> Option<&'a Reference>,
+    described: &Value,
+    value: &mut Value,
+) {
     match value {
-        Value::Object(members) => resolve_placeholders(turn, described, members),
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| resolve(turn, &described["items"], item)),
+        Value::Object(members) => {
+            for (name, member) in members {
+                resolve(find, &described["properties"][name], member);
+            }
+        }
+        Value::Array(items) => {
+            for item in items {
+                resolve(find, &described["items"], item);
+            }
+        }
         Value::String(text) if text.starts_with("ref:") => {
-            let mut references = hidden_references(turn);
-            let Some((_, found)) =
-                references.find(|((exchange, at), _)| placeholder(*exchange, *at) == *text)
-            else {
+            let Some(found) = find(text) else {
                 return;
             };
             let is_numeric = matches!(schema::type_of(described), Some("integer" | "number"));
-            let number = found
-                .value
-                .parse()
-                .ok()
-                .filter(|_| is_numeric)
-                .map(Value::Number);
-            *value = number.unwrap_or_else(|| found.value.clone().into());
+            let number = found.value.parse().ok().filter(|_| is_numeric);
+            *value = number.map_or_else(|| found.value.clone().into(), Value::Number);
         }
         _ => {}
     }

@@ -6,6 +6,7 @@
 
 mod answer;
 mod arguments;
+pub mod chain;
 mod conclusion;
 mod conversation;
 mod draft;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use forgium_answers::holds_free_text;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -109,6 +110,19 @@ fn rows_of(leaf: &Leaf, leaves: &[Leaf]) -> Option<Rows> {
         length,
         indexes,
     })
+}
+
+/// Every value of a result that is not free text, in order.
+pub fn typed_values(result: &Value) -> impl Iterator<Item = Reference> {
+    let mut leaves = Vec::new();
+    collect(("", ""), None, result, &mut leaves);
+    leaves.retain(|leaf| leaf.value.len() <= MAX_VALUE_BYTES);
+    let references = leaves.into_iter().map(|leaf| Reference {
+        field: leaf.place.1.to_owned(),
+        value: leaf.value.to_owned(),
+        ..Reference::default()
+    });
+    references.filter(|it| !holds_free_text(&it.field))
 }
 
 fn collect<'a>(

@@ -6,7 +6,9 @@
 use std::sync::Arc;
 
 use forgium_answers::{Lookup, screen};
+use forgium_core::account::MaxCalls;
 use forgium_core::capability::{CallResult, Capability, FailureReason, Request};
+use forgium_core::event::SelectedCall;
 use forgium_core::run::{GapCategory, ReasonCode, Status, Step, TraceEvent, trace_events};
 use serde_json::Value;
 
@@ -14,6 +16,7 @@ use crate::{Ending, Plan, Selection};
 
 #[derive(Default)]
 pub struct Run {
+    max_calls: MaxCalls,
     calls: Vec<Call>,
     trace: Vec<Step>,
 }
@@ -31,6 +34,8 @@ pub enum Next {
     /// Ask an engine what to do, and plan its choice.
     Select,
     Call(Arc<Capability>, Request),
+    /// Ask a model whether the results so far call for another read.
+    Chain,
     /// Put the results into words.
     Answer,
     End(Ending),
@@ -39,12 +44,21 @@ pub enum Next {
 /// What came of the last [`Next`].
 pub enum Observation {
     Planned(Plan),
+    /// The model wants no further call.
+    Satisfied,
     Replied(CallResult),
     CallFailed(FailureReason),
     Worded(Ending),
 }
 
 impl Run {
+    pub fn new(max_calls: MaxCalls) -> Self {
+        Self {
+            max_calls,
+            ..Self::default()
+        }
+    }
+
     pub fn advance(&mut self, observed: Observation) -> Next {
         match observed {
             Observation::Planned(Plan::Call(selection, request)) => {
@@ -65,8 +79,12 @@ impl Run {
                 if let Some(call) = self.calls.last_mut() {
                     call.receive(result);
                 }
-                Next::Answer
+                match self.may_call_again() {
+                    true => Next::Chain,
+                    false => Next::Answer,
+                }
             }
+            Observation::Satisfied => Next::Answer,
             Observation::Replied(CallResult::Interaction(interaction)) => {
                 self.trace.push(Status::ResultReceived.step());
                 self.end(Ending::Interaction(interaction))
@@ -107,8 +125,24 @@ impl Run {
 
     /// The trace as the API shows it.
     pub fn trace_events(&self) -> Vec<TraceEvent> {
-        let capability = self.last_selection().map(|it| &it.capability);
-        trace_events(&self.trace, capability.map(|it| (it.name(), it.revision)))
+        let capabilities = self.calls.iter().map(|it| &it.selection.capability);
+        trace_events(&self.trace, capabilities.map(|it| (it.name(), it.revision)))
+    }
+
+    /// The calls as the run's event lists them.
+    pub fn selected_calls(&self) -> Vec<SelectedCall> {
+        let describe = |Call { selection, .. }: &Call| SelectedCall {
+            capability: selection.capability.name().to_owned(),
+            capability_id: (self.calls.len() > 1).then_some(selection.capability.id),
+            revision: selection.capability.revision,
+        };
+        self.calls.iter().map(describe).collect()
+    }
+
+    /// A result with a `response_template` is not screened, so no model may be shown it.
+    fn may_call_again(&self) -> bool {
+        let has_template = |it: &Selection| it.capability.definition.response_template.is_some();
+        self.calls.len() < self.max_calls.get() && !self.last_selection().is_some_and(has_template)
     }
 
     fn select(&mut self, selection: Selection) {

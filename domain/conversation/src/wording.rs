@@ -1,23 +1,44 @@
 //! Forgium's own sentences, in Spanish and English.
 
-use forgium_answers::{field_label, option_label};
-use forgium_core::capability::FailureReason;
+use forgium_answers::{describe_arguments, field_label, option_label};
+use forgium_core::capability::{Capability, FailureReason, Reader};
 use forgium_core::document::plain;
 use forgium_core::interaction::Kind;
 use forgium_core::run::ArgumentProblem;
 use forgium_core::schema;
-use forgium_text::Language;
+use forgium_text::{Language, Lexicon};
 use serde_json::Value;
 
+use super::Selection;
 use super::arguments::Path;
 
 const MAX_LISTED_OPTIONS: usize = 12;
 
-pub fn nothing_found(language: Language) -> &'static str {
-    language.pick(
-        "No se encontraron resultados para esa consulta.",
-        "No results were found for that request.",
-    )
+/// Says what was looked up and with which values, so that the user can see a wrong call for what it is.
+pub fn nothing_found(selection: Option<&Selection>, reader: Reader) -> String {
+    let language = reader.locale.language;
+    let opening = language.pick("No se encontraron resultados", "No results were found");
+    let Some(selection) = selection else {
+        return format!("{opening}.");
+    };
+    let subject = subject(&selection.capability, language);
+    let searching = language.pick("al buscar", "when looking up");
+    match describe_arguments(&selection.capability, &selection.arguments, reader).as_str() {
+        "" => format!("{opening} {searching} {subject}."),
+        values => format!("{opening} {searching} {subject} ({values})."),
+    }
+}
+
+/// What a capability returns: its output's own label, or else its name without the verb.
+fn subject(capability: &Capability, language: Language) -> String {
+    static VERBS: Lexicon = Lexicon::new(
+        "get list search find lookup look up fetch show check ver listar buscar consultar obtener",
+    );
+
+    let name = capability.name().split('_').filter(|word| !VERBS.has(word));
+    let name = Some(name.collect::<Vec<_>>().join("_")).filter(|it| !it.is_empty());
+    let name = name.as_deref().unwrap_or(capability.name());
+    field_label(name, &capability.definition.output_schema, language)
 }
 
 /// Neutral on purpose: the host does not say whether the resource is absent or just not eligible.

@@ -11,7 +11,7 @@ pub use crate::event::{
 };
 
 use crate::event::{RunCompleted, Timing, Usage};
-use crate::id::Revision;
+use crate::id::{CapabilityId, Revision};
 
 /// A run's trace as the API shows it.
 #[derive(Clone, Debug, Serialize, ToSchema)]
@@ -21,9 +21,11 @@ pub struct CapabilityTrace {
 
 impl From<&RunCompleted> for CapabilityTrace {
     fn from(run: &RunCompleted) -> Self {
-        let selected = run.capability.as_deref().zip(run.revision);
+        let earlier = run.earlier_calls().iter();
+        let earlier = earlier.map(|call| (call.capability.as_str(), call.revision));
+        let last = run.capability.as_deref().zip(run.revision);
         Self {
-            events: trace_events(&run.trace, selected),
+            events: trace_events(&run.trace, earlier.chain(last)),
         }
     }
 }
@@ -42,15 +44,53 @@ pub struct TraceEvent {
     reason_code: Option<ReasonCode>,
 }
 
-pub fn trace_events(steps: &[Step], selected: Option<(&str, Revision)>) -> Vec<TraceEvent> {
-    let event = |(ordinal, step): (usize, &Step)| TraceEvent {
-        ordinal,
-        status: step.status,
-        capability: selected.map(|(name, _)| name.to_owned()),
-        revision: selected.map(|(_, revision)| revision),
-        reason_code: step.reason_code.clone(),
+/// `calls` has the capability and the revision of each `selected` step, in order. A step belongs to the
+/// call that was selected last before it.
+pub fn trace_events<'a>(
+    steps: &[Step],
+    mut calls: impl Iterator<Item = (&'a str, Revision)>,
+) -> Vec<TraceEvent> {
+    let mut call = None;
+    let event = |(ordinal, step): (usize, &Step)| {
+        if step.status == Status::Selected {
+            call = calls.next();
+        }
+        TraceEvent {
+            ordinal,
+            status: step.status,
+            capability: call.map(|(name, _)| name.to_owned()),
+            revision: call.map(|(_, revision)| revision),
+            reason_code: step.reason_code.clone(),
+        }
     };
     (1..).zip(steps).map(event).collect()
+}
+
+/// One of a run's calls. The run's trace says what became of it.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[schema(as = Call)]
+pub struct CallView {
+    capability: String,
+    capability_id: Option<CapabilityId>,
+    revision: Revision,
+}
+
+impl CallView {
+    /// The last call is read from the run's single fields, which every stored version has.
+    pub fn all_of(run: &RunCompleted) -> Vec<Self> {
+        let earlier = run.earlier_calls().iter().map(|call| Self {
+            capability: call.capability.clone(),
+            capability_id: call.capability_id,
+            revision: call.revision,
+        });
+        let last = run.capability.clone().zip(run.revision);
+        let last = last.map(|(capability, revision)| Self {
+            capability,
+            capability_id: run.capability_id,
+            revision,
+        });
+        earlier.chain(last).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, ToSchema)]

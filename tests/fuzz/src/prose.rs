@@ -54,7 +54,7 @@ pub fn provenance(text: &str) {
             arguments: Map::from_iter([(field.into(), value.into())]),
         };
         let plan = plan(&turn(&conversation, message), CATALOG.eligible(), choice);
-        matches!(plan, Plan::Call(..))
+        matches!(plan, Plan::Call(selection, _) if selection.arguments.get(field).is_some())
     };
     for field in ["query", "seller_name", "category", "city", "period"] {
         is_called(field, value);

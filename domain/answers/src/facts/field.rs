@@ -33,6 +33,12 @@ static NAME: Lexicon =
 const MINOR_UNITS: &str = "pence, pennies, minor unit*, minor currency, smallest currency, smallest unit, \
     unidad* minima*, unidad* menor*";
 
+/// Whether people type into a field of this name. A `comment` is such a field, and a `comment_id` is not.
+pub fn holds_free_text(name: &str) -> bool {
+    let field = Field::new(name, &Value::Null, None);
+    field.holds_free_text() && !field.holds_identifier()
+}
+
 pub type FieldId = usize;
 
 pub struct Field<'a> {

@@ -16,7 +16,7 @@ use forgium_text::{Language, format, humanise};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-pub use field::{Field, FieldId};
+pub use field::{Field, FieldId, holds_free_text};
 
 use crate::labels::{field_label, option_label};
 

@@ -12,6 +12,7 @@ use forgium_text::{Lexicon, fold, has_digit, humanise, words};
 use super::field::Field;
 use super::source::Source;
 use super::{Known, Origin, Reason};
+use crate::hidden;
 
 static START: Lexicon =
     Lexicon::new("from since after start begin min gte gt desde inicio inicial despues");
@@ -62,7 +63,9 @@ impl Dated {
     pub fn agrees_with(&self, known: &Known, field: &Field, mention: &Mention) -> bool {
         let today = known.calendar(Vec::new()).today;
         let agrees = |said: &Period| match self {
-            Self::Days(days) if mention.certainty == Certainty::Vague => {
+            Self::Days(days)
+                if matches!(mention.certainty, Certainty::Vague | Certainty::Within) =>
+            {
                 days.iter().any(|it| overlap(*it, *said))
             }
             Self::Days(days) => days.iter().any(|it| bounds(field, *it, *said, today)),
@@ -87,9 +90,17 @@ impl Dated {
         if said.iter().any(agrees) {
             return Some(Origin::Message);
         }
+        let mut looked_up = known
+            .looked_up
+            .iter()
+            .filter_map(|it| period_of(known, &it.value));
+        let is_within = |days: &[Period], found| days.iter().any(|it| it.covers(found));
+        if matches!(self, Self::Days(days) if looked_up.any(|found| is_within(days, found))) {
+            return Some(Origin::Lookup);
+        }
         let calendar = known.calendar(Vec::new());
         let mut earlier = find_periods(known.earlier().plain(), &calendar);
-        earlier.retain(|it| it.certainty == Certainty::Exact);
+        earlier.retain(is_exact);
         if earlier.iter().any(agrees) {
             return Some(Origin::Earlier);
         }
@@ -99,15 +110,23 @@ impl Dated {
 }
 
 pub fn is_exact(mention: &Mention) -> bool {
-    mention.certainty == Certainty::Exact
+    matches!(mention.certainty, Certainty::Exact | Certainty::Within)
 }
 
 /// Why a date was refused, if the message gives another.
 pub fn why_not(known: &Known, field: &Field) -> Option<Reason> {
+    const MAX_TOLD: usize = 4;
+
     Dated::of(known, field)?;
     let said = known.dates_said().iter().filter(|it| is_exact(it));
-    let likeliest: Vec<Period> = said.map(|it| it.readings[0]).take(4).collect();
-    (!likeliest.is_empty()).then_some(Reason::OtherDate(likeliest))
+    let mut likeliest: Vec<Period> = said.map(|it| it.readings[0]).take(MAX_TOLD).collect();
+    likeliest.first()?;
+    // "The month before" may count from a hidden result, and would give its date away.
+    let mut exchanges = known.turn.conversation.0.iter();
+    if exchanges.any(|it| hidden::is_hidden_memory(&known.turn, &it.memory)) {
+        likeliest.clear();
+    }
+    Some(Reason::OtherDate(likeliest))
 }
 
 /// The days that an ISO 8601 text stands for in the user's zone.
@@ -132,7 +151,7 @@ pub fn origin_of_time(known: &Known, time: NaiveTime) -> Option<Origin> {
 }
 
 /// Whether `value` is what the field should hold for the period that was `said`. A range must keep
-/// to its ends, though one that is still running may stop at today.
+/// to its ends, though one that is still running may be cut at today.
 fn bounds(field: &Field, value: Period, said: Period, today: NaiveDate) -> bool {
     let label = field.label();
     let is_exclusive = || {
@@ -140,18 +159,19 @@ fn bounds(field: &Field, value: Period, said: Period, today: NaiveDate) -> bool 
         label.is_named_with(&EXCLUSIVE) || explains
     };
     let is_today = value == Period::day(today) && said.contains(today);
-    let fits = match (label.is_named_with(&START), label.is_named_with(&END)) {
+    match (label.is_named_with(&START), label.is_named_with(&END)) {
         (true, false) => {
             value.contains(said.first)
+                || (is_today && today < said.last)
                 || (is_exclusive() && value.last.succ_opt() == Some(said.first))
         }
         (false, true) => {
             value.contains(said.last)
+                || (is_today && said.first < today)
                 || (is_exclusive() && value.first.pred_opt() == Some(said.last))
         }
         _ => said.covers(value) || value.covers(said),
-    };
-    fits || is_today
+    }
 }
 
 fn overlap(one: Period, other: Period) -> bool {

@@ -5,6 +5,7 @@ use forgium_text::plain::counted_by;
 use forgium_text::tokens::{tokens, word_spans};
 use forgium_text::units::Unit;
 use forgium_text::{Lexicon, fold, starts_with_digit, words};
+use rust_decimal::Decimal;
 
 /// Enough to see a number's unit and an "and a half" after that.
 const BYTES_AFTER: usize = 40;
@@ -71,8 +72,14 @@ fn stated(text: &str, number: &Number) -> Figure {
     let unsigned = |it: &String| it.trim_start_matches('-').to_owned();
     let mut readings: Vec<String> = number.readings.iter().take(likely).map(unsigned).collect();
     let after = fold(&after[..after.floor_char_boundary(BYTES_AFTER)]);
-    if adds_a_half(&after) {
-        readings.push(format!("{}.5", readings[0]));
+    let previous = words(&text[..number.span.start]).next_back();
+    if let Ok(whole) = readings[0].parse::<Decimal>() {
+        let half = half_of_scale(written, whole);
+        if adds_a_half(&after) {
+            readings.insert(0, whole.saturating_add(half).normalize().to_string());
+        } else if previous.is_some_and(|word| HALF.has(word)) && whole == half * Decimal::TWO {
+            readings = vec![half.normalize().to_string()];
+        }
     }
     Figure {
         readings,
@@ -80,6 +87,16 @@ fn stated(text: &str, number: &Number) -> Figure {
         is_implied: number.in_words && written.eq_ignore_ascii_case("one"),
         is_zero_padded: written.strip_prefix('0').is_some_and(starts_with_digit),
     }
+}
+
+/// What a half stands for beside this number: 500,000 in "2 palos y medio" and "medio millón".
+fn half_of_scale(written: &str, number: Decimal) -> Decimal {
+    let is_scaled = |scale: &Decimal| written.contains(char::is_alphabetic) && number >= *scale;
+    let scale = [1_000_000, 1_000]
+        .map(Decimal::from)
+        .into_iter()
+        .find(is_scaled);
+    scale.unwrap_or(Decimal::ONE) / Decimal::TWO
 }
 
 /// "Third" gives 3, "half an hour" gives 0.5, and "next month" gives one month.

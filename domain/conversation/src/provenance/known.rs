@@ -5,6 +5,7 @@
 
 use std::cell::OnceCell;
 
+use forgium_answers::holds_free_text;
 use forgium_core::capability::Capability;
 use forgium_core::document::plain;
 use forgium_text::periods::{Calendar, Mention, Period, find_periods};
@@ -21,7 +22,7 @@ pub struct Known<'a> {
     /// The values that the user's image showed, or that the previous turn gathered.
     trusted: [Option<&'a Map<String, Value>>; 2],
     /// The values of this turn's results that are not free text.
-    looked_up: &'a [Reference],
+    pub(super) looked_up: &'a [Reference],
     pub(super) message: Source,
     earlier: OnceCell<Source>,
     dates_said: OnceCell<Vec<Mention>>,
@@ -57,7 +58,8 @@ impl<'a> Known<'a> {
             for exchange in &self.turn.conversation.0 {
                 let memory = &exchange.memory;
                 texts.push(exchange.message.as_str());
-                texts.extend(memory.references.iter().map(|it| it.value.as_str()));
+                let typed = memory.references.iter().filter(is_typed);
+                texts.extend(typed.map(|it| it.value.as_str()));
                 texts.extend(memory.is_grounded.then_some(memory.reply.as_str()));
             }
             Source::of(texts)
@@ -90,7 +92,10 @@ impl<'a> Known<'a> {
         let value = plain(field.value);
         self.is_trusted(field)
             || self.repeats(field)
-            || self.references().any(|it| it.value == value)
+            || self
+                .references()
+                .filter(is_typed)
+                .any(|it| it.value == value)
     }
 
     pub(super) fn is_trusted(&self, field: &Field) -> bool {
@@ -143,4 +148,9 @@ impl<'a> Known<'a> {
         let mut found = likeliest_first.into_iter().map(periods);
         found.find(|it| !it.is_empty()).unwrap_or_default()
     }
+}
+
+/// Whoever typed a note or a comment must not be able to choose what is looked up next.
+fn is_typed(reference: &&Reference) -> bool {
+    !holds_free_text(&reference.field)
 }

@@ -14,6 +14,7 @@ mod quantities;
 mod source;
 mod spelling;
 mod stale;
+mod subject;
 mod texts;
 
 use std::cell::LazyCell;
@@ -48,7 +49,8 @@ struct Traced<'a> {
 pub enum Reason {
     /// Nobody gave this value.
     Invented,
-    /// The message gives dates, and this is none of them. These are the likeliest readings.
+    /// The message gives dates, and this is none of them. These are the likeliest readings, if a
+    /// model may be told them.
     OtherDate(Vec<Period>),
     /// The value is from an earlier turn, and the message names something else.
     Stale,

@@ -38,8 +38,10 @@ fn is_said(source: &Source, field: &Field, reading: &str) -> bool {
     let figures = source.figures();
     // Digits in groups, in words or after a prefix are an identifier's, so no figure has them.
     let is_a_figure = || figures.iter().any(|it| has_reading(it, reading));
+    // The "millón" of "medio millón" is no identifier.
+    let is_scale = || reading.ends_with("000") && !source.has_phrase(reading);
     figures.iter().any(|figure| gives(figure, field, reading))
-        || (!is_a_figure() && source.has_digits(reading))
+        || (!is_a_figure() && source.has_digits(reading) && !is_scale())
 }
 
 fn has_reading(figure: &Figure, reading: &str) -> bool {

@@ -4,6 +4,7 @@
 //! "Mario" "María".
 
 use forgium_text::plain::plain;
+use forgium_text::tokens::{Token, tokens};
 use forgium_text::{has_digit, is_stop_word, singular, words};
 
 use super::source::Source;
@@ -12,6 +13,11 @@ use super::source::Source;
 const MIN_LETTERS_FOR_A_SLIP: usize = 6;
 /// "Cardiólogo" and "cardiología" share this much, while "carta" and "cartel" do not.
 const MIN_SHARED_ROOT: usize = 7;
+/// Names share long roots too, as "Alejandro" and "Alejandra" do, so a capital asks for more.
+const MIN_SHARED_ROOT_OF_A_NAME: usize = 9;
+const TITLES: [&str; 9] = [
+    "dr", "dra", "doctor", "doctora", "sr", "sra", "mr", "mrs", "ms",
+];
 const MIN_INITIALS: usize = 3;
 /// These are stop words, but they stand between two names and never inside one.
 const CONJUNCTIONS: [&str; 4] = ["y", "and", "o", "or"];
@@ -19,10 +25,18 @@ const CONJUNCTIONS: [&str; 4] = ["y", "and", "o", "or"];
 /// Whether the source has the text with one slip, as initials, or in another grammatical form.
 pub fn is_respelled(source: &Source, text: &str) -> bool {
     let wanted = plain(text);
+    // A code is never respelled, or `INV-2024` would pass for `INV-2024-001`.
+    let is_unsaid_code = |token: Token| has_digit(token.text) && !source.has_digits(token.text);
+    if tokens(&wanted).any(is_unsaid_code) {
+        return is_initials_of(source, text, &wanted);
+    }
     has_nearly(source, &wanted)
         || is_initials_of(source, text, &wanted)
         || is_abbreviated_in(source, &wanted)
-        || (!text.contains(char::is_uppercase) && has_every_root(source, &wanted))
+        || match text.starts_with(char::is_uppercase) {
+            true => source.has_word(|said| is_form_of_name(said, &wanted)),
+            false => has_every_root(source, &wanted),
+        }
 }
 
 /// Whether the words of `wanted` stand together, apart from stop words, with one slip at most.
@@ -32,19 +46,26 @@ pub fn has_nearly(source: &Source, wanted: &str) -> bool {
         let mut differing = said.iter().zip(&wanted).filter(|(a, b)| a != b);
         match (differing.next(), differing.next()) {
             (Some((said, meant)), None) => {
-                is_slip(said, meant) || (wanted.len() > 1 && is_cut_short(said, meant))
+                let is_near =
+                    is_slip(said, meant) || (wanted.len() > 1 && is_cut_short(said, meant));
+                is_near && !has_digit(meant)
             }
             (first, _) => first.is_none(),
         }
     };
     let in_line = |line| significant(line).windows(wanted.len()).any(is_close);
     !wanted.is_empty()
-        && !wanted.iter().any(|it| has_digit(it))
+        && !wanted.iter().all(|it| has_digit(it))
         && source.plain().lines().any(in_line)
 }
 
 fn significant(text: &str) -> Vec<&str> {
-    let matters = |word: &&str| !is_stop_word(word) || CONJUNCTIONS.contains(word);
+    // The "a" of "4 A" is no article.
+    let is_short_code = |word: &str| word.len() == 1 && has_digit(text);
+    let matters = |word: &&str| {
+        let is_filler = (is_stop_word(word) && !is_short_code(word)) || TITLES.contains(word);
+        !is_filler || CONJUNCTIONS.contains(word)
+    };
     words(text).filter(matters).collect()
 }
 
@@ -86,12 +107,15 @@ fn is_initials_of(source: &Source, text: &str, wanted: &str) -> bool {
     is_code && (0..said.len()).any(spells_it)
 }
 
-/// "New York City" for "nyc".
+/// "New York City" for "nyc". Two letters are initials only in capitals, as "LA" is and "la" is not.
 fn is_abbreviated_in(source: &Source, wanted: &str) -> bool {
     let initials: String = words(wanted).map(initial).collect();
-    initials.len() >= MIN_INITIALS
-        && !has_digit(wanted)
-        && source.has_word(|word| word == initials && !is_stop_word(word))
+    match initials.len() {
+        _ if has_digit(wanted) => false,
+        2 => words(source.text()).any(|word| word == initials.to_uppercase()),
+        MIN_INITIALS.. => source.has_word(|word| word == initials && !is_stop_word(word)),
+        _ => false,
+    }
 }
 
 /// A number has no initial, and is kept whole.
@@ -104,13 +128,33 @@ fn initial(word: &str) -> &str {
 
 /// Whether each word was said in some form, in any order.
 fn has_every_root(source: &Source, wanted: &str) -> bool {
-    let mut content = words(wanted).filter(|word| !is_stop_word(word)).peekable();
-    content.peek().is_some()
-        && !has_digit(wanted)
-        && content.all(|word| source.has_word(|said| have_one_root(said, word)))
+    let mut content = significant(wanted);
+    content.retain(|word| !CONJUNCTIONS.contains(word));
+    let is_said = |word: &&str| source.has_word(|said| have_one_root(said, word));
+    !content.is_empty() && content.iter().all(is_said)
+}
+
+/// "Dermatología" for "dermatólogo", and "Matemática" for "mate". Names differ by less than that.
+fn is_form_of_name(said: &str, meant: &str) -> bool {
+    const MIN_LETTERS_CLIPPED: usize = 5;
+
+    let is_clipped = said.len() >= 4
+        && !is_stop_word(said)
+        && meant
+            .strip_prefix(said)
+            .is_some_and(|rest| rest.len() >= MIN_LETTERS_CLIPPED);
+    let shares_root = shared(said, meant) >= MIN_SHARED_ROOT_OF_A_NAME && said.len() != meant.len();
+    meant.chars().all(char::is_alphabetic) && (is_clipped || shares_root)
+}
+
+fn shared(one: &str, other: &str) -> usize {
+    let pairs = one.chars().zip(other.chars());
+    pairs.take_while(|(a, b)| a == b).count()
 }
 
 pub fn have_one_root(one: &str, other: &str) -> bool {
-    let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b);
-    shared.count() >= MIN_SHARED_ROOT || singular(one) == singular(other)
+    match has_digit(one) {
+        true => one == other,
+        false => shared(one, other) >= MIN_SHARED_ROOT || singular(one) == singular(other),
+    }
 }

@@ -7,29 +7,14 @@ use std::collections::HashSet;
 
 use forgium_core::document::plain;
 use forgium_text::currency::named_by;
-use forgium_text::{Lexicon, content_words, fold, has_digit, humanise, is_stop_word, words};
+use forgium_text::{content_words, fold, has_digit, humanise, words};
 use serde_json::Value;
 
 use super::dates::{Dated, is_exact};
 use super::field::Field;
 use super::leftovers::Leftovers;
+use super::subject::{self, FollowUp};
 use super::{Known, Origin, Traced};
-use crate::recovery::is_filler;
-
-/// A message with one of these points back at the old entity, whatever else it names.
-const PRONOUNS: [&str; 17] = [
-    "it", "its", "he", "him", "his", "she", "her", "they", "them", "their", "there", "su", "sus",
-    "ella", "ellos", "eso", "ahi",
-];
-const ARTICLES: [&str; 5] = ["the", "el", "la", "los", "las"];
-const BEFORE_A_NAME: [&str; 10] = [
-    "for", "in", "at", "of", "from", "about", "de", "en", "para", "con",
-];
-/// The words with which a follow-up opens before it names its subject.
-static OPENERS: Lexicon = Lexicon::new(
-    "and what how about but or no i meant actually instead sorry then try \
-     y e o pero que tal lo mejor perdon digo era ahora",
-);
 
 /// Whether a value that the model may choose can be stale at all, which spares most turns the work.
 pub fn may_have_rival(known: &Known, field: &Field) -> bool {
@@ -160,7 +145,7 @@ fn names_another_row(known: &Known, value: &str, leftovers: &Leftovers) -> bool 
         .references()
         .filter(|it| places.contains(&(&it.parent, &it.field)) && !holds_it(&it.value));
     let names_it = |text: &str| words(&fold(text)).any(|word| leftovers.words.contains(word));
-    !has_pronoun(known) && others.any(|it| names_it(&it.value))
+    !subject::has_pronoun(known) && others.any(|it| names_it(&it.value))
 }
 
 /// The same lookup again, for a subject that neither the call nor its last result accounts for.
@@ -168,14 +153,7 @@ fn has_new_subject(known: &Known, field: &Field, all: &[Traced], leftovers: &Lef
     let Some(last) = known.last_call().filter(|_| known.repeats(field)) else {
         return false;
     };
-    let shown = last.references.iter().map(|it| it.value.as_str());
-    let shown = fold(&shown.chain([&*last.reply]).collect::<Vec<_>>().join(" "));
-    let shown: HashSet<&str> = words(&shown).collect();
-    let is_new = |word: &str| leftovers.words.contains(word) && !shown.contains(word);
-
-    let said: Vec<&str> = words(known.message.plain()).collect();
-    let begins_phrase = |at: &usize| is_new(said[*at]) && (*at == 0 || !is_new(said[at - 1]));
-    let phrases: Vec<usize> = (0..said.len()).filter(begins_phrase).collect();
+    let follow_up = FollowUp::new(known, last, leftovers);
     // "Y los solucionados?" is explained by an option that the model has changed to match it.
     let is_reworded = |it: &&Traced| it.origin == Some(Origin::Chosen) && !known.repeats(&it.field);
     let reworded: HashSet<_> = all
@@ -183,47 +161,5 @@ fn has_new_subject(known: &Known, field: &Field, all: &[Traced], leftovers: &Lef
         .filter(is_reworded)
         .map(|it| &it.field.path)
         .collect();
-    let takes_article = follows_article(known, &plain(field.value));
-    let is_subject = |&at: &usize| {
-        leftovers.names.iter().any(|name| name == said[at])
-            || is_where_a_name_goes(&said, at, takes_article, &is_new)
-    };
-    !has_pronoun(known) && phrases.len() > reworded.len() && phrases.iter().any(is_subject)
-}
-
-/// Whether the word at `at` follows a preposition, or is all that a short follow-up asks about.
-fn is_where_a_name_goes(
-    said: &[&str],
-    at: usize,
-    takes_article: bool,
-    is_new: &impl Fn(&str) -> bool,
-) -> bool {
-    let before = match &said[..at] {
-        [rest @ .., last] if ARTICLES.contains(last) && takes_article => rest,
-        before => before,
-    };
-    let after = said[at..].iter().find(|word| !is_new(word));
-    // In "y debe algo?" the new word is a verb, as what follows it shows.
-    let stands_alone = after.is_none_or(|next| !is_stop_word(next) && is_filler(next));
-    let is_opening = before.iter().all(|it| OPENERS.has(it) || is_filler(it));
-    before.last().is_some_and(|it| BEFORE_A_NAME.contains(it)) || (is_opening && stands_alone)
-}
-
-/// Whether the user spoke of the old value with an article, as of a product and not of a person.
-/// Otherwise "y el vencimiento?" would be taken for a new name.
-fn follows_article(known: &Known, value: &str) -> bool {
-    let value = fold(value);
-    let Some(first) = words(&value).next() else {
-        return false;
-    };
-    let exchanges = known.turn.conversation.0.iter();
-    exchanges.map(|it| fold(&it.message)).any(|message| {
-        let said: Vec<&str> = words(&message).collect();
-        let mut pairs = said.windows(2);
-        pairs.any(|pair| ARTICLES.contains(&pair[0]) && pair[1] == first)
-    })
-}
-
-fn has_pronoun(known: &Known) -> bool {
-    known.message.has_word(|word| PRONOUNS.contains(&word))
+    follow_up.new_phrases().count() > reworded.len() && follow_up.replaces(&plain(field.value))
 }

@@ -16,8 +16,10 @@ use super::field::Field;
 use super::source::Source;
 use super::{Known, Origin, spelling};
 
-const REGION_FORMS: [&str; 4] = ["city, ", "city and ", "ciudad, ", "ciudad y "];
-
+static ASKS_FOR_REGION: LazyLock<Regex> =
+    LazyLock::new(|| pattern("(?i)(?:city(?:,| and)|ciudad(?:,| y)) "));
+/// As in "Austin, TX".
+static WITH_REGION_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z], [A-Z]{2}(?-u:\b)"));
 static STANDARD_CODE: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(?:[A-Z]{2,3}|[a-z]{2,3}(?:[-_][A-Z]{2})?)$"));
 /// What follows these, to the end of its sentence, shows a form and is nobody's value.
@@ -101,7 +103,8 @@ fn is_said(source: &Source, text: &str) -> bool {
     let is_address = addresses
         .first()
         .is_some_and(|it| it.text == text.trim_end_matches('/') || it.text == text);
-    let has_its_digits = || source.has_digits(text) || is_figure(source, text);
+    let has_its_digits =
+        || source.has_digits(text) || is_figure(source, text) || adds_calling_code(source, text);
     is_address
         || source.has_phrase(text)
         || (has_digit(text) && has_its_digits())
@@ -120,6 +123,18 @@ fn is_said_in_parts(source: &Source, text: &str) -> bool {
             .any(|both| spelling::has_nearly(source, &plain(&both.join(" ")))),
         _ => parts.iter().all(|part| source.has_phrase(part)),
     }
+}
+
+/// `+525512345678` for a phone that was said as "55 1234 5678", or with a leading 0.
+fn adds_calling_code(source: &Source, text: &str) -> bool {
+    const MIN_DIGITS: usize = 7;
+
+    let digits: String = text.chars().filter(char::is_ascii_digit).collect();
+    let is_said = |national: &str| {
+        national.len() >= MIN_DIGITS
+            && (source.has_digits(national) || source.has_digits(&format!("0{national}")))
+    };
+    text.starts_with('+') && (1..=3).filter_map(|code| digits.get(code..)).any(is_said)
 }
 
 /// Whether the text is one number, which was given in some other format.
@@ -159,16 +174,16 @@ fn without_prefix<'a>(known: &Known, field: &Field, text: &'a str) -> Option<&'a
 }
 
 /// Whether the text only adds a region to a place that was said, as "Lyon, France" does to "Lyon".
-/// The schema must ask for that form, and the user must have given no region.
+/// The schema must ask for that form or show it, and the user must have given no region.
 fn adds_region(source: &Source, field: &Field, text: &str) -> bool {
     let Some((place, region)) = text.split_once(", ") else {
         return false;
     };
-    let description = fold(field.description());
-    REGION_FORMS.iter().any(|form| description.contains(form))
+    let shows_form = [field.description(), text].map(|it| WITH_REGION_CODE.is_match(it));
+    (ASKS_FOR_REGION.is_match(field.description()) || shows_form == [true, true])
         && !has_digit(region)
         && source.has_phrase(place)
-        && !source.text().contains(&format!("{place}, "))
+        && !source.text().contains(&format!("{place},"))
 }
 
 /// Search text may be reworded, as long as each name, figure and address in it was said.
@@ -184,7 +199,8 @@ fn adds_nothing(known: &Known, text: &str) -> bool {
         };
         source.has_word(is_form_of_it) || spelling::is_respelled(source, word)
     };
-    let sources = [&known.message, known.earlier(), &offer];
+    let looked_up = Source::of(known.looked_up.iter().map(|it| it.value.as_str()));
+    let sources = [&known.message, known.earlier(), &looked_up, &offer];
     tokens(text).all(|token| match token.is_address {
         true => sources.iter().any(|it| it.has_address(token.text)),
         false if sources.iter().any(|it| it.has_phrase(token.text)) => true,

@@ -31,6 +31,12 @@ fn a_call_agrees_with_the_date_that_was_said() {
         ("el sábado", day("2026-09-05"), day("2026-09-06")),
         ("03/12/2027", day("2027-12-03"), day("2027-03-12")),
         ("3 de mayo de 2022", day("05-03-2022"), day("05-04-2022")),
+        ("mañana a la tarde", day("2026-09-02"), day("2026-09-03")),
+        (
+            "a fines de agosto",
+            range("2026-08-22", "2026-08-31"),
+            range("2026-07-22", "2026-08-31"),
+        ),
         ("mis turnos", day("2026-09-01"), day("2026-09-20")),
         (
             "el año pasado",

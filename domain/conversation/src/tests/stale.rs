@@ -38,6 +38,11 @@ fn an_old_value_gives_way_to_a_new_one_of_its_kind() {
             &json!({"name": "aspirina"}),
             "y el ibuprofeno?",
         ),
+        (
+            "ship to houston",
+            &json!({"city": "Houston"}),
+            "how much to austin",
+        ),
         ("unit 4b", &json!({"unit": "4B"}), "y el 7a?"),
         (
             "order MX-57904",
@@ -67,6 +72,7 @@ fn an_old_value_stays_while_nothing_replaces_it() {
         "and her phone number?",
         "¿y el vencimiento?",
         "y debe algo?",
+        "is she away?",
         "y sosa?",
         "email?",
         "is she in Madrid?",

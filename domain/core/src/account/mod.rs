@@ -16,7 +16,7 @@ pub use access::{Action, key_digest};
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
 pub use limits::Limits;
-pub use settings::{Settings, SettingsChange, Wording, read_time_zone};
+pub use settings::{MaxCalls, Settings, SettingsChange, Wording, read_time_zone};
 
 pub use crate::event::{DiagnosticMode, Scope};
 

@@ -23,7 +23,37 @@ pub struct Settings {
     /// Voice and context for the model.
     pub instructions: String,
     pub wording: Wording,
+    pub max_calls: MaxCalls,
     pub limits: Limits,
+}
+
+/// How many reads one turn may make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct MaxCalls(u8);
+
+impl MaxCalls {
+    /// With more, a run's trace could exceed its eight events.
+    const MOST: u8 = 3;
+    pub const ONE: Self = Self(1);
+
+    pub fn new(count: u8) -> Self {
+        Self(count.clamp(1, Self::MOST))
+    }
+
+    pub fn get(self) -> usize {
+        self.0.into()
+    }
+
+    fn read(node: Node<'_>) -> Option<Self> {
+        let count = node.integer(1..=Self::MOST.into())?;
+        count.try_into().ok().map(Self)
+    }
+}
+
+impl Default for MaxCalls {
+    fn default() -> Self {
+        Self::ONE
+    }
 }
 
 /// Who puts a result into words.
@@ -60,6 +90,7 @@ impl From<StoredSettings> for Settings {
                 .unwrap_or_default(),
             instructions: stored.instructions,
             limits: stored.limits.into(),
+            max_calls: stored.max_calls.map_or(MaxCalls::ONE, MaxCalls::new),
             wording: if stored.plain_wording {
                 Wording::Plain
             } else {
@@ -79,6 +110,7 @@ impl From<Settings> for StoredSettings {
                 .then(|| settings.time_zone.name().to_owned()),
             instructions: settings.instructions,
             limits: settings.limits.into(),
+            max_calls: (settings.max_calls != MaxCalls::ONE).then_some(settings.max_calls.0),
             plain_wording: settings.wording == Wording::Plain,
         }
     }
@@ -99,6 +131,9 @@ pub struct SettingsChange {
     #[schema(max_length = 2000)]
     pub instructions: Option<String>,
     pub wording: Option<Wording>,
+    /// How many reads one turn may make.
+    #[schema(value_type = Option<u8>, minimum = 1, maximum = 3)]
+    pub max_calls: Option<MaxCalls>,
     /// It replaces all of the limits.
     pub limits: Option<Limits>,
     /// It has a route of its own, so `read` does not take it.
@@ -115,6 +150,7 @@ impl SettingsChange {
             "instructions",
             "limits",
             "wording",
+            "max_calls",
         ])?;
         let flags = fields.optional("feature_flags");
         Some(Self {
@@ -124,6 +160,7 @@ impl SettingsChange {
             instructions: fields.optional("instructions").and_then(read_instructions),
             wording: fields.optional("wording").and_then(|node| node.choice()),
             limits: fields.optional("limits").and_then(Limits::read),
+            max_calls: fields.optional("max_calls").and_then(MaxCalls::read),
             diagnostic_message_mode: None,
         })
     }
@@ -173,6 +210,7 @@ impl Settings {
                 .instructions
                 .unwrap_or_else(|| self.instructions.clone()),
             wording: change.wording.unwrap_or(self.wording),
+            max_calls: change.max_calls.unwrap_or(self.max_calls),
         }
     }
 }

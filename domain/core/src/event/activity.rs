@@ -27,10 +27,13 @@ pub struct RunCompleted {
     pub subject: Pseudonym,
     pub conversation: Pseudonym,
     pub outcome: Outcome,
-    /// The capability that was selected, with its id and revision.
+    /// The capability that was selected last, with its id and revision.
     pub capability: Option<String>,
     pub capability_id: Option<CapabilityId>,
     pub revision: Option<Revision>,
+    /// Every call that was selected, in order. A run that version 0.1 stored has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<SelectedCall>,
     pub model: String,
     pub timing: Timing,
     pub usage: Usage,
@@ -39,12 +42,27 @@ pub struct RunCompleted {
     pub gap: Option<Box<Gap>>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SelectedCall {
+    pub capability: String,
+    /// A run of one call leaves it out, since the run's own `capability_id` gives it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Revision,
+}
+
 impl RunCompleted {
+    /// The calls that led up to the last one. Each of them returned data.
+    pub fn earlier_calls(&self) -> &[SelectedCall] {
+        self.calls.split_last().map_or(&[], |(_, earlier)| earlier)
+    }
+
     /// Why the turn did not go as the user hoped, if it did not.
     pub fn reason_code(&self) -> Option<&ReasonCode> {
-        self.trace
-            .iter()
-            .skip_while(|step| step.status == Status::Selected)
+        let last_call = self.trace.rsplit(|step| step.status == Status::Selected);
+        last_call
+            .take(1)
+            .flatten()
             .find_map(|step| step.reason_code.as_ref())
     }
 }

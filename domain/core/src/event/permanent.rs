@@ -109,6 +109,9 @@ pub struct StoredSettings {
     /// Code alone writes the answers.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub plain_wording: bool,
+    /// Absent means 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_calls: Option<u8>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

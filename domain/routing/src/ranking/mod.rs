@@ -47,6 +47,25 @@ pub fn candidates(
     kept.iter().map(|&at| Arc::clone(&eligible[at])).collect()
 }
 
+/// What a further call of the same turn may choose from. A result may have given the values that the
+/// message lacks, so no path counts against a capability.
+pub fn chain_candidates(
+    turn: &Turn,
+    index: &CatalogIndex,
+    similarity: Option<&Similarity>,
+) -> Vec<Arc<Capability>> {
+    let words = index.words().scores(turn.message);
+    the_best(index, best_first(&relevance(&words, similarity)))
+}
+
+/// The first of `ranked`, in catalogue order.
+fn the_best(index: &CatalogIndex, mut ranked: Vec<usize>) -> Vec<Arc<Capability>> {
+    ranked.truncate(MAX_CANDIDATES);
+    ranked.sort_unstable();
+    let eligible = index.catalog().eligible();
+    ranked.iter().map(|&at| Arc::clone(&eligible[at])).collect()
+}
+
 /// The best matches for a model's `need` among the capabilities that it has not `seen`.
 pub fn other_candidates(
     turn: &Turn,
@@ -58,9 +77,7 @@ pub fn other_candidates(
     let eligible = index.catalog().eligible();
     let mut ranked = ranked(turn, index, need, similarity);
     ranked.retain(|&at| seen.iter().all(|it| it.id != eligible[at].id));
-    ranked.truncate(MAX_CANDIDATES);
-    ranked.sort_unstable();
-    ranked.iter().map(|&at| Arc::clone(&eligible[at])).collect()
+    the_best(index, ranked)
 }
 
 /// The positions of the eligible capabilities, with the best match for `text` first.

@@ -14,6 +14,7 @@ use std::ops::Range;
 
 use chrono::NaiveDate;
 
+use period::Length;
 pub use period::Period;
 use terms::Term;
 
@@ -39,6 +40,8 @@ pub struct Calendar {
 pub enum Certainty {
     /// The words are a date.
     Exact,
+    /// The words are a part of the reading, as "mid-March" is.
+    Within,
     /// The words may be something else, as the 15 of "el 15" may be a ticket.
     Possible,
     /// The words allow any day of the reading, as "recently" does.
@@ -164,8 +167,8 @@ impl Found {
         self.certainty == Certainty::Exact && !terms[..self.length].iter().any(leans)
     }
 
-    /// Adds what the word before the date makes of it: "after Friday" begins on Saturday, and "since
-    /// Friday" ends `today`, which is given if no other date could be its end.
+    /// Adds what the word before the date makes of it: "after Friday" begins on Saturday, "since
+    /// Friday" ends `today`, which is given if no other date could be its end, and "late May" is a part.
     fn open_up(&mut self, cue: Option<Term>, today: Option<NaiveDate>) {
         let ends = |period: &Period| match cue {
             Some(Term::Since) => vec![period.first],
@@ -174,7 +177,7 @@ impl Found {
             Some(Term::FromThen(_)) => Vec::from_iter(period.first.pred_opt()),
             _ => Vec::new(),
         };
-        let opened = |end| [Period::day(end), Period::between(end, today.unwrap_or(end))];
+        let opened = |end| [end].into_iter().chain(today).map(Period::day);
         let more: Vec<Period> = self
             .readings
             .iter()
@@ -182,5 +185,9 @@ impl Found {
             .flat_map(opened)
             .collect();
         self.readings.extend(more);
+        let is_a_part = matches!(cue, Some(Term::Portion | Term::Length(Length::Week)));
+        if is_a_part && self.certainty == Certainty::Exact {
+            self.certainty = Certainty::Within;
+        }
     }
 }

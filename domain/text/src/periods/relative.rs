@@ -55,6 +55,7 @@ impl Reader<'_> {
             [FromThen(-1), Near(-1), ..] => Found::exact(2, from_today(Length::Day, -2)),
             // "Pasado mañana" is the day after tomorrow.
             [FromToday(-1), Near(1), ..] => Found::exact(2, from_today(Length::Day, 2)),
+            [FromToday(0), Term::PartOfDay, ..] => Found::exact(2, from_today(Length::Day, 0)),
             [Near(days), ..] => Found::exact(1, from_today(Length::Day, days)),
             // "The month before last", "the week after next".
             [Term::Length(length), FromThen(sign), FromToday(count), ..] if sign == count => {
@@ -69,10 +70,8 @@ impl Reader<'_> {
             | [Term::Length(length), FromThen(sign), ..] => {
                 Found::exact(2, self.counted_from_then(length, sign))
             }
-            // "Fin de mes", "the weekend", "for a week".
-            [Term::Length(length), ..] => {
-                Found::possible(1, [from_today(length, 0), self.lasting(length, 1)].concat())
-            }
+            // "Fin de mes", "the weekend".
+            [Term::Length(length), ..] => Found::possible(1, from_today(length, 0)),
             // "¿Y pasado?" is short for "pasado mañana".
             [FromToday(-1)] => Found::possible(1, from_today(Length::Day, 2)),
             [Vague(sign) | FromToday(sign @ 1), ..] => self.vaguely(sign)?,

@@ -11,6 +11,9 @@ use crate::dates::month_named;
 use crate::tokens::word_spans;
 use crate::{is_stop_word, pattern};
 
+/// Before a length, these are the number 1.
+const INDEFINITE: [&str; 3] = ["a", "un", "una"];
+
 /// Two or three numbers with the marks of a date between them, and nothing else joined to them.
 static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
     let three = "[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}";
@@ -43,6 +46,10 @@ pub(super) enum Term {
     Ago,
     /// "Recently" is -1 and "soon" is 1.
     Vague(i32),
+    /// "Morning" or "tarde", which is a date only in "this morning".
+    PartOfDay,
+    /// "Early", "mid" or "fines", which leave it to the reader where the part begins and ends.
+    Portion,
     Since,
     Until,
     StopWord,
@@ -63,6 +70,11 @@ pub(super) fn terms(text: &str) -> (Vec<Term>, Vec<Range<usize>>) {
             read_until = date.end();
         } else if let Some(year) = clipped_year(&text[..span.start], word) {
             found.push((Term::Number(year), span));
+        } else if let Some(length) = length(word).filter(|_| INDEFINITE.contains(&previous)) {
+            found.extend([
+                (Term::Number(1), span.clone()),
+                (Term::Length(length), span),
+            ]);
         } else if span.start >= read_until {
             found.extend(term(previous, word).map(|term| (term, span)));
         }
@@ -92,7 +104,13 @@ fn term(previous: &str, word: &str) -> Option<Term> {
             return None;
         }
         // "La mañana" is the morning.
-        "manana" if matches!(previous, "la" | "esta") => Term::Length(Length::Day),
+        "manana" | "noche" if matches!(previous, "la" | "esta") => Term::PartOfDay,
+        "morning" | "afternoon" | "evening" | "tarde" => Term::PartOfDay,
+        "early" | "mid" | "late" | "beginning" | "start" | "end" | "half" => Term::Portion,
+        "principios" | "comienzos" | "mediados" | "fin" | "fines" | "finales" => Term::Portion,
+        "quincena" | "mitad" => Term::Portion,
+        "nuevo" if previous == "ano" => Term::Holiday(1, 1),
+        "year" | "years" if previous == "new" => Term::Holiday(1, 1),
         "ago" | "hace" | "atras" | "back" => Term::Ago,
         "last" | "pasado" | "pasada" | "pasados" | "pasadas" => Term::FromToday(-1),
         "antepasado" | "antepasada" => Term::FromToday(-2),
@@ -129,6 +147,7 @@ fn named_day(word: &str) -> Option<Term> {
         "nochebuena" => Term::Holiday(12, 24),
         "christmas" | "xmas" | "navidad" => Term::Holiday(12, 25),
         "nochevieja" | "nye" => Term::Holiday(12, 31),
+        "valentin" | "valentine" | "valentines" => Term::Holiday(2, 14),
         "reyes" => Term::Holiday(1, 6),
         "halloween" => Term::Holiday(10, 31),
         _ => return None,
@@ -138,7 +157,7 @@ fn named_day(word: &str) -> Option<Term> {
 fn length(word: &str) -> Option<Length> {
     Some(match word.strip_suffix('s').unwrap_or(word) {
         "day" | "dia" | "night" | "noche" => Length::Day,
-        "morning" | "afternoon" | "evening" | "tarde" => Length::Day,
+
         "weekend" | "finde" => Length::Weekend,
         "week" | "wk" | "semana" => Length::Week,
         "month" | "mo" | "mtd" | "mese" => MONTH,

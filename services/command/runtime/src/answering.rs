@@ -17,6 +17,8 @@ pub(crate) struct AnswerWriter<'a, 'p> {
     pub turn: &'a Turn<'a>,
     /// The size of the results, which the work on them grows with.
     pub result_bytes: usize,
+    /// What the model wrote when it was offered another call and made none.
+    pub first_draft: Option<String>,
     pub usage: &'a mut ModelUsage,
     pub progress: &'a mut ProgressSink<'p>,
 }
@@ -34,8 +36,15 @@ impl<'a> AnswerWriter<'a, '_> {
             let prompt = block_if_large(bytes, || {
                 prompts::answer(self.turn, self.settings, &answering, objection.as_ref())
             });
-            let draft = match self.draft(model, &prompt, &answering).await {
-                Ok(completion) => completion.into_answer(),
+            let written = match self.first_draft.take() {
+                Some(draft) => Ok(draft),
+                None => {
+                    let completion = self.draft(model, &prompt, &answering).await;
+                    completion.map(Completion::into_answer)
+                }
+            };
+            let draft = match written {
+                Ok(draft) => draft,
                 Err(Unanswered::Failed) if objection.is_none() => {
                     return Ending::RuntimeFailed(RuntimeFailure::GroundedInferenceFailed);
                 }

@@ -4,6 +4,7 @@
 
 mod admission;
 mod answering;
+mod chaining;
 mod contract_test;
 mod embeddings;
 mod gap;

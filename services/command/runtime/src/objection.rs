@@ -31,6 +31,7 @@ fn advice(reason: &Reason) -> String {
         Reason::Stale => {
             "that value is from an earlier message. Use what the last message names.".into()
         }
+        Reason::OtherDate(said) if said.is_empty() => "the user did not give that date.".into(),
         Reason::OtherDate(said) => {
             let said: Vec<String> = said.iter().map(ToString::to_string).collect();
             let said = said.join(", and of ");

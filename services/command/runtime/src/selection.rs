@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Plan, Review, Turn, plan, review};
+use forgium_conversation::{Choice, Ending, Objection, Plan, Review, Turn, plan, review};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
@@ -37,7 +37,7 @@ pub(crate) struct Selected {
 pub(crate) struct Selector {
     pub models: Arc<Models>,
     pub embeddings: Arc<Embeddings>,
-    tools: Tools,
+    pub tools: Tools,
 }
 
 impl Selector {
@@ -98,13 +98,10 @@ impl Selector {
         let Some(objection) = objection else {
             return plan;
         };
-        let mut prompt = prompts::selection(turn, settings, &self.tools, offered);
-        prompt.system.push_str(&objection::in_words(&objection));
-        let corrected = Box::pin(ask_for_call(model, &prompt, meter)).await;
-        match corrected.map(|call| review(turn, offered, &[], call).plan) {
-            Some(call @ Plan::Call(..)) => call,
-            _ => plan,
-        }
+        let prompt = prompts::selection(turn, settings, &self.tools, offered);
+        let review = |call| Some(review(turn, offered, &[], call));
+        let corrected = Box::pin(second_try(model, prompt, &objection, review, meter));
+        corrected.await.unwrap_or(plan)
     }
 
     /// Ranks again on the model's `need`, and offers the best of what it has not seen. `offer` becomes
@@ -135,7 +132,7 @@ impl Selector {
         })
     }
 
-    async fn rank(
+    pub async fn rank(
         &self,
         Question { account, index, .. }: Question<'_>,
         text: &str,
@@ -173,9 +170,22 @@ impl Selector {
     }
 }
 
-async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> Option<Proposal> {
+pub(crate) async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> Option<Proposal> {
     let completion = model.complete(prompt, &mut meter.models).await.ok()?;
     completion.into_proposal()
+}
+
+/// Tells the model what was wrong with its call, and gives its next one if that may be made.
+pub(crate) async fn second_try(
+    model: &Model,
+    mut prompt: Prompt<'_>,
+    objection: &Objection,
+    review: impl Fn(Choice) -> Option<Review>,
+    meter: &mut Meter,
+) -> Option<Plan> {
+    prompt.system.push_str(&objection::in_words(objection));
+    let call = ask_for_call(model, &prompt, meter).await?;
+    Some(review(call)?.plan).filter(|plan| matches!(plan, Plan::Call(..)))
 }
 
 /// A second request can only improve on the first, so anything but a call is ignored.

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use forgium_conversation::{Conclusion, Ending, Next, Observation, Run, Turn, conclude};
+use forgium_core::account::MaxCalls;
 use forgium_core::capability::{Capability, Request};
 use forgium_core::context::Caller;
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
@@ -15,6 +16,7 @@ use forgium_routing::gap::Offer;
 use forgium_store::{Commit, Store, TurnText, fresh_id};
 
 use crate::answering::AnswerWriter;
+use crate::chaining::{Chainer, Sequel};
 use crate::image::{Attachment, ImageSelector};
 use crate::meter::Meter;
 use crate::progress::ProgressSink;
@@ -47,12 +49,18 @@ impl Turns {
         on_progress: Option<&(dyn Fn(Progress) + Sync)>,
     ) -> forgium_log::Result<Reply> {
         let attachment = admitted.attachment.take();
+        // The built-in engine makes one call, and no model may see what an image showed.
+        let max_calls = match self.selector.models.primary.is_some() && attachment.is_none() {
+            true => admitted.snapshot.account.settings.max_calls,
+            false => MaxCalls::ONE,
+        };
         let mut running = RunningTurn {
             turns: self,
             admitted: &admitted,
             turn: admitted.turn(),
             attachment,
-            run: Run::default(),
+            run: Run::new(max_calls),
+            first_draft: None,
             meter: Meter::default(),
             progress: ProgressSink::new(on_progress),
             offer: Offer::default(),
@@ -71,6 +79,8 @@ struct RunningTurn<'a> {
     /// The message's image, until selection takes it.
     attachment: Option<Attachment>,
     run: Run,
+    /// What the model wrote when it was offered another call and made none.
+    first_draft: Option<String>,
     meter: Meter,
     progress: ProgressSink<'a>,
     /// The candidates of the last selection, which a gap lists.
@@ -86,6 +96,8 @@ impl RunningTurn<'_> {
             let observed = match next {
                 Next::Select => self.select().await,
                 Next::Call(capability, request) => self.call(&capability, &request).await,
+                // Boxed, so that a turn of one call does not carry room for it.
+                Next::Chain => Box::pin(self.chain()).await,
                 Next::Answer => self.answer().await,
                 Next::End(ending) => return ending,
             };
@@ -151,6 +163,32 @@ impl RunningTurn<'_> {
         }
     }
 
+    async fn chain(&mut self) -> Observation {
+        self.progress.trace(&self.run);
+        let (selector, account) = (&*self.turns.selector, &self.admitted.snapshot);
+        let Some(model) = &selector.models.primary else {
+            return Observation::Satisfied;
+        };
+        let chainer = Chainer {
+            selector,
+            model,
+            question: Question {
+                account,
+                index: &account.index,
+                turn: &self.turn,
+            },
+            result_bytes: self.result_bytes(),
+        };
+        let sequel = chainer.ask(&self.run, &mut self.message_vector, &mut self.meter);
+        match sequel.await {
+            Sequel::Call(plan) => Observation::Planned(plan),
+            Sequel::Answer(draft) => {
+                self.first_draft = draft;
+                Observation::Satisfied
+            }
+        }
+    }
+
     async fn answer(&mut self) -> Observation {
         self.progress.trace(&self.run);
         let writer = AnswerWriter {
@@ -158,6 +196,7 @@ impl RunningTurn<'_> {
             settings: &self.admitted.snapshot.account.settings,
             turn: &self.turn,
             result_bytes: self.result_bytes(),
+            first_draft: self.first_draft.take(),
             usage: &mut self.meter.models,
             progress: &mut self.progress,
         };
@@ -236,6 +275,7 @@ impl RunningTurn<'_> {
                 .to_owned(),
             timing: self.meter.timing(self.admitted.started.elapsed()),
             usage: self.meter.usage(),
+            calls: self.run.selected_calls(),
             trace: self.run.trace().to_vec(),
             gap,
         }

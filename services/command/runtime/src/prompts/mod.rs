@@ -7,6 +7,7 @@
 //! repeat them.
 
 mod answer;
+mod chain;
 mod history;
 
 use std::sync::Arc;
@@ -21,9 +22,13 @@ use serde_json::json;
 
 pub(crate) use answer::{accepts, answer, review};
 
+pub(crate) use chain::chained;
+
 use crate::tools::{self, Tools};
 
 const SELECTION: &str = include_str!("../../prompts/selection.txt");
+const FIND_FIRST: &str = "\nIf a tool needs a value that another tool can find, such as an ID, call \
+    that other tool first. You will be shown its result, and may then call again.";
 const IMAGE: &str = include_str!("../../prompts/image.txt");
 
 pub(crate) fn selection<'a>(
@@ -38,6 +43,9 @@ pub(crate) fn selection<'a>(
         instructions(settings),
         today(turn)
     ));
+    if settings.max_calls.get() > 1 {
+        prompt.system += FIND_FIRST;
+    }
     history::add_for_selection(turn, &mut prompt);
     prompt.push(Role::User, turn.message);
     prompt.tools = tools.for_selection(offered);

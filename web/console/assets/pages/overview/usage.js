@@ -47,14 +47,15 @@ export function usageCharts(report, period, beside) {
 
 /** @param {import("../../api/shapes.js").Totals} total */
 function headline({ calls, outcomes, latency_ms: latency }) {
+  const turns = calls - (outcomes.chained ?? 0);
   /** @type {(outcome: string) => [string, string, string]} */
   const share = (outcome) => [
     sentence(outcome),
-    percent(outcomes[outcome] ?? 0, calls),
+    percent(outcomes[outcome] ?? 0, turns),
     counted(outcomes[outcome] ?? 0, "turn"),
   ];
   return stats([
-    ["Turns", count(calls), "in this period"],
+    ["Turns", count(turns), "in this period"],
     share("answered"),
     share("unresolved"),
     share("failed"),

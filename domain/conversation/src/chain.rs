@@ -1,0 +1,42 @@
+//! A further call in the same turn, with values from the results so far.
+//!
+//! Invariant: such a value is the whole of a field that is not free text. Whoever typed a note or a
+//! comment therefore cannot choose what is looked up next.
+
+use std::sync::Arc;
+
+use forgium_core::capability::Capability;
+
+use crate::reference::typed_values;
+use crate::{Choice, Plan, Reference, Review, Run, Turn, review};
+
+/// Far more than a model is shown of any result.
+const MAX_VALUES: usize = 5_000;
+
+/// The values that a further call may use, with the latest result's first.
+pub fn looked_up(run: &Run) -> Vec<Reference> {
+    let results: Vec<_> = run.lookups().map(|lookup| lookup.result).collect();
+    let values = |result| typed_values(result).take(MAX_VALUES);
+    results.into_iter().rev().flat_map(values).collect()
+}
+
+/// `None` if the choice is no new call, so that the results so far should be put into words.
+pub fn review_next(
+    turn: &Turn,
+    run: &Run,
+    offered: &[Arc<Capability>],
+    choice: Choice,
+) -> Option<Review> {
+    let Choice::Call { name, .. } = &choice else {
+        return None;
+    };
+    offered.iter().find(|it| it.name() == name)?;
+    let review = review(turn, offered, &looked_up(run), choice);
+    let is_repeated = match &review.plan {
+        Plan::Call(next, _) => run.selections().any(|earlier| {
+            earlier.capability.id == next.capability.id && earlier.arguments == next.arguments
+        }),
+        Plan::End(..) => false,
+    };
+    (!is_repeated).then_some(review)
+}
