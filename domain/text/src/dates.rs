@@ -7,7 +7,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use chrono::NaiveDate;
+use chrono::{NaiveDate, Weekday};
 use regex::{Captures, Regex};
 
 use super::{DateOrder, pattern, starts_with_digit};
@@ -159,6 +159,21 @@ fn stands_alone(text: &str, span: &Range<usize>) -> bool {
     };
     let (mut left, mut right) = (text[..span.start].chars().rev(), after.chars());
     !continues(left.next(), left.next()) && (time_follows || !continues(right.next(), right.next()))
+}
+
+/// A Spanish "mar" is as often March or the sea, so it is no weekday.
+pub fn weekday_named(folded_word: &str) -> Option<Weekday> {
+    Some(match folded_word {
+        "lunes" | "lun" => Weekday::Mon,
+        "martes" | "tues" => Weekday::Tue,
+        "miercoles" | "mie" | "weds" => Weekday::Wed,
+        "jueves" | "jue" | "thur" | "thurs" => Weekday::Thu,
+        "viernes" | "vie" => Weekday::Fri,
+        "sabado" | "sabados" | "sab" => Weekday::Sat,
+        "domingo" | "domingos" | "dom" => Weekday::Sun,
+        english if english.ends_with("days") => return english[..english.len() - 1].parse().ok(),
+        english => return english.parse().ok(),
+    })
 }
 
 #[cfg(test)]

@@ -1,45 +1,28 @@
-//! Dates, times, months and weekdays, compared by what they mean on the user's clock.
+//! Dates, times and months, compared by what they mean on the user's clock.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use chrono::{Datelike, Days, NaiveDate, Weekday};
+use chrono::{Datelike, NaiveDate};
 use forgium_text::dates::{WrittenDate, find_dates, month_named};
 use forgium_text::times::find_times;
 use forgium_text::{DateOrder, Lexicon, has_digit, pattern};
 use regex::Regex;
 
+use super::days::{Dated, TODAY, settle_relative_day, settle_weekday};
 use super::figure::figures;
 use super::index::{Clock, Index, Source};
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Sentence};
 use super::{Flaw, MAX_CANDIDATES, Verdict};
 
-/// From Monday. A Spanish "mar" is as often March or the sea, so it is left out.
-const WEEKDAYS: [&str; 7] = [
-    "monday mondays mon lunes lun",
-    "tuesday tuesdays tue tues martes",
-    "wednesday wednesdays wed miercoles mie",
-    "thursday thursdays thu thur thurs jueves jue",
-    "friday fridays fri viernes vie",
-    "saturday saturdays sat sabado sabados sab",
-    "sunday sundays sun domingo domingos dom",
-];
 static UTC: Lexicon = Lexicon::new("utc gmt z");
-static TODAY: Lexicon = Lexicon::new("today tonight hoy");
-/// After these, "today" is when the answer is given and not when something happens.
-static AS_OF: Lexicon = Lexicon::new("of from for de desde hasta por a");
-/// After these, "mañana" is the morning.
-static MORNING: Lexicon = Lexicon::new("la esta una cada media");
 static NUMERIC_MONTH: LazyLock<Regex> = LazyLock::new(|| {
     let long = "(?<month>[0-9]{1,2})[/-](?<year>(?:19|20)[0-9]{2})|(?<year2>(?:19|20)[0-9]{2})-(?<month2>[0-9]{2})";
     pattern(&format!(
         r"(?-u:\b)(?:{long}|(?<month3>[01][0-9])/(?<year3>[0-9]{{2}}))(?-u:\b)"
     ))
 });
-
-/// The dates that a sentence gives, each with where it stands.
-type Dated = Vec<(Range<usize>, Vec<NaiveDate>)>;
 
 pub(super) fn settle(knowledge: &Knowledge, sentence: &mut Sentence) -> Verdict {
     let clock = if sentence.has_word(&UTC) {
@@ -311,142 +294,4 @@ pub(super) fn times_in(index: &Index, readings: &[(u32, u32)], clock: Clock) -> 
         .map(|(source, _)| *source)
         .take(MAX_CANDIDATES)
         .collect()
-}
-
-fn settle_relative_day(knowledge: &Knowledge, sentence: &mut Sentence, at: usize) -> Verdict {
-    let previous = sentence.word(at.wrapping_sub(1));
-    let today = knowledge.facts.reader.today();
-    let day = match sentence.word(at) {
-        "manana" if MORNING.has_exactly(previous) => return Ok(()),
-        "manana" | "tomorrow" if matches!(previous, "pasado" | "after") => today + Days::new(2),
-        "manana" | "tomorrow" => today + Days::new(1),
-        "ayer" | "yesterday" | "anoche" => today - Days::new(1),
-        word if TODAY.has_exactly(word) => today,
-        _ => return Ok(()),
-    };
-    let on_day = |index: &Index| -> Vec<Source> {
-        let dates = index
-            .calendar()
-            .dates
-            .iter()
-            .filter(|(_, date)| *date == day);
-        dates
-            .map(|(source, _)| *source)
-            .take(MAX_CANDIDATES)
-            .collect()
-    };
-    let (facts, span) = (on_day(&knowledge.result), sentence.words[at].span.clone());
-    let has_dates = !knowledge.result.calendar().dates.is_empty();
-    let gives_figures = sentence.text.contains(|it: char| it.is_ascii_digit())
-        && !sentence.cites.iter().any(|it| it.span.start < span.start)
-        || has_digit(&sentence.unsettled);
-    let is_now = day == today
-        && (!has_dates
-            || AS_OF.has_exactly(previous)
-            || gives_figures
-            || sentence.text.trim_end().ends_with('!'));
-    let is_asked = || !has_dates && knowledge.user().has_word(sentence.word(at));
-    let is_free = sentence.is_supposed(at)
-        || sentence.is_negated(at, 6)
-        || is_now
-        || knowledge.result.has_word(sentence.word(at));
-    if facts.is_empty() && !is_free && on_day(knowledge.arguments()).is_empty() && !is_asked() {
-        return Err(sentence.object(Flaw::UnknownMoment, span));
-    }
-    sentence.cite(
-        span.clone(),
-        facts,
-        if day == today {
-            Basis::Likely
-        } else {
-            Basis::Value
-        },
-    );
-    sentence.settle(span);
-    Ok(())
-}
-
-/// A weekday must be that of the date beside it, or else of some date in the result.
-fn settle_weekday(
-    knowledge: &Knowledge,
-    sentence: &mut Sentence,
-    at: usize,
-    dated: &Dated,
-) -> Verdict {
-    let Some(number) = (0..)
-        .zip(WEEKDAYS)
-        .find(|(_, names)| names.split(' ').any(|it| it == sentence.word(at)))
-    else {
-        return Ok(());
-    };
-    let (weekday, names) = (
-        Weekday::try_from(number.0).expect("a week has seven days"),
-        number.1,
-    );
-    let mut span = sentence.words[at].span.clone();
-    let is_beside = |date: &Range<usize>| {
-        let gap = &sentence.text[date.end.min(span.end)..date.start.max(span.start)];
-        forgium_text::words(gap)
-            .all(|it| ["the", "el", "dia", "día", "a", "is", "un", "es"].contains(&it))
-            && !gap.contains([';', '|', '\n'])
-    };
-    let beside = dated
-        .iter()
-        .find(|(date, _)| date.start > span.start && is_beside(date))
-        .or_else(|| dated.iter().find(|(date, _)| is_beside(date)));
-    if let Some((_, days)) = beside {
-        if !days.iter().any(|day| day.weekday() == weekday) {
-            return Err(sentence.object(Flaw::UnknownMoment, span));
-        }
-        sentence.settle(span);
-        return Ok(());
-    }
-    if sentence.word(at).len() <= 3
-        && !(at > 0 && sentence.written(at).starts_with(char::is_uppercase))
-    {
-        return Ok(());
-    }
-    // "El miércoles 6" gives the day of the month too.
-    let day_at = at + 1 + usize::from(sentence.word(at + 1) == "the");
-    let day_of_month = sentence
-        .word(day_at)
-        .trim_end_matches(char::is_alphabetic)
-        .parse::<u32>()
-        .ok();
-    let day_of_month =
-        day_of_month.filter(|_| !sentence.is_settled(day_at) && sentence.gap_before(day_at) == " ");
-    let on_weekday = |index: &Index| -> Vec<Source> {
-        let fits = |date: &NaiveDate| {
-            date.weekday() == weekday && day_of_month.is_none_or(|it| it == date.day())
-        };
-        index
-            .calendar()
-            .dates
-            .iter()
-            .filter(|(_, date)| fits(date))
-            .map(|(source, _)| *source)
-            .take(MAX_CANDIDATES)
-            .collect()
-    };
-    let facts = on_weekday(&knowledge.result);
-    let is_dated = !facts.is_empty() || !on_weekday(knowledge.arguments()).is_empty();
-    let is_named = |index: &Index| names.split(' ').any(|it| index.has_word(it));
-    let has_dates = !knowledge.result.calendar().dates.is_empty();
-    let is_repeated = || is_named(knowledge.user()) && (!has_dates || sentence.is_negated(at, 8));
-    let is_today = knowledge.facts.reader.today().weekday() == weekday && sentence.has_word(&TODAY);
-    if !(is_dated
-        || is_today
-        || is_named(&knowledge.result)
-        || is_named(knowledge.manifest())
-        || is_repeated()
-        || sentence.is_supposed(at))
-    {
-        return Err(sentence.object(Flaw::UnknownMoment, span));
-    }
-    if is_dated && day_of_month.is_some() {
-        span.end = sentence.words[day_at].span.end;
-    }
-    sentence.cite(span.clone(), facts, Basis::Likely);
-    sentence.settle(span);
-    Ok(())
 }

@@ -101,7 +101,9 @@ fn refuse_denied_amount(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
                     .is_some_and(|it| is_charged(it.kind, it.value.is_zero()))
         });
         let word = stem(sentence.word(at));
-        if amounts.any(|(id, _)| matches!(&label_stems(facts.field_of(id))[..], [only] if only.contains(&word))) {
+        let is_named =
+            |id| matches!(&label_stems(facts.field_of(id))[..], [only] if only.contains(&word));
+        if amounts.any(|(id, _)| is_named(id)) {
             return Err(sentence.object(Flaw::WrongState, sentence.span_of(at - 1..at + 1)));
         }
     }
@@ -128,8 +130,7 @@ fn refuse_dropped_negation(knowledge: &Knowledge, sentence: &Sentence) -> Verdic
             let mut places = (0..written.len())
                 .filter(|&at| written[at..].starts_with(&said))
                 .peekable();
-            places.peek().is_some()
-                && places.all(|at| at > 0 && matches!(written[at - 1], "sin" | "no" | "without"))
+            places.peek().is_some() && places.all(|at| at > 0 && negates(written[at - 1]))
         };
         if !sentence.is_supposed(sentence.words_in(&cite.span).start)
             && cite.facts.iter().all(is_denied_in)

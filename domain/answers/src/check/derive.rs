@@ -1,39 +1,27 @@
 //! The figures that follow from a result by a step that code can repeat: a count, a total, a span
 //! of days, one operation on two values, or whatever a template's tag computed.
 
-use std::collections::HashMap;
-
 use forgium_text::Lexicon;
 use forgium_text::moment::Moment;
 use forgium_text::units::Unit;
 use rust_decimal::Decimal;
 
+use super::aggregates::{Aggregate, MAX_COLUMNS, aggregates_of, distinct_counts, totals};
 use super::amounts::{is_of_kind, tells_converted};
 use super::figure::Figure;
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Sentence};
-use super::{Progress, pairs};
-use crate::facts::{Amount, FactId, Facts, FieldId, Kind, Typed};
-use crate::plain::sum;
+use super::{Progress, pairs, tags};
+use crate::facts::{Amount, FactId, Facts, Typed};
 
-/// These bound the work on a wide or deeply nested result, which stays linear in its size.
+/// Bounds the work on a deeply nested result, which stays linear in its size.
 const MAX_LISTS: usize = 64;
-const MAX_COLUMNS: usize = 8;
-const MAX_GROUPS: usize = 16;
 
 /// After one of these, the rows that a sentence names are only some of those that it adds up.
 static PARTIAL: Lexicon = Lexicon::new(
     "including includes like example largest biggest latest showing first top incluye incluyendo incluido \
      ejemplo mayor muestro primeros primeras",
 );
-
-/// Some rows of one list, which an answer may count and add up without naming them.
-pub(super) struct Aggregate {
-    list: FactId,
-    rows: Vec<FactId>,
-    totals: Vec<Amount>,
-    is_whole_list: bool,
-}
 
 pub(super) struct Derived {
     pub sources: Vec<FactId>,
@@ -64,7 +52,7 @@ impl Derivation<'_, '_> {
         if !self.knowledge.has_result() {
             return None;
         }
-        if let Some(derived) = self.computed_by_tag() {
+        if let Some(derived) = tags::find(self) {
             return Some(derived);
         }
         let simple = self
@@ -78,102 +66,6 @@ impl Derivation<'_, '_> {
         let is_plain =
             is_of_kind(self.knowledge, self.figure, amount.kind) && self.figure.tells(amount.value);
         is_plain || tells_converted(self.figure, amount)
-    }
-
-    /// A tag's number is right if the tag uses no constant of the model's own, and keeps the scale
-    /// and the currency of what it read.
-    fn computed_by_tag(&self) -> Option<Derived> {
-        const CONVERSIONS: [i64; 10] = [7, 12, 24, 30, 52, 60, 365, 1_000, 1_024, 3_600];
-
-        let (tag, facts) = (
-            self.progress
-                .computation_at(self.sentence, &self.figure.span)?,
-            self.knowledge.facts,
-        );
-        let is_known = |constant: &Decimal| {
-            let indexes = [
-                self.knowledge.user(),
-                self.knowledge.arguments(),
-                self.knowledge.manifest(),
-                self.knowledge.earlier(),
-            ];
-            let is_it = |value: Decimal| {
-                value == *constant || value.checked_mul(Decimal::ONE_HUNDRED) == Some(*constant)
-            };
-            constant.is_zero()
-                || indexes
-                    .iter()
-                    .any(|index| index.numbers().iter().any(|it| is_it(it.amount.value)))
-        };
-        let is_percent = |factor: &Decimal| {
-            *factor == Decimal::ONE_HUNDRED && (tag.is_ratio || self.figure.is_percent)
-        };
-        let is_factor = |factor: &Decimal| {
-            !factor.is_zero()
-                && (CONVERSIONS.iter().any(|&it| *factor == it.into())
-                    || is_percent(factor)
-                    || is_known(factor))
-        };
-        if !tag.factors.iter().all(is_factor) || !tag.terms.iter().all(is_known) {
-            return None;
-        }
-        let is_read = |id: &FactId| {
-            tag.fields.iter().any(|name| {
-                name == facts.field_of(*id).name
-                    || (name == "result" && facts[*id].parent.is_none())
-            })
-        };
-        let read: Vec<_> = facts.all().map(|(id, _)| id).filter(is_read).collect();
-        let values: Vec<_> = read
-            .iter()
-            .copied()
-            .filter(|&id| matches!(facts[id].value, Typed::Number(_) | Typed::Moment(_)))
-            .collect();
-        let money: Vec<_> = values
-            .iter()
-            .filter_map(|&id| Some((id, facts[id].amount()?)))
-            .filter(|(_, it)| matches!(it.kind, Kind::Money(_)))
-            .collect();
-        let is_sound = match money.first() {
-            _ if tag.counts => !self.figure.is_money(),
-            Some(_) if tag.is_ratio && !self.figure.is_money() => true,
-            Some(&(id, first)) => {
-                let is_minor =
-                    facts[id].raw.to_string().trim_matches('"').parse() != Ok(first.value);
-                let has_one_currency =
-                    tag.selects || money.iter().all(|(_, it)| it.kind == first.kind);
-                let suits = money
-                    .iter()
-                    .any(|(_, it)| is_of_kind(self.knowledge, self.figure, it.kind));
-                has_one_currency
-                    && suits
-                    && (is_minor == tag.converts_minor_units || first.value.is_zero())
-            }
-            None => {
-                !values.is_empty()
-                    && is_of_kind(self.knowledge, self.figure, Kind::Unknown)
-                    && !tag.converts_minor_units
-            }
-        };
-        let lists = read
-            .iter()
-            .copied()
-            .filter(|&id| facts[id].value == Typed::List);
-        let mut sources: Vec<_> = values
-            .iter()
-            .map(|&id| facts.list_of(id).unwrap_or(id))
-            .collect();
-        if sources.is_empty() {
-            sources.extend(lists);
-        }
-        sources.sort_unstable();
-        sources.dedup();
-        sources.truncate(MAX_COLUMNS);
-        let given_operand = tag.factors.iter().chain(&tag.terms).next().copied();
-        (is_sound && !sources.is_empty()).then_some(Derived {
-            sources,
-            given_operand,
-        })
     }
 
     /// The time from now to a date of the result, or between two that stand in one record.
@@ -359,130 +251,6 @@ fn same_list(facts: &Facts, rows: impl IntoIterator<Item = FactId>) -> Vec<FactI
     rows.sort_unstable();
     rows.dedup();
     rows
-}
-
-/// The whole list, and for each field the rows that share a value and those that have another.
-fn aggregates_of(facts: &Facts, list: FactId) -> Vec<Aggregate> {
-    let all: Vec<_> = facts.children(list).collect();
-    let aggregate = |rows: Vec<FactId>| Aggregate {
-        list,
-        totals: totals(facts, &rows),
-        is_whole_list: rows.len() == all.len(),
-        rows,
-    };
-    let mut aggregates = vec![aggregate(all.clone())];
-    for groups in groupings(facts, list)
-        .into_values()
-        .filter(|groups| (2..=MAX_GROUPS).contains(&groups.len()))
-        .take(MAX_COLUMNS)
-    {
-        for (class, rows) in groups {
-            if !matches!(class, Class::Text(_)) {
-                aggregates.push(aggregate(
-                    all.iter()
-                        .copied()
-                        .filter(|row| rows.binary_search(row).is_err())
-                        .collect(),
-                ));
-            }
-            aggregates.push(aggregate(rows));
-        }
-    }
-    aggregates
-}
-
-/// What rows are grouped by.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Class<'a> {
-    Absent,
-    Flag(bool),
-    Choice(&'a str),
-    Text(&'a str),
-    Sign(std::cmp::Ordering),
-}
-
-fn groupings<'a>(
-    facts: &Facts<'a>,
-    list: FactId,
-) -> std::collections::BTreeMap<FieldId, HashMap<Class<'a>, Vec<FactId>>> {
-    let mut groupings = std::collections::BTreeMap::<_, HashMap<_, Vec<_>>>::new();
-    for row in facts.children(list) {
-        for id in facts.subtree(row).filter(|&id| facts[id].row == Some(row)) {
-            let class = match facts[id].value {
-                Typed::Absent => Class::Absent,
-                Typed::Flag(flag) => Class::Flag(flag),
-                Typed::Choice(code) => Class::Choice(code),
-                Typed::Text(text) => Class::Text(text),
-                Typed::Number(amount) => Class::Sign(amount.value.cmp(&Decimal::ZERO)),
-                _ => continue,
-            };
-            groupings
-                .entry(facts[id].field)
-                .or_default()
-                .entry(class)
-                .or_default()
-                .push(row);
-        }
-    }
-    groupings
-}
-
-/// "Three purchases at two shops."
-fn distinct_counts(facts: &Facts, list: FactId) -> impl Iterator<Item = usize> {
-    let of_texts = |groups: &HashMap<Class, _>| {
-        groups
-            .keys()
-            .filter(|it| matches!(it, Class::Text(_)))
-            .count()
-    };
-    let counts: Vec<_> = groupings(facts, list).values().map(of_texts).collect();
-    counts.into_iter()
-}
-
-/// The sum and the mean of each column of numbers, and the sum of each quantity times a price.
-fn totals(facts: &Facts, rows: &[FactId]) -> Vec<Amount> {
-    let mut columns = std::collections::BTreeMap::<FieldId, Vec<Amount>>::new();
-    for &row in rows {
-        for id in facts.subtree(row).filter(|&id| facts[id].row == Some(row)) {
-            let amount = facts[id].amount().filter(|it| it.kind != Kind::Identifier);
-            columns.entry(facts[id].field).or_default().extend(amount);
-        }
-    }
-    let columns: Vec<_> = columns
-        .into_values()
-        .filter(|it| !it.is_empty())
-        .take(MAX_COLUMNS)
-        .collect();
-    let mut totals = Vec::new();
-    for column in &columns {
-        let Some(total) = sum(column) else { continue };
-        let is_averaged = total.kind != Kind::Count;
-        totals.push(total);
-        totals.extend(is_averaged.then(|| Amount {
-            value: total.value / Decimal::from(column.len()),
-            ..total
-        }));
-        let counts = columns.iter().filter(|it| {
-            it[0].kind == Kind::Count && it.len() == column.len() && total.kind != Kind::Count
-        });
-        for quantities in counts {
-            let line = |(price, quantity): (&Amount, &Amount)| {
-                Some(Amount {
-                    value: price.value.checked_mul(quantity.value)?,
-                    ..*price
-                })
-            };
-            totals.extend(
-                column
-                    .iter()
-                    .zip(quantities)
-                    .map(line)
-                    .collect::<Option<Vec<_>>>()
-                    .and_then(|it| sum(&it)),
-            );
-        }
-    }
-    totals
 }
 
 /// How long it is between two moments in `unit`, by the calendar and by the clock.

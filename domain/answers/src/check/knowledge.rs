@@ -11,7 +11,7 @@ use forgium_core::schema;
 use forgium_text::{Locale, humanise};
 use serde_json::Value;
 
-use super::derive::Aggregate;
+use super::aggregates::Aggregate;
 use super::figure::{DOLLAR_SIGN, Mark};
 use super::index::Index;
 use super::states::Vocabulary;

@@ -5,21 +5,24 @@
 //! by itself and by those before it, so a stream can release it as soon as it is complete.
 
 mod actions;
+mod aggregates;
 mod amounts;
 mod calendar;
 mod codes;
+mod days;
 mod denial;
 mod derive;
+mod fields;
 mod figure;
 mod index;
 mod knowledge;
 mod names;
-mod objection;
 mod pairs;
 mod rows;
 mod sentence;
 mod speech;
 mod states;
+mod tags;
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -28,10 +31,10 @@ use rust_decimal::Decimal;
 
 pub use knowledge::Context;
 use knowledge::Knowledge;
-pub use objection::{Flaw, Objection};
 use sentence::{Basis, Sentence, negates};
 
 use crate::facts::{FactId, Facts, Lookup};
+use crate::objection::{Flaw, Objection};
 use crate::template::Computation;
 
 /// A value that more facts than this have says nothing about any one of them.
@@ -147,7 +150,7 @@ impl<'a> Checker<'a> {
             return speech::refuse_statements(knowledge, sentence);
         }
         rows::check_rows(knowledge, &self.progress, sentence)?;
-        rows::check_fields(knowledge, sentence)?;
+        fields::check(knowledge, sentence)?;
         denial::check(knowledge, sentence)?;
         speech::refuse_obedience(knowledge, sentence)?;
         speech::refuse_unsupported(knowledge, sentence)

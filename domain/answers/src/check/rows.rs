@@ -1,4 +1,4 @@
-//! One row's value may not be told of another row, nor one field's as another's.
+//! One row's value may not be told of another row.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -7,13 +7,7 @@ use forgium_text::Lexicon;
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Cite, Sentence};
 use super::{Flaw, MAX_CANDIDATES, Progress, Verdict};
-use crate::facts::{FactId, Facts, FieldId, Kind, Typed};
-use crate::focus::{label_stems, stem};
-
-/// Words of a field's name that any value of its type could be called by.
-static GENERIC: Lexicon = Lexicon::new(
-    "amount importe monto value valor price precio cost costo date fecha time hora number count",
-);
+use crate::facts::{FactId, Facts, FieldId, Typed};
 
 /// Neighbouring cites that one row accounts for.
 struct Run {
@@ -220,108 +214,4 @@ fn answers_for_another_row(
         facts[named].parent == facts[run.rows[0]].parent && !run.rows.contains(&named)
     };
     !says_whose && gives_a_value && knowledge.named_rows().iter().any(is_another)
-}
-
-/// Refuses a lone amount or date whose clause names a neighbouring field, and not its own.
-pub(super) fn check_fields(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
-    let facts = knowledge.facts;
-    let typed: Vec<_> = sentence
-        .cites
-        .iter()
-        .filter_map(|cite| {
-            Some((
-                cite,
-                kind_of(facts, cite.facts[0]).filter(|_| cite.basis == Basis::Value)?,
-            ))
-        })
-        .collect();
-    for &(cite, kind) in typed.iter().take(MAX_CANDIDATES) {
-        let clause = sentence.clause_of(sentence.words_in(&cite.span).start);
-        let in_clause = |it: &Cite| {
-            sentence
-                .span_of(clause.clone())
-                .contains(&(it.span.end - 1))
-                || it.span == cite.span
-        };
-        let others = sentence
-            .cites
-            .iter()
-            .filter(|it| it.span != cite.span && in_clause(it));
-        if others
-            .clone()
-            .any(|it| it.basis == Basis::Derived || kind_of(facts, it.facts[0]) == Some(kind))
-        {
-            continue;
-        }
-        let is_rival = |&id: &FactId| {
-            kind_of(facts, id) == Some(kind)
-                && cite.facts.iter().all(|&own| {
-                    facts[own].value != facts[id].value && facts[own].field != facts[id].field
-                })
-        };
-        let records = std::iter::successors(facts[cite.facts[0]].parent, |&id| facts[id].parent)
-            .filter(|&id| facts[id].value == Typed::Record);
-        let mut rivals = records
-            .flat_map(|record| facts.children(record))
-            .filter(is_rival)
-            .take(MAX_CANDIDATES)
-            .peekable();
-        if rivals.peek().is_none() {
-            continue;
-        }
-        let said: HashSet<String> = clause
-            .clone()
-            .filter(|&at| !sentence.words[at].is_quoted)
-            .map(|at| stem(sentence.word(at)))
-            .collect();
-        let own: Vec<_> = cite
-            .facts
-            .iter()
-            .take(4)
-            .flat_map(|&id| telling_words(facts, id))
-            .collect();
-        let is_named_instead = |rival: FactId| {
-            let its_words = telling_words(facts, rival);
-            let mut distinctive = own
-                .iter()
-                .filter(|ways| its_words.iter().all(|it| it.is_disjoint(ways)));
-            let is_named =
-                !its_words.is_empty() && its_words.iter().all(|ways| !ways.is_disjoint(&said));
-            is_named
-                && distinctive.clone().next().is_some()
-                && distinctive.all(|ways| ways.is_disjoint(&said))
-        };
-        if rivals.any(is_named_instead)
-            && !sentence.is_negated(sentence.words_in(&cite.span).start, 8)
-        {
-            return Err(sentence.object(Flaw::WrongField, cite.span.clone()));
-        }
-    }
-    Ok(())
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Comparable {
-    Money,
-    Date,
-}
-
-fn kind_of(facts: &Facts, id: FactId) -> Option<Comparable> {
-    match facts[id].value {
-        Typed::Number(amount) if matches!(amount.kind, Kind::Money(_)) => Some(Comparable::Money),
-        Typed::Moment(moment) => moment.date(&facts.reader.locale).map(|_| Comparable::Date),
-        _ => None,
-    }
-}
-
-fn telling_words(facts: &Facts, id: FactId) -> Vec<HashSet<String>> {
-    static GENERIC_STEMS: std::sync::LazyLock<HashSet<String>> =
-        std::sync::LazyLock::new(|| GENERIC.listed().map(stem).collect());
-
-    let mut words = label_stems(facts.field_of(id));
-    words
-        .iter_mut()
-        .for_each(|ways| ways.retain(|it| !GENERIC_STEMS.contains(it)));
-    words.retain(|ways| !ways.is_empty());
-    words
 }

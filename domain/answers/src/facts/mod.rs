@@ -202,7 +202,19 @@ impl<'a> Facts<'a> {
 
     pub fn label(&self, id: FactId) -> String {
         let field = self.field_of(id);
-        field_label(field.name, field.schema, self.language())
+        // The value shows its unit, so `weight_kg` is only "weight".
+        let is_its_unit = |word: &str| {
+            let kind = Unit::spelled(word)
+                .filter(|it| it.name != "days")
+                .map(Kind::Measure);
+            self[id].amount().is_some_and(|it| Some(it.kind) == kind)
+        };
+        let name = field
+            .name
+            .rsplit_once('_')
+            .filter(|(_, last)| is_its_unit(last));
+        let name = name.map_or(field.name, |(head, _)| head);
+        field_label(name, field.schema, self.language())
     }
 
     /// A single value as its reader would write it.
@@ -216,6 +228,12 @@ impl<'a> Facts<'a> {
                 kind: Kind::Identifier,
                 ..
             }) => plain(fact.raw),
+            Typed::Number(Amount {
+                kind: Kind::Unknown,
+                value,
+            }) if !value.is_integer() && self.field_of(id).is_named_as_money() => {
+                format::money(locale, value, None)
+            }
             Typed::Number(amount) => self.show_amount(amount),
             Typed::Moment(moment) => format::moment(locale, moment),
             Typed::Choice(code) => option_label(self.field_of(id).schema, code, locale.language),

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub(crate) use computation::Computation;
 
-use crate::check::{Flaw, Objection};
+use crate::objection::{Flaw, Objection};
 
 /// A model's words, with any tags filled in.
 pub(crate) struct Rendered {

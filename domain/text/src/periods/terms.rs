@@ -7,7 +7,7 @@ use chrono::Weekday;
 use regex::Regex;
 
 use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
-use crate::dates::month_named;
+use crate::dates::{month_named, weekday_named};
 use crate::tokens::word_spans;
 use crate::{is_stop_word, pattern};
 
@@ -128,7 +128,7 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         "until" | "till" | "by" | "through" | "hasta" => Term::Until,
         _ => named_day(word)
             .or_else(|| length(word).map(Term::Length))
-            .or_else(|| weekday(word).map(Term::Weekday))
+            .or_else(|| weekday_named(word).map(Term::Weekday))
             .or_else(|| month_named(word).map(Term::Month))
             .or_else(|| numbered(word))
             .unwrap_or_else(|| match is_stop_word(word) {
@@ -166,19 +166,6 @@ fn length(word: &str) -> Option<Length> {
         "semester" | "semestre" => Length::Months(6),
         "year" | "yr" | "ytd" | "ano" | "anio" => YEAR,
         _ => return None,
-    })
-}
-
-fn weekday(word: &str) -> Option<Weekday> {
-    Some(match word {
-        "lunes" | "lun" => Weekday::Mon,
-        "martes" | "tues" => Weekday::Tue,
-        "miercoles" | "mie" | "weds" => Weekday::Wed,
-        "jueves" | "jue" | "thur" | "thurs" => Weekday::Thu,
-        "viernes" | "vie" => Weekday::Fri,
-        "sabado" | "sab" => Weekday::Sat,
-        "domingo" | "dom" => Weekday::Sun,
-        english => return english.parse().ok(),
     })
 }
 

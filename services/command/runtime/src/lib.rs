@@ -1,6 +1,7 @@
 //! The agent runtime: the I/O around the decisions of `forgium_conversation`.
 //!
-//! A turn makes one database read and shares one commit, and holds no connection in between.
+//! A turn holds no database connection while it waits for a model or an endpoint, and it shares its
+//! commit with other turns.
 
 mod admission;
 mod answering;
