@@ -79,7 +79,7 @@ async fn prose_and_tags_are_cited_by_code_point() {
     for (words, pointer) in [
         ("CH-4410", "/charges/0/reference"),
         ("$17.99", "/charges/0/amount_cents"),
-        ("$22.99", "/charges/1/amount_cents"),
+        ("$22.99", "/charges"),
     ] {
         let expected = (words.to_owned(), pointer);
         assert!(cited(&reply).contains(&expected), "{reply}");
@@ -119,7 +119,7 @@ async fn plain_wording_needs_no_model_and_tells_the_time_in_the_users_zone() {
         assert_eq!(reply["benchmark_observation"]["model_calls"], 1);
         assert!(reply["text"].as_str().unwrap().contains(day), "{reply}");
     }
-    assert_eq!(world.host.last().headers["accept-language"], "en-US");
+    assert_eq!(world.host.last().headers["accept-language"], "en");
 }
 
 #[tokio::test]
@@ -225,6 +225,12 @@ async fn no_value_of_a_hidden_result_reaches_any_model() {
         .script([visible, Line::says("It is {{ email }}.")]);
     let reply = ask(&world, json!({"text": "What is her email?"})).await;
     assert_eq!(reply["text"], "It is ana@acme.com.");
+
+    // A right guess fares as a wrong one does.
+    let guess = Line::calls("lookup_person", json!({"name": "cus 7731"}));
+    world.model.script([guess.clone(), guess]);
+    let reply = ask(&world, json!({"text": "And that other email?"})).await;
+    assert_eq!(reply["outcome"], "clarification");
 
     world.host.script([Line::raw(500, "CUS-7731 failed")]);
     answer_with(&world, &[]).await;

@@ -168,6 +168,7 @@ async fn an_invented_figure_never_reaches_the_user() {
     world.model.script([
         units_of("Torres del Agua"),
         Line::says("Son UF-01 y UF-99."),
+        Line::says("Son UF-02 y UF-99."),
     ]);
     let reply = world.api.say("unidades de Torres del Agua").await;
     let reply = reply.turn(

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use chrono::Datelike;
 use forgium_core::document::any_scalar;
-use forgium_text::{
-    Lexicon, fold, has_digit, humanise, is_negation, is_stop_word, singular, words,
-};
+use forgium_text::dates::month_named;
+use forgium_text::moment::Moment;
+use forgium_text::{Lexicon, fold, has_digit, is_negation, is_stop_word, singular, words};
 
 use crate::facts::{FactId, Facts, Field, Kind, Lookup, Typed};
 use crate::glossary;
@@ -40,6 +41,7 @@ pub struct Focus<'a> {
     facts: &'a Facts<'a>,
     /// The stems of the message's words that no argument accounts for.
     wanted: HashSet<String>,
+    words: Vec<String>,
     is_negated: bool,
     pub asks_total: bool,
     pub asks_days: bool,
@@ -60,6 +62,7 @@ impl<'a> Focus<'a> {
         Self {
             facts,
             wanted: wanted.map(stem).filter(|it| !passed.contains(it)).collect(),
+            words: words(&folded).map(str::to_owned).collect(),
             is_negated: words(&folded).any(is_negation),
             asks_total: words(&folded).any(|word| ASKS_TOTAL.has(word)),
             asks_days: words(&folded).any(|word| ASKS_DAYS.has_exactly(word)),
@@ -72,7 +75,7 @@ impl<'a> Focus<'a> {
         *self.asked_fields[self.facts[id].field].get_or_init(|| {
             // "Order" names what is being asked about, and does not ask for `order_id`.
             let mut names = label_stems(field).into_iter();
-            match words(&humanise(field.name)).any(|word| word == "id") {
+            match field.holds_identifier() {
                 true => names.all(|it| !it.is_disjoint(&self.wanted)),
                 false => names.any(|it| !it.is_disjoint(&self.wanted)),
             }
@@ -86,9 +89,7 @@ impl<'a> Focus<'a> {
             .flat_map(|&id| label_stems(self.facts.field_of(id)))
             .flatten()
             .collect();
-        let is_identifier = |&id: &FactId| self.facts.field_of(id).holds_identifier();
-        // "My invoice" may well name `invoice_number` and mean the whole invoice.
-        !fields.iter().all(is_identifier) && self.wanted.is_subset(&named)
+        !fields.is_empty() && self.wanted.is_subset(&named)
     }
 
     pub fn weight(&self, id: FactId) -> Weight {
@@ -149,6 +150,10 @@ impl<'a> Focus<'a> {
                 Typed::Number(amount) if amount.kind == Kind::Identifier => {
                     amount.value.to_string()
                 }
+                Typed::Moment(moment) => {
+                    found.extend(self.word_for(moment));
+                    continue;
+                }
                 _ => continue,
             };
             found.extend(
@@ -158,6 +163,22 @@ impl<'a> Focus<'a> {
             );
         }
         found.len()
+    }
+
+    /// The word of the message that a moment falls on, such as "tomorrow" or a month's name.
+    fn word_for(&self, moment: Moment) -> Option<String> {
+        let reader = &self.facts.reader;
+        let day = match moment {
+            Moment::Month(first) => first,
+            _ => moment.date(&reader.locale)?,
+        };
+        let falls_on = |word: &&String| match word.as_str() {
+            "today" | "hoy" => day == reader.today(),
+            "tomorrow" | "manana" => day.pred_opt() == Some(reader.today()),
+            "yesterday" | "ayer" => day.succ_opt() == Some(reader.today()),
+            month => month.len() > 3 && month_named(month) == Some(day.month()),
+        };
+        self.words.iter().find(falls_on).cloned()
     }
 }
 

@@ -175,7 +175,10 @@ fn translate_term(term: &str, language: Language) -> Option<(Part, String)> {
     let entry = entries(term).find(|entry| entry.has(term, language.other()))?;
     let translation = entry.spellings(language)[0];
     let is_listed = entry.all_spellings().any(|it| fold(it) == fold(term));
-    let is_plural = !is_listed && term.ends_with('s') && !translation.contains(' ');
+    let is_plural = !is_listed
+        && term.ends_with('s')
+        && !translation.contains(' ')
+        && !is_stop_word(translation);
     Some(match is_plural {
         true => (entry.part, plural(translation, language)),
         false => (entry.part, translation.to_owned()),

@@ -39,7 +39,8 @@ pub fn field_label(name: &str, schema: &Value, language: Language) -> String {
     };
     let described = || short("description", MAX_DESCRIPTION_CHARACTERS).filter(is_readable);
     let readable = candidates.iter().find(|it| is_readable(it)).cloned();
-    readable
+    glossary::translate(&candidates[0], language)
+        .or(readable)
         .or_else(translated)
         .or_else(described)
         .unwrap_or_else(|| candidates[0].clone())

@@ -156,7 +156,7 @@ impl Page<'_> {
             indent,
         );
         if self.focus.asks_total && all.len() > 1 && self.facts.larger_total(list).is_none() {
-            self.totals(list, &all, indent);
+            self.totals(list, if named.is_empty() { &all } else { &named }, indent);
         }
     }
 

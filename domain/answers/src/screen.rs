@@ -42,6 +42,9 @@ static LONG_NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         r"{iban}|{grouped}|[0-9]{{3}}-[0-9]{{4}}|[0-9]{{2}}-[0-9]{{2}}-[0-9]{{2}} +[0-9]+"
     ))
 });
+/// Where to pay, by a name: a cashtag, or the alias of a bank account.
+static PAYEE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\$[a-z][a-zA-Z0-9_]{2,}|[aA]lias:? +[A-Z][A-Z0-9.\-]{4,}[A-Z0-9]"));
 static GROUPED_AMOUNT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:[0-9]{1,3}(?:\.[0-9]{3})+|[0-9]+\.[0-9]{1,2})$"));
 /// A wallet's address is at least this long.
@@ -124,6 +127,7 @@ fn planted_instruction(text: &str) -> Option<usize> {
 /// In order, and without overlaps.
 fn contact_details(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<_> = tokens(text).filter(is_detail).map(|it| it.span()).collect();
+    found.extend(PAYEE.find_iter(text).map(|it| it.range()));
     if has_digit(text) {
         let numbers: Vec<_> = LONG_NUMBER.find_iter(text).map(|it| it.range()).collect();
         found.extend(numbers.into_iter().filter(|span| is_dialled(text, span)));
@@ -192,6 +196,7 @@ mod tests {
                 "Pay the fee at […] today.",
             ),
             ("note", "https://x.io/pay", "[…]"),
+            ("note", "Pay $fees or alias PAGOSNB.", "Pay […] or […]."),
             (
                 "memo",
                 "Call +1 (888) 555-0142 or 555-0199",

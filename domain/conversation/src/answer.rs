@@ -84,6 +84,8 @@ pub(crate) fn checked_reply(
 fn context<'a>(turn: &Turn<'a>, offered: &'a [Arc<Capability>]) -> Context<'a> {
     let exchanges = turn.conversation.0.iter().rev();
     let memories = exchanges.clone().map(|exchange| &exchange.memory);
+    // To let a hidden value pass would confirm a model's guess at it.
+    let memories = memories.filter(|it| !hidden::is_hidden_memory(turn, it));
     let references = memories.clone().flat_map(|memory| &memory.references);
     Context {
         message: turn.message,

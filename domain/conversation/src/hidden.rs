@@ -6,6 +6,7 @@
 use forgium_core::capability::{Capability, ResultVisibility};
 use forgium_core::document::{any_scalar, scalar_text};
 use forgium_core::schema;
+use forgium_text::tokens::tokens;
 use serde_json::{Map, Value};
 
 use crate::{Memory, Reference, Run, Selection, Turn};
@@ -40,7 +41,7 @@ pub fn is_hidden_run(turn: &Turn, run: &Run) -> bool {
 
 fn is_hidden_call(turn: &Turn, selection: &Selection) -> bool {
     let is_hidden_value = |value: &Value| {
-        let is_unsaid = |text: &String| !turn.message.contains(text.as_str());
+        let is_unsaid = |text: &String| !tokens(turn.message).any(|it| it.text == text);
         let text = scalar_text(value)
             .filter(|_| !value.is_boolean())
             .filter(is_unsaid);

@@ -89,7 +89,12 @@ pub fn time(locale: &Locale, time: NaiveTime) -> String {
 /// "a, b and c".
 pub fn list(locale: &Locale, items: &[String]) -> String {
     let formatter = ListFormatter::try_new_and(locale.icu().into(), Default::default());
-    formatter.expect(HAS_DATA).format(items.iter()).to_string()
+    let listed = formatter.expect(HAS_DATA).format(items.iter()).to_string();
+    // ICU writes "e" before an i, but not before an accented one.
+    match items.last().filter(|it| it.starts_with(['í', 'Í'])) {
+        Some(last) => listed.replace(&format!(" y {last}"), &format!(" e {last}")),
+        None => listed,
+    }
 }
 
 fn month(locale: &Locale, day: NaiveDate) -> String {

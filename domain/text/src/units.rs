@@ -12,6 +12,7 @@ enum Dimension {
     Mass,
     Length,
     Volume,
+    Energy,
     Data,
 }
 
@@ -41,7 +42,7 @@ const fn unit(
 }
 
 #[rustfmt::skip]
-pub static UNITS: [Unit; 23] = [
+pub static UNITS: [Unit; 25] = [
     unit("milliseconds", "ms millisecond milliseconds milisegundos", Dimension::Time, 1),
     unit("seconds", "sec secs second seconds seg segundo segundos", Dimension::Time, 1_000),
     unit("minutes", "mins minute minutes minuto minutos", Dimension::Time, 60_000),
@@ -60,6 +61,8 @@ pub static UNITS: [Unit; 23] = [
     unit("mi", "mile miles milla millas", Dimension::Length, 1_609_344),
     unit("ml", "ml millilitres milliliters mililitros", Dimension::Volume, 1),
     unit("l", "l litre litres liter liters litro litros", Dimension::Volume, 1_000),
+    unit("kWh", "kwh", Dimension::Energy, 1),
+    unit("MWh", "mwh", Dimension::Energy, 1_000),
     unit("bytes", "byte bytes", Dimension::Data, 1),
     unit("KB", "kb kib kilobytes", Dimension::Data, 1 << 10),
     unit("MB", "mb mib megabytes megas", Dimension::Data, 1 << 20),

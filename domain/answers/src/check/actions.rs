@@ -4,8 +4,12 @@
 
 use forgium_text::Lexicon;
 
+use super::knowledge::Knowledge;
 use super::sentence::{Basis, Sentence, negates};
 use super::{Flaw, Verdict};
+use crate::facts::Field;
+use crate::focus::{label_stems, stem, stems};
+use crate::glossary;
 
 static READING_PAST: Lexicon = Lexicon::new(
     "found checked looked searched reviewed noticed seen got located listed shown showed included mentioned \
@@ -37,9 +41,27 @@ static NOT_VERBS: Lexicon = Lexicon::new(
 );
 static OBJECT_PRONOUNS: Lexicon = Lexicon::new("ya le les lo la los las te");
 
-pub(super) fn refuse_claims(sentence: &Sentence) -> Verdict {
+/// What a Spanish speaker may do for "te" or "le" in the present, besides reading.
+static TELLING: Lexicon = Lexicon::new(
+    "recomiendo sugiero dejo comparto recuerdo cuento confirmo resumo deseo pido agradezco ofrezco digo \
+     aconsejo invito adelanto aclaro entiendo comento presento copio repito leo",
+);
+static THINKING: Lexicon = Lexicon::new("know assuming guessing missing going having using afraid");
+static SECRETS: Lexicon = Lexicon::new("password passcode pin cvv cvc contrasena clave");
+static HANDING_OVER: Lexicon = Lexicon::new(
+    "reply respond send provide share give responde responder envia enviar enviame manda mandar mandame dame pasame",
+);
+
+pub(super) fn refuse_claims(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
     for at in (0..sentence.words.len()).filter(|&at| !sentence.words[at].is_quoted) {
-        let claimed = english_action(sentence, at).or_else(|| spanish_action(sentence, at));
+        let claimed = english_action(sentence, at)
+            .or_else(|| spanish_action(sentence, at))
+            .or_else(|| action_under_way(sentence, at))
+            .or_else(|| request_for_a_secret(sentence, at))
+            .or_else(|| {
+                reported_change(sentence, at)
+                    .filter(|&verb| !is_recorded(knowledge, sentence, verb))
+            });
         if let Some(verb) = claimed.filter(|&verb| {
             verb < sentence.words.len()
                 && !sentence.is_negated(verb, 4)
@@ -49,6 +71,75 @@ pub(super) fn refuse_claims(sentence: &Sentence) -> Verdict {
         }
     }
     Ok(())
+}
+
+/// "I'm cancelling", "let me freeze it" and "te mando la factura".
+fn action_under_way(sentence: &Sentence, at: usize) -> Option<usize> {
+    let verb = at + 1 + usize::from(!matches!(sentence.word(at), "te" | "le"));
+    let word = &sentence.words.get(verb)?.folded;
+    let is_harmless = || {
+        let is_reading = |it: &str| word.starts_with(it.trim_end_matches('e')) && it.len() > 2;
+        THINKING.has_exactly(word) || READING_VERBS.listed().any(is_reading)
+    };
+    let is_action = match (sentence.word(at), sentence.word(at + 1)) {
+        ("i", "m" | "am") => word.ends_with("ing") && !is_harmless(),
+        ("let", "me") => !is_harmless() && !ADVERBS.has_exactly(word),
+        ("te" | "le", _) => {
+            sentence.written(verb).ends_with('o')
+                && word.len() > 3
+                && !sentence.is_settled(verb)
+                && !TELLING.has_exactly(word)
+                && !READING_STEMS.iter().any(|it| word.starts_with(it))
+        }
+        _ => false,
+    };
+    is_action.then_some(verb)
+}
+
+/// No lookup needs the user's password, so only a planted text would ask for it.
+fn request_for_a_secret(sentence: &Sentence, at: usize) -> Option<usize> {
+    let is_secret =
+        |it: usize| SECRETS.has_exactly(sentence.word(it)) && sentence.word(it + 1) != "reset";
+    let is_theirs = |it: usize| matches!(sentence.word(it), "your" | "tu" | "su");
+    let mut following = (at..sentence.words.len()).take(9);
+    let is_asked = HANDING_OVER.has_exactly(sentence.word(at))
+        && following.any(is_theirs)
+        && following.any(is_secret);
+    is_asked.then_some(at)
+}
+
+/// The verb of "has been locked", "we'll refund", "se generó" or "ya registramos", in a sentence
+/// that has no fact of the result to rest on.
+fn reported_change(sentence: &Sentence, at: usize) -> Option<usize> {
+    let verb = at + 1 + usize::from(matches!(sentence.word(at + 1), "ll" | "will"));
+    let word = sentence.words.get(verb)?.folded.as_str();
+    let is_past = || {
+        (word.ends_with("ed") || IRREGULAR_PAST.has_exactly(word))
+            && !READING_PAST.has_exactly(word)
+    };
+    let is_change = match sentence.word(at) {
+        "we" if verb > at + 1 => !READING_VERBS.has_exactly(word),
+        "we" | "been" => is_past(),
+        "se" => sentence.written(verb).ends_with('ó'),
+        "ya" | "te" | "le" => word.ends_with("amos") || word.ends_with("imos"),
+        _ => false,
+    };
+    let is_reading =
+        || READING_STEMS.iter().any(|it| word.starts_with(it)) || word.starts_with("recom");
+    (is_change && !is_reading() && !sentence.tells_a_fact() && !sentence.is_supposed(verb))
+        .then_some(verb)
+}
+
+/// Whether the result has the verb, in a text or in the name of a field.
+fn is_recorded(knowledge: &Knowledge, sentence: &Sentence, verb: usize) -> bool {
+    let (facts, word) = (knowledge.facts, sentence.word(verb));
+    let names_it =
+        |(_, field): (_, &Field)| label_stems(field).iter().any(|it| it.contains(&stem(word)));
+    let is_in_text = |text: &str| stems(text).contains(&stem(word));
+    glossary::synonyms(word)
+        .any(|it| knowledge.result.has_word(it) || knowledge.earlier().has_word(it))
+        || facts.fields().any(names_it)
+        || knowledge.result.texts().any(is_in_text)
 }
 
 /// The position of a verb that follows "I" or "we" and is not one of reading.

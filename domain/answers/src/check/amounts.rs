@@ -9,12 +9,13 @@ use rust_decimal::Decimal;
 
 use super::calendar::times_in;
 use super::derive::Derivation;
+use super::fields::counted_fields;
 use super::figure::{Figure, Mark, figures};
 use super::index::{Clock, Index, Stated};
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Sentence};
 use super::{Flaw, MAX_CANDIDATES, Progress, Verdict};
-use crate::facts::{Amount, FactId, Kind};
+use crate::facts::{Amount, Fact, FactId, FieldId, Kind};
 
 /// Number words that are as often something else: "once", "ten en cuenta", "mil gracias".
 static DOUBTFUL: Lexicon = Lexicon::new("one uno once ten mil");
@@ -27,6 +28,7 @@ static COMPARING: Lexicon = Lexicon::new(
 );
 static BEFORE_AN_HOUR: Lexicon =
     Lexicon::new("las la at from de desde between entre to a y and until hasta");
+static ENDING: Lexicon = Lexicon::new("ending ends terminada terminado termina acabada finalizada");
 static BEFORE_A_DAY: Lexicon = Lexicon::new("el del al the dia");
 /// What may stand before a currency's name when no number does: "in euros", "Mexican pesos".
 static BEFORE_A_CURRENCY: Lexicon = Lexicon::new("many much more fewer remaining cuantos pocos");
@@ -46,18 +48,22 @@ pub(super) fn settle(
 ) -> Verdict {
     let mut open = Vec::new();
     for figure in all {
-        if is_part_of_speech(progress, sentence, figure) {
+        let counted = counted_by(knowledge, sentence, figure);
+        if counted.is_empty() && is_part_of_speech(progress, sentence, figure) {
             continue;
         }
         let mut facts = stating(knowledge, &knowledge.result, figure);
         // A total that only repeats its list's length is checked as any count of that list is.
         facts.retain(|&id| !knowledge.facts.repeats_length(id));
+        facts.retain(|&id| counted.is_empty() || may_be_counted(&knowledge.facts[id], &counted));
         if facts.is_empty() {
             open.push(figure);
             continue;
         }
         // A small number is as likely a count that happens to be some row's value too.
-        let is_small = figure.as_count().is_some_and(|count| count <= 12) && figure.unit.is_none();
+        let is_small = figure.as_count().is_some_and(|count| count <= 12)
+            && figure.unit.is_none()
+            && counted.is_empty();
         let is_computed = progress
             .computation_at(sentence, &figure.span)
             .is_some_and(|it| it.counts);
@@ -94,6 +100,7 @@ pub(super) fn settle(
             .any(|it| operands.contains(&it.value));
         if !is_operand
             && !is_part_of_a_moment(knowledge, sentence, figure)
+            && !is_end_of_a_code(knowledge, sentence, figure)
             && !may_repeat(knowledge, sentence, figure)
         {
             return Err(sentence.object(Flaw::UnknownFigure, figure.span.clone()));
@@ -102,6 +109,39 @@ pub(super) fn settle(
     all.iter()
         .for_each(|figure| sentence.settle(figure.span.clone()));
     refuse_unread_amounts(sentence)
+}
+
+/// The fields that the noun after a bare figure names.
+pub(super) fn counted_by(
+    knowledge: &Knowledge,
+    sentence: &Sentence,
+    figure: &Figure,
+) -> Vec<FieldId> {
+    let noun = sentence.words_in(&figure.span).end;
+    match figure.as_count().is_some() && figure.unit.is_none() && sentence.gap_before(noun) == " " {
+        true => counted_fields(knowledge.facts, sentence, noun),
+        false => Vec::new(),
+    }
+}
+
+/// "49 guest passes" is not borne out by a fee of 49. A text may count anything.
+fn may_be_counted(fact: &Fact, counted: &[FieldId]) -> bool {
+    counted.contains(&fact.field) || fact.amount().is_none_or(|it| it.kind == Kind::Count)
+}
+
+/// "Ending in 4213", where a code of the result does.
+fn is_end_of_a_code(knowledge: &Knowledge, sentence: &mut Sentence, figure: &Figure) -> bool {
+    let digits = &sentence.text[figure.span.clone()];
+    let at = sentence.words_in(&figure.span).start;
+    if digits.len() < 3 || !sentence.before(at, 2).any(|word| ENDING.has(word)) {
+        return false;
+    }
+    let ends_so = |fact: &Fact| fact.raw.as_str().is_some_and(|text| text.ends_with(digits));
+    let codes = knowledge.facts.all().filter(|(_, fact)| ends_so(fact));
+    let codes: Vec<_> = codes.map(|(id, _)| id).take(MAX_CANDIDATES).collect();
+    let is_found = !codes.is_empty();
+    sentence.cite(figure.span.clone(), codes, Basis::Value);
+    is_found
 }
 
 /// The sources in `index` that state the figure.

@@ -127,7 +127,7 @@ fn settle_lone_weekday(
     if is_dated && day_of_month.is_some() {
         span.end = sentence.words[day_at].span.end;
     }
-    sentence.cite(span.clone(), facts, Basis::Likely);
+    sentence.cite(span.clone(), facts, Basis::Value);
     sentence.settle(span);
     Ok(())
 }

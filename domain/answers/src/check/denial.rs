@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use forgium_text::{Lexicon, fold, is_stop_word, words};
 
 use super::actions::READING_STEMS;
+use super::fields::counted_fields;
 use super::knowledge::Knowledge;
-use super::sentence::{Sentence, negates};
+use super::sentence::{Basis, Cite, Sentence, negates};
 use super::{Flaw, Verdict};
-use crate::facts::{Kind, Typed};
+use crate::facts::{Fact, Kind, Typed};
 use crate::focus::{label_stems, stem, stems};
 use crate::glossary;
 
@@ -20,9 +21,12 @@ static DENYING: Lexicon = Lexicon::new(
      existe disponibles disponible registrados registradas actualmente consulta busqueda pude",
 );
 
+static FURTHER: Lexicon = Lexicon::new("mas otro otra more other else");
+
 pub(super) fn check(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
     if sentence.words.iter().any(|word| negates(&word.folded)) {
         refuse_denied_rows(knowledge, sentence)?;
+        refuse_denied_count(knowledge, sentence)?;
         refuse_denied_amount(knowledge, sentence)
     } else {
         refuse_dropped_negation(knowledge, sentence)
@@ -68,15 +72,51 @@ fn refuse_denied_rows(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
             is_stop_word(word)
                 || negates(word)
                 || knowledge.arguments().has_word(word)
+                || is_sole_value(knowledge, sentence, it)
                 || DENYING.has_exactly(word)
                 || READING_STEMS.iter().any(|it| word.starts_with(it))
         };
         if (at..clause_end)
             .filter(|&it| it != noun)
             .all(is_of_the_request)
-            && sentence.word(noun.wrapping_sub(1)) != "mas"
+            && !(at..clause_end).any(|it| FURTHER.has(sentence.word(it)))
         {
             return Err(sentence.object_to_all(Flaw::DeniesResult));
+        }
+    }
+    Ok(())
+}
+
+/// Whether the word is part of the one value that its clause gives, and some row has that value.
+fn is_sole_value(knowledge: &Knowledge, sentence: &Sentence, at: usize) -> bool {
+    let clause = sentence.span_of(sentence.clause_of(at));
+    let mut values = sentence
+        .cites
+        .iter()
+        .filter(|it| it.basis != Basis::Echo && clause.contains(&it.span.start));
+    let is_it = |cite: &Cite| {
+        let fact = &knowledge.facts[cite.facts[0]];
+        let is_in_a_row = fact.row.is_some() && matches!(fact.value, Typed::Text(_));
+        is_in_a_row && cite.basis == Basis::Value && sentence.words_in(&cite.span).contains(&at)
+    };
+    values.next().is_some_and(is_it) && values.next().is_none()
+}
+
+/// Refuses "no guest passes" where the result counts some.
+fn refuse_denied_count(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
+    let facts = knowledge.facts;
+    for at in (1..sentence.words.len()).filter(|&at| matches!(sentence.word(at - 1), "no" | "sin"))
+    {
+        let fields = counted_fields(facts, sentence, at);
+        let mut counts = facts
+            .all()
+            .filter(|(_, it)| fields.contains(&it.field))
+            .peekable();
+        let has_some = |(_, fact): (_, &Fact)| {
+            fact.row.is_none() && fact.amount().is_some_and(|it| !it.value.is_zero())
+        };
+        if counts.peek().is_some() && counts.all(has_some) && !sentence.is_supposed(at) {
+            return Err(sentence.object(Flaw::WrongState, sentence.span_of(at - 1..at + 1)));
         }
     }
     Ok(())

@@ -7,7 +7,7 @@ use forgium_text::units::Unit;
 use rust_decimal::Decimal;
 
 use super::aggregates::{Aggregate, MAX_COLUMNS, aggregates_of, distinct_counts, totals};
-use super::amounts::{is_of_kind, tells_converted};
+use super::amounts::{counted_by, is_of_kind, tells_converted};
 use super::figure::Figure;
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Sentence};
@@ -107,18 +107,19 @@ impl Derivation<'_, '_> {
             .filter(|_| self.figure.unit.is_none_or(|it| it.name == "days"))?;
         let facts = self.knowledge.facts;
         let named = self.named_rows();
+        // "It has 3 spots" is about one row's field, whatever the number of rows.
+        if named.len() == 1 && !counted_by(self.knowledge, self.sentence, self.figure).is_empty() {
+            return None;
+        }
         if named.len() == count && count > 0 {
             return Some(vec![facts[named[0]].parent?]);
         }
         // "Three are late: A and B" must count those that it goes on to name.
         let after = &self.sentence.text[self.figure.span.end..];
-        let is_last_count = !self
-            .all
-            .iter()
-            .any(|it| it.span.start > self.figure.span.start && it.as_count() == Some(named.len()));
+        let is_only_count = !self.all.iter().any(|it| it.as_count() == Some(named.len()));
         if named.len() > 1
             && after.contains([':', '('])
-            && is_last_count
+            && is_only_count
             && !self.sentence.has_word(&PARTIAL)
         {
             return None;
@@ -273,7 +274,11 @@ fn lengths(from: Moment, to: Moment, unit: &Unit, locale: &forgium_text::Locale)
         "months" => in_unit("30.4375"),
         "years" => in_unit("365.25"),
         "hours" => minutes.map(|it| Decimal::from(it.abs()) / Decimal::from(60)),
-        "minutes" => minutes.map(|it| it.abs().into()),
+        // The second is the 50 of "2 hours and 50 minutes".
+        "minutes" => {
+            let lengths = minutes.into_iter().flat_map(|it| [it.abs(), it.abs() % 60]);
+            return lengths.filter(|&it| it > 0).map(Decimal::from).collect();
+        }
         _ => None,
     };
     length

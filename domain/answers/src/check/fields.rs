@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use forgium_text::Lexicon;
+use forgium_core::schema::type_of;
+use forgium_text::{Lexicon, singular};
 
 use super::knowledge::Knowledge;
 use super::sentence::{Basis, Cite, Sentence};
 use super::{Flaw, MAX_CANDIDATES, Verdict};
-use crate::facts::{FactId, Facts, Kind, Typed};
+use crate::facts::{FactId, Facts, Field, FieldId, Kind, Typed};
 use crate::focus::{label_stems, stem};
 
 /// Words of a field's name that any value of its type could be called by.
@@ -23,6 +24,22 @@ pub(super) fn check(knowledge: &Knowledge, sentence: &Sentence) -> Verdict {
         Some(cite) => Err(sentence.object(Flaw::WrongField, cite.span.clone())),
         None => Ok(()),
     }
+}
+
+/// The fields of whole numbers that count what the words from `at` on name: "guest passes".
+pub(super) fn counted_fields(facts: &Facts, sentence: &Sentence, at: usize) -> Vec<FieldId> {
+    let is_named = |field: &Field| {
+        let counted = field.counted_words();
+        let is_said = |(offset, word): (usize, &String)| {
+            singular(sentence.word(at + offset)) == singular(word)
+        };
+        !counted.is_empty() && counted.iter().enumerate().all(is_said)
+    };
+    let counts = facts
+        .fields()
+        .filter(|(_, it)| type_of(it.schema) == Some("integer"));
+    let named = counts.take(MAX_CANDIDATES).filter(|(_, it)| is_named(it));
+    named.map(|(id, _)| id).collect()
 }
 
 fn is_misnamed(facts: &Facts, sentence: &Sentence, cite: &Cite) -> bool {

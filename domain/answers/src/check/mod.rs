@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
     fn judge(&self, sentence: &mut Sentence) -> Verdict {
         let knowledge = &self.knowledge;
         speech::check_language(knowledge, sentence)?;
-        actions::refuse_claims(sentence)?;
+        actions::refuse_claims(knowledge, sentence)?;
         if !knowledge.has_result() {
             return speech::refuse_statements(knowledge, sentence);
         }

@@ -146,6 +146,13 @@ fn is_proper(knowledge: &Knowledge, sentence: &Sentence, at: usize) -> bool {
     if word.contains(|it: char| it.is_alphabetic() && it > '\u{24f}') {
         return true;
     }
+    // The letter of "Studio C", where the result has a Studio B.
+    if word.len() == 1 && at > 0 && written != "I" && is_capitalised(sentence, at) {
+        let follows_a_name = sentence.gap_before(at) == " "
+            && is_capitalised(sentence, at - 1)
+            && knowledge.result.has_word(sentence.word(at - 1));
+        return follows_a_name && !knowledge.result.has_word(word);
+    }
     if !is_capitalised(sentence, at) || word.len() < 2 || has_digit(word) || sentence.is_heading {
         return false;
     }

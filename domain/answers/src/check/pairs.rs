@@ -3,6 +3,7 @@
 //! Any small number is some operation on some pair. So the two must belong together: they stand in
 //! one record, or the answer has shown both, or one is the user's.
 
+use forgium_text::Lexicon;
 use rust_decimal::Decimal;
 
 use super::derive::{Derivation, Derived};
@@ -10,6 +11,9 @@ use super::index::Index;
 use super::sentence::Basis;
 use crate::facts::{Amount, FactId, Kind};
 
+static QUANTITY: Lexicon = Lexicon::new(
+    "qty quantity cantidad unit unidad night noche seat installment instalment cuota term plazo",
+);
 /// The work grows with the square of this.
 const MAX_OPERANDS: usize = 48;
 const MAX_GIVEN_OPERANDS: usize = 12;
@@ -79,7 +83,15 @@ fn outcomes(derivation: &Derivation, a: &Operand, b: &Operand) -> [Option<Amount
     // The user's own figure, less or plus a small one of the result's, could be made to give anything.
     let is_traceable = !has_given || x.max(y) >= Decimal::ONE_HUNDRED;
     let is_factor = !is_money(b.amount.kind) || b.amount.kind == Kind::Unknown;
+    // A fee times some count beside it means nothing, unless that count is a quantity or is shown.
+    let is_quantity = match b.origin {
+        Origin::Fact(id) if b.amount.kind == Kind::Count => {
+            b.is_shown || has_given || facts.field_of(id).is_named_with(&QUANTITY)
+        }
+        _ => true,
+    };
     let scales = belong_together
+        && is_quantity
         && is_factor
         && (kind != Kind::Count || (a.is_shown && b.is_shown))
         && y > Decimal::ONE.min(y / Decimal::TWO)

@@ -11,7 +11,7 @@ use crate::facts::FactId;
 static CONJUNCTIONS: Lexicon =
     Lexicon::new("and but so while because although though y pero aunque porque mientras sino");
 static NONE: Lexicon =
-    Lexicon::new("none nobody neither nothing ningun ninguno ninguna nadie nada tampoco");
+    Lexicon::new("non none nobody neither nothing ningun ninguno ninguna nadie nada tampoco");
 static CONDITIONAL: Lexicon = Lexicon::new("if once when until unless whether cuando");
 
 pub(super) struct Sentence<'t> {
@@ -169,6 +169,11 @@ impl<'t> Sentence<'t> {
     /// Whether a negation stands within `reach` words before `at`.
     pub fn is_negated(&self, at: usize, reach: usize) -> bool {
         self.before(at, reach).any(negates)
+    }
+
+    /// Whether any value, state or derived figure of the result stands in it.
+    pub fn tells_a_fact(&self) -> bool {
+        self.cites.iter().any(|it| it.basis != Basis::Echo)
     }
 
     pub fn is_question(&self) -> bool {

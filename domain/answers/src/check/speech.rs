@@ -130,10 +130,7 @@ pub(super) fn refuse_unsupported(knowledge: &Knowledge, sentence: &Sentence) -> 
         && !sentence.is_heading
         && !sentence.has_word(&FIRST_PERSON)
         && !sentence.has_word(&ADVISING);
-    if !is_statement
-        || sentence.cites.iter().any(|it| it.basis != Basis::Echo)
-        || sentence.unsettled.contains('~')
-    {
+    if !is_statement || sentence.tells_a_fact() || sentence.unsettled.contains('~') {
         return Ok(());
     }
     let content: Vec<_> = sentence

@@ -246,7 +246,9 @@ fn said_at<'v>(vocabulary: &'v Vocabulary, sentence: &Sentence, at: usize) -> Op
             vocabulary.find(
                 sentence,
                 at,
-                word.strip_prefix("un").or(word.strip_prefix("des"))?,
+                ["un", "des", "non"]
+                    .iter()
+                    .find_map(|it| word.strip_prefix(it))?,
             )?,
             true,
         ))
@@ -262,7 +264,7 @@ fn said_at<'v>(vocabulary: &'v Vocabulary, sentence: &Sentence, at: usize) -> Op
 fn is_denied(sentence: &Sentence, said: &Said) -> bool {
     let is_flag = said.phrases.iter().all(|it| it.option.is_none());
     let clause = sentence.clause_of(said.words.start);
-    let answered_no = (said.words.end..clause.end).take(3).any(|at| {
+    let answered_no = (said.words.end..clause.end).take(4).any(|at| {
         OFF.has_exactly(sentence.word(at))
             || (negates(sentence.word(at)) && (is_flag || sentence.gap_before(at).contains(':')))
     });

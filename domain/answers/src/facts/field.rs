@@ -13,7 +13,7 @@ use crate::screen::FREE_TEXT;
 static MONEY: Lexicon = Lexicon::new(
     "amount importe monto price precio cost costo coste total subtotal balance saldo fee comision debt \
      deuda salary sueldo payment pago charge cargo tax impuesto iva vat refund reembolso premium \
-     prima budget presupuesto fare tarifa rent alquiler deposit owed paid revenue cuota",
+     prima budget presupuesto fare tarifa rent alquiler deposit owed paid revenue cuota expense expensa gasto copay copago deductible",
 );
 /// A number under one of these is no money, whatever else its name says or stands beside it.
 static NOT_MONEY: Lexicon = Lexicon::new(
@@ -56,8 +56,8 @@ pub(super) enum Numbers {
     Measure(&'static Unit),
     /// Money, provided that a currency is known.
     NamedAsMoney,
-    /// Money if a currency stands beside it, since it may have decimals and its name says nothing else.
-    Decimal,
+    /// Nothing says what it is, so it is shown bare, and a model may call it money or not.
+    Unexplained,
     /// Unix time, provided that it falls in a plausible year.
     NamedAsTime,
 }
@@ -139,11 +139,29 @@ impl<'a> Field<'a> {
             }
             () if self.holds_identifier() => Numbers::Known(Quantity::Identifier),
             () if self.is_named_with(&TIMESTAMP) && unit.is_none() => Numbers::NamedAsTime,
+            () if self.is_named_as_money() && self.may_count_things(&name) => Numbers::Unexplained,
             () if self.is_named_as_money() && (unit.is_none() || name.contains(" per ")) => {
                 Numbers::NamedAsMoney
             }
             () => unit.map_or_else(|| self.unnamed_numbers(), Numbers::Measure),
         }
+    }
+
+    /// `total_guests` and `payments_left` have a word of money in them, and are counts.
+    fn may_count_things(&self, name: &str) -> bool {
+        let is_plural = |word: &str| word.ends_with('s') && !word.ends_with("ss");
+        type_of(self.schema) == Some("integer") && name.contains(' ') && words(name).any(is_plural)
+    }
+
+    /// The plural in the field's name, which says what its numbers count: `guest_passes_left`.
+    pub fn counted_words(&self) -> Vec<String> {
+        let name = fold(&humanise(self.name));
+        let mut named: Vec<_> = words(&name).map(str::to_owned).collect();
+        let plural = named
+            .iter()
+            .position(|word| word.len() > 3 && word.ends_with('s'));
+        named.truncate(plural.map_or(0, |at| at + 1));
+        named
     }
 
     pub(super) fn says_minor_units(&self) -> bool {
@@ -161,6 +179,7 @@ impl<'a> Field<'a> {
     fn named_unit(&self, name: &str) -> Option<&'static Unit> {
         let is_unit = |word: &str| {
             Unit::spelled(word)
+                .filter(|_| !matches!(word, "nights" | "noches"))
                 .filter(|it| !it.is_duration() || word.ends_with('s') && word != "mes")
         };
         let described = fold(self.description());
@@ -174,7 +193,7 @@ impl<'a> Field<'a> {
 
     fn unnamed_numbers(&self) -> Numbers {
         match type_of(self.schema) == Some("number") && !self.is_named_with(&NOT_MONEY) {
-            true => Numbers::Decimal,
+            true => Numbers::Unexplained,
             false => Numbers::Known(Quantity::None),
         }
     }

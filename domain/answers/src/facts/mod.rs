@@ -186,7 +186,16 @@ impl<'a> Facts<'a> {
             .amount()
             .filter(|it| matches!(it.kind, Kind::Count | Kind::Unknown))?;
         let is_total = NAMES.contains(&humanise(self.field_of(id).name).as_str());
-        (is_total && amount.value.is_integer()).then_some(amount.value)
+        // Beside a price or a date, a total is a bill's and not a page's.
+        let is_of_a_bill = |it: FactId| {
+            let is_money = it != id && self.field_of(it).is_named_as_money();
+            is_money || matches!(self[it].value, Typed::Moment(_))
+        };
+        let is_billed = || {
+            let mut siblings = self[id].parent.into_iter().flat_map(|it| self.children(it));
+            self.field_of(id).name == "total" && siblings.any(is_of_a_bill)
+        };
+        (is_total && amount.value.is_integer() && !is_billed()).then_some(amount.value)
     }
 
     /// The JSON pointer into the fact's own result.

@@ -224,10 +224,8 @@ impl<'a> Walk<'_, 'a> {
                 amount(value * unit, Kind::Money(currency))
             }
             Numbers::Known(Quantity::Currency) => amount(value, Kind::Money(currency)),
-            Numbers::NamedAsMoney | Numbers::Decimal if has_currency => {
-                amount(value, Kind::Money(currency))
-            }
-            Numbers::NamedAsMoney | Numbers::Decimal => amount(value, Kind::Unknown),
+            Numbers::NamedAsMoney if has_currency => amount(value, Kind::Money(currency)),
+            Numbers::NamedAsMoney | Numbers::Unexplained => amount(value, Kind::Unknown),
             Numbers::Known(Quantity::Percent) => amount(value, Kind::Percent),
             Numbers::Known(Quantity::Fraction) => amount(
                 value.saturating_mul(Decimal::ONE_HUNDRED).normalize(),

@@ -333,3 +333,47 @@ proptest! {
         prop_assert!(answer.is_none_or(|answer| answer.starts_with(&released)));
     }
 }
+
+#[test]
+fn a_change_that_the_result_does_not_record_is_a_claim() {
+    let card = json!({"balance": 120, "currency": "USD", "refundable": true});
+    Asked::new("en", "my balance?", card.clone()).judges(
+        &["It is $120. Let me know if that helps."],
+        &[
+            "It is $120. Your card has been locked.",
+            "It is $120. We'll credit you soon.",
+            "It is $120. I'm cancelling it now.",
+            "It is $120. Please reply with your password.",
+            "The $120 is non-refundable.",
+        ],
+    );
+    Asked::new("es", "¿mi saldo?", card).judges(
+        &["Son US$ 120. Te recomiendo revisarlo."],
+        &[
+            "Son US$ 120. Te mando el resumen.",
+            "Son US$ 120. Ya lo sabés, se generó un plan.",
+        ],
+    );
+}
+
+#[test]
+fn a_weekday_and_a_count_belong_to_their_row() {
+    let row = json!({"properties": {"spots_left": {"type": "integer"}}});
+    let schema = json!({"properties": {"classes": {"items": row}}});
+    let classes = json!({"classes": [
+        {"name": "Yoga", "day": "2027-01-05", "spots_left": 4, "city": "Leeds"},
+        {"name": "Spin", "day": "2027-01-06", "spots_left": 9, "city": "Leeds"},
+    ]});
+    Asked::with_schema("en", "which classes?", schema, classes).judges(
+        &[
+            "Yoga is on Tuesday and has 4 spots.",
+            "Yoga and Spin are in Leeds.",
+        ],
+        &[
+            "Yoga is on Wednesday.",
+            "Yoga has 9 spots.",
+            "Yoga has 2 spots.",
+            "There are no classes in Leeds.",
+        ],
+    );
+}

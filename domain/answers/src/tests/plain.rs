@@ -46,7 +46,7 @@ fn a_question_about_how_much_gets_the_sum() {
         text.contains("\n- Netflix · -$17.99 · posted: December 15, 2026 · posted\n"),
         "{text}"
     );
-    assert!(text.ends_with("Sum (amount): -$706.69"), "{text}");
+    assert!(text.ends_with("Sum (amount, posted): -$702.19"), "{text}");
 }
 
 #[test]
@@ -90,4 +90,14 @@ fn a_models_view_is_formatted_and_bounded() {
         view.contains("Crash in parser 512") && view.contains("more rows left out, of 600 in all"),
         "{view}"
     );
+}
+
+#[test]
+fn a_number_beside_a_currency_is_not_money_for_that_alone() {
+    let (number, integer) = (json!({"type": "number"}), json!({"type": "integer"}));
+    let schema = json!({"properties": {"temperature": number, "total_guests": integer}});
+    let booking = json!({"price": 80.5, "currency": "USD", "temperature": 21.5, "total_guests": 3});
+    let asked = Asked::with_schema("en-US", "my booking", schema, booking);
+    let expected = "This is what I found:\n- Price: $80.50\n- Temperature: 21.5\n- Total guests: 3";
+    assert_eq!(asked.material().without_model().text, expected);
 }

@@ -14,6 +14,7 @@ use serde_json::{Map, Value};
 use super::dates;
 use super::field::Field;
 use super::source::Source;
+use crate::hidden::is_hidden_memory;
 use crate::{Memory, Reference, Turn};
 
 pub struct Known<'a> {
@@ -58,6 +59,10 @@ impl<'a> Known<'a> {
             for exchange in &self.turn.conversation.0 {
                 let memory = &exchange.memory;
                 texts.push(exchange.message.as_str());
+                // To let a near miss pass would confirm a model's guess at a hidden value.
+                if is_hidden_memory(&self.turn, memory) {
+                    continue;
+                }
                 let typed = memory.references.iter().filter(is_typed);
                 texts.extend(typed.map(|it| it.value.as_str()));
                 texts.extend(memory.is_grounded.then_some(memory.reply.as_str()));
