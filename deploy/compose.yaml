@@ -100,6 +100,7 @@ services:
     environment:
       <<: *settings
       FORGIUM_NATS_URL: nats://nats:4222
+      FORGIUM_NATS_CREDS:
 
   postgres:
     image: postgres:17

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use forgium_dev::{Nats, Server, free_port};
+use nkeys::KeyPair;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::process::Command;
@@ -18,6 +21,16 @@ pub async fn broker() -> (Nats, TempDir) {
             .expect("`make test` installs nats-server"),
         folder,
     )
+}
+
+async fn configured_broker(folder: &TempDir, config: &Value) -> Server {
+    let file = folder.path().join("nats.conf");
+    std::fs::write(&file, format!("{config:#}")).unwrap();
+    let mut command = Server::command("nats-server");
+    let path = std::env::var_os("PATH").unwrap();
+    command.env("PATH", path).arg("-c").arg(file);
+    let server = Server::spawn(command, &folder.path().join("nats.log")).await;
+    server.unwrap().ready("Server is ready").await.unwrap()
 }
 
 pub async fn stream(nats: &Nats) -> async_nats::jetstream::stream::Stream {
@@ -183,13 +196,7 @@ async fn an_encoded_password_and_an_account_that_demands_a_size_limit_work() {
             "users": [{"user": "forgium", "password": PASSWORD}],
         }},
     });
-    let file = folder.path().join("nats.conf");
-    std::fs::write(&file, format!("{config:#}")).unwrap();
-    let mut command = Server::command("nats-server");
-    let path = std::env::var_os("PATH").unwrap();
-    command.env("PATH", path).arg("-c").arg(file);
-    let log = folder.path().join("nats.log");
-    let _broker = Server::spawn(command, &log).await.unwrap();
+    let _broker = configured_broker(&folder, &config).await;
 
     let url = format!("nats://forgium:p%40ss%2Fw%3Ard@127.0.0.1:{port}");
     let world = World::with(&[("FORGIUM_NATS_URL", &url)]).await;
@@ -208,4 +215,50 @@ async fn an_encoded_password_and_an_account_that_demands_a_size_limit_work() {
     })
     .await;
     assert_eq!(config.max_bytes, 4 << 20);
+}
+
+/// What `nsc` would issue.
+fn nats_jwt(issuer: &KeyPair, subject: &KeyPair, nats: Value) -> String {
+    let encode = |part: Value| URL_SAFE_NO_PAD.encode(part.to_string());
+    let header = encode(json!({"typ": "JWT", "alg": "ed25519-nkey"}));
+    let nats = with(nats, json!({"version": 2}));
+    let claims =
+        encode(json!({"iss": issuer.public_key(), "sub": subject.public_key(), "nats": nats}));
+    let signature = issuer
+        .sign(format!("{header}.{claims}").as_bytes())
+        .unwrap();
+    format!("{header}.{claims}.{}", URL_SAFE_NO_PAD.encode(signature))
+}
+
+#[tokio::test]
+async fn the_relay_logs_in_with_a_creds_file() {
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port().unwrap());
+    let (operator, user) = (KeyPair::new_operator(), KeyPair::new_user());
+    let (system, account) = (KeyPair::new_account(), KeyPair::new_account());
+    let unlimited = json!({"subs": -1, "data": -1, "payload": -1});
+    let more = json!({"conn": -1, "disk_storage": -1, "streams": -1});
+    let tenant = json!({"type": "account", "limits": with(unlimited.clone(), more)});
+    let config = json!({
+        "listen": format!("127.0.0.1:{port}"),
+        "jetstream": {"store_dir": folder.path()},
+        "operator": nats_jwt(&operator, &operator, json!({"type": "operator"})),
+        "system_account": system.public_key(),
+        "resolver": "MEMORY",
+        "resolver_preload": {
+            system.public_key(): nats_jwt(&operator, &system, json!({"type": "account"})),
+            account.public_key(): nats_jwt(&operator, &account, tenant),
+        },
+    });
+    let _broker = configured_broker(&folder, &config).await;
+
+    let jwt = nats_jwt(&account, &user, with(unlimited, json!({"type": "user"})));
+    let block = |name, text| format!("-----BEGIN {name}-----\n{text}\n------END {name}------\n");
+    let creds = block("NATS USER JWT", jwt) + &block("USER NKEY SEED", user.seed().unwrap());
+    let file = folder.path().join("relay.creds");
+    std::fs::write(&file, creds).unwrap();
+    let settings = [
+        ("FORGIUM_NATS_URL", &*format!("nats://127.0.0.1:{port}")),
+        ("FORGIUM_NATS_CREDS", file.to_str().unwrap()),
+    ];
+    has_caught_up(&World::with(&settings).await).await;
 }

@@ -79,6 +79,10 @@ pub struct NodeSettings {
     )]
     pub nats_url: Option<String>,
 
+    /// A NATS .creds file, which then replaces any login in the URL.
+    #[arg(long, env = "FORGIUM_NATS_CREDS", value_name = "FILE")]
+    nats_creds: Option<String>,
+
     #[command(flatten)]
     pub storage: StorageSettings,
 
@@ -95,6 +99,7 @@ impl NodeSettings {
         let servers: Result<_, _> = urls.split(',').map(|url| url.trim().parse()).collect();
         Ok(Some(Broker {
             servers: servers.context("FORGIUM_NATS_URL is not a list of NATS URLs")?,
+            credentials_file: given(self.nats_creds.as_ref()).map(Into::into),
         }))
     }
 }
