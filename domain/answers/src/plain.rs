@@ -131,17 +131,14 @@ impl Page<'_> {
             .filter(|&row| self.has_content(row))
             .collect();
         let named = self.focus.named_rows(list);
-        // A short list is shown whole, with the rows that were named on top.
-        let others = all.iter().filter(|row| named.binary_search(row).is_err());
-        let fits = all.len() <= MAX_ROWS / 2 || named.is_empty();
-        let wanted = named.iter().chain(others.filter(|_| fits));
-        let most_characters = if all.len() > 2 {
+        let wanted = if named.is_empty() { &all } else { &named };
+        let most_characters = if wanted.len() > 2 {
             MAX_ROW_TEXT_CHARACTERS
         } else {
             MAX_TEXT_CHARACTERS
         };
         let mut shown = 0;
-        for &row in wanted.take(MAX_ROWS) {
+        for &row in wanted.iter().take(MAX_ROWS) {
             if shown > 0 && self.is_full() {
                 break;
             }
@@ -155,8 +152,8 @@ impl Page<'_> {
             ["result", "results"],
             indent,
         );
-        if self.focus.asks_total && all.len() > 1 && self.facts.larger_total(list).is_none() {
-            self.totals(list, if named.is_empty() { &all } else { &named }, indent);
+        if self.focus.asks_total && self.facts.larger_total(list).is_none() {
+            self.totals(list, wanted, indent);
         }
     }
 

@@ -108,7 +108,8 @@ impl Derivation<'_, '_> {
         let facts = self.knowledge.facts;
         let named = self.named_rows();
         // "It has 3 spots" is about one row's field, whatever the number of rows.
-        if named.len() == 1 && !counted_by(self.knowledge, self.sentence, self.figure).is_empty() {
+        let is_of_one = named.len() == 1 || self.aggregates().is_empty();
+        if is_of_one && !counted_by(self.knowledge, self.sentence, self.figure).is_empty() {
             return None;
         }
         if named.len() == count && count > 0 {

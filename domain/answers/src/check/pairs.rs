@@ -7,9 +7,11 @@ use forgium_text::Lexicon;
 use rust_decimal::Decimal;
 
 use super::derive::{Derivation, Derived};
+use super::figure::{Figure, Sign};
 use super::index::Index;
+use super::knowledge::Knowledge;
 use super::sentence::Basis;
-use crate::facts::{Amount, FactId, Kind};
+use crate::facts::{Amount, Fact, FactId, Facts, Kind};
 
 static QUANTITY: Lexicon = Lexicon::new(
     "qty quantity cantidad unit unidad night noche seat installment instalment cuota term plazo",
@@ -46,9 +48,13 @@ pub(super) fn find(derivation: &Derivation) -> Option<Derived> {
     });
     let mut from_result =
         ordered_pairs.filter(|(a, b)| a.origin != Origin::Given || b.origin != Origin::Given);
-    let pair = from_result.find(|(a, b)| {
-        outcomes(derivation, a, b)
+    let (facts, figure) = (derivation.knowledge.facts, derivation.figure);
+    let pair = from_result.find(|&(a, b)| {
+        let pair = Pair { facts, a, b };
+        let outcomes = [pair.additive(figure), pair.scaled(), pair.shares(figure)];
+        outcomes
             .into_iter()
+            .flatten()
             .flatten()
             .any(|it| derivation.tells(it))
     });
@@ -64,84 +70,127 @@ pub(super) fn find(derivation: &Derivation) -> Option<Derived> {
         .or_else(|| sum_of_shown(derivation, &operands))
 }
 
-fn outcomes(derivation: &Derivation, a: &Operand, b: &Operand) -> [Option<Amount>; 5] {
-    let facts = derivation.knowledge.facts;
-    let (x, y, kind) = (a.amount.value.abs(), b.amount.value.abs(), a.amount.kind);
-    let (in_one_record, in_one_column) = match (&a.origin, &b.origin) {
-        (Origin::Fact(a), Origin::Fact(b)) => (
-            facts[*a].row == facts[*b].row || facts[*a].row.is_none() || facts[*b].row.is_none(),
-            facts[*a].field == facts[*b].field,
-        ),
-        _ => (false, false),
-    };
-    let has_given = a.origin == Origin::Given || b.origin == Origin::Given;
-    let belong_together = in_one_record || has_given || (a.is_shown && b.is_shown);
-    let are_alike = kind == b.amount.kind
-        || (is_money(kind)
-            && is_money(b.amount.kind)
-            && (has_given || kind == Kind::Unknown || b.amount.kind == Kind::Unknown));
-    // The user's own figure, less or plus a small one of the result's, could be made to give anything.
-    let is_traceable = !has_given || x.max(y) >= Decimal::ONE_HUNDRED;
-    let is_factor = !is_money(b.amount.kind) || b.amount.kind == Kind::Unknown;
-    // A fee times some count beside it means nothing, unless that count is a quantity or is shown.
-    let is_quantity = match b.origin {
-        Origin::Fact(id) if b.amount.kind == Kind::Count => {
-            b.is_shown || has_given || facts.field_of(id).is_named_with(&QUANTITY)
+/// Two operands, and what makes an operation on them more than a coincidence.
+struct Pair<'p> {
+    facts: &'p Facts<'p>,
+    a: &'p Operand,
+    b: &'p Operand,
+}
+
+impl Pair<'_> {
+    /// Their sum and their difference.
+    fn additive(&self, figure: &Figure) -> [Option<Amount>; 2] {
+        let (x, y) = self.magnitudes();
+        // The user's own figure, less or plus a small one of the result's, could give anything.
+        let is_traceable = !self.has_given() || x.max(y) >= Decimal::ONE_HUNDRED;
+        if !self.are_alike() || !is_traceable {
+            return [None; 2];
         }
-        _ => true,
-    };
-    let scales = belong_together
-        && is_quantity
-        && is_factor
-        && (kind != Kind::Count || (a.is_shown && b.is_shown))
-        && y > Decimal::ONE.min(y / Decimal::TWO)
-        && y != Decimal::ONE;
-    let factor = if b.amount.kind == Kind::Percent {
-        y / Decimal::ONE_HUNDRED
-    } else {
-        y
-    };
-    let kind = if a.origin == Origin::Given && are_alike {
-        b.amount.kind
-    } else {
-        kind
-    };
-    let of = |is_allowed: bool, value: Option<Decimal>, kind| {
-        value
-            .filter(|_| is_allowed)
-            .map(|value| Amount { value, kind })
-    };
-    let share = |part: Decimal| part.checked_div(y)?.checked_mul(Decimal::ONE_HUNDRED);
-    let is_share = derivation.figure.is_percent && are_alike && belong_together;
-    let difference = (x - y).abs()
-        * if derivation.figure.sign == Some(super::figure::Sign::Minus) {
-            Decimal::NEGATIVE_ONE
+        let kind = if self.a.origin == Origin::Given {
+            self.b
         } else {
-            Decimal::ONE
+            self.a
+        }
+        .amount
+        .kind;
+        let is_column = self.in_result().is_some_and(|(a, b)| a.field == b.field) && is_money(kind);
+        let gap = (x - y).abs();
+        let difference = if figure.sign == Some(Sign::Minus) {
+            -gap
+        } else {
+            gap
         };
-    [
-        of(
-            are_alike && is_traceable && belong_together,
-            x.checked_add(y),
-            kind,
-        ),
-        of(
-            are_alike && is_traceable && (belong_together || (in_one_column && is_money(kind))),
-            Some(difference),
-            kind,
-        ),
-        of(scales, x.checked_mul(factor), a.amount.kind).or(of(
-            is_share,
-            share((x - y).abs()),
-            Kind::Percent,
-        )),
-        of(
-            scales && b.amount.kind != Kind::Percent && (b.is_shown || b.origin == Origin::Given),
-            x.checked_div(y),
-            a.amount.kind,
-        ),
-        of(is_share, share(x), Kind::Percent),
-    ]
+        [
+            x.checked_add(y).filter(|_| self.belong_together()),
+            (self.belong_together() || is_column).then_some(difference),
+        ]
+        .map(|value| {
+            Some(Amount {
+                value: value?,
+                kind,
+            })
+        })
+    }
+
+    /// The first times the second, and divided by it.
+    fn scaled(&self) -> [Option<Amount>; 2] {
+        let ((x, y), Self { a, b, .. }) = (self.magnitudes(), self);
+        let is_scalable = a.amount.kind != Kind::Count || (a.is_shown && b.is_shown);
+        if !self.belong_together() || !is_scalable || !self.has_factor() {
+            return [None; 2];
+        }
+        let is_percent = b.amount.kind == Kind::Percent;
+        let factor = if is_percent {
+            y / Decimal::ONE_HUNDRED
+        } else {
+            y
+        };
+        let divides = !is_percent && (b.is_shown || b.origin == Origin::Given);
+        [x.checked_mul(factor), x.checked_div(y).filter(|_| divides)].map(|value| {
+            Some(Amount {
+                value: value?,
+                ..a.amount
+            })
+        })
+    }
+
+    /// The first, and the change between them, as percentages of the second.
+    fn shares(&self, figure: &Figure) -> [Option<Amount>; 2] {
+        let (x, y) = self.magnitudes();
+        if !figure.is_percent || !self.are_alike() || !self.belong_together() {
+            return [None; 2];
+        }
+        [x, (x - y).abs()].map(|part| {
+            let value = part.checked_div(y)?.checked_mul(Decimal::ONE_HUNDRED)?;
+            Some(Amount {
+                value,
+                kind: Kind::Percent,
+            })
+        })
+    }
+
+    /// A fee times some count beside it means nothing, unless that count is a quantity or is shown.
+    fn has_factor(&self) -> bool {
+        let Amount { value, kind } = self.b.amount;
+        let is_factor = match (kind, &self.b.origin) {
+            (Kind::Money(_), _) => false,
+            (Kind::Count, &Origin::Fact(id)) => {
+                self.b.is_shown
+                    || self.has_given()
+                    || self.facts.field_of(id).is_named_with(&QUANTITY)
+            }
+            _ => true,
+        };
+        is_factor && !value.is_zero() && value.abs() != Decimal::ONE
+    }
+
+    fn belong_together(&self) -> bool {
+        let in_one_record = self
+            .in_result()
+            .is_some_and(|(a, b)| a.row == b.row || a.row.is_none() || b.row.is_none());
+        in_one_record || self.has_given() || (self.a.is_shown && self.b.is_shown)
+    }
+
+    fn are_alike(&self) -> bool {
+        let kinds = [self.a.amount.kind, self.b.amount.kind];
+        let is_loose = self.has_given() || kinds.contains(&Kind::Unknown);
+        kinds[0] == kinds[1] || (is_loose && kinds.into_iter().all(is_money))
+    }
+
+    fn has_given(&self) -> bool {
+        self.a.origin == Origin::Given || self.b.origin == Origin::Given
+    }
+
+    fn in_result(&self) -> Option<(&Fact<'_>, &Fact<'_>)> {
+        match (&self.a.origin, &self.b.origin) {
+            (&Origin::Fact(a), &Origin::Fact(b)) => Some((&self.facts[a], &self.facts[b])),
+            _ => None,
+        }
+    }
+
+    fn magnitudes(&self) -> (Decimal, Decimal) {
+        (self.a.amount.value.abs(), self.b.amount.value.abs())
+    }
 }
 
 fn yearly_or_monthly(derivation: &Derivation, operands: &[Operand]) -> Option<Derived> {
@@ -227,6 +276,13 @@ fn operands(derivation: &Derivation) -> Vec<Operand> {
             origin: Origin::Derived(sources.clone()),
             is_shown: true,
         });
+    stated
+        .chain(derived)
+        .chain(given_operands(knowledge))
+        .collect()
+}
+
+fn given_operands(knowledge: &Knowledge) -> Vec<Operand> {
     let given = |index: &Index, is_wanted: &dyn Fn(usize, Kind) -> bool| -> Vec<Operand> {
         let wanted = index.numbers().iter().filter(|it| {
             is_wanted(it.source, it.amount.kind) && it.amount.kind != Kind::Identifier
@@ -241,17 +297,14 @@ fn operands(derivation: &Derivation) -> Vec<Operand> {
             .collect()
     };
     let first_answer = knowledge.context.earlier_values.len();
-    let given = [
+    [
         given(knowledge.user(), &|source, _| source == 0),
         given(knowledge.arguments(), &|_, _| true),
         given(knowledge.earlier(), &|source, kind| {
             source >= first_answer && matches!(kind, Kind::Money(_))
         }),
-    ];
-    stated
-        .chain(derived)
-        .chain(given.into_iter().flatten())
-        .collect()
+    ]
+    .concat()
 }
 
 impl Operand {
