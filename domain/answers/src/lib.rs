@@ -66,12 +66,15 @@ impl<'a> Material<'a> {
         view::visible_view(&self.lookups, &self.facts, root, self.context.message)
     }
 
-    /// Whether an answer may need arithmetic or a loop, which a tag does better than a model.
+    /// Whether there are more figures than a model adds up well. A small model that is told of tags
+    /// misuses them, so they are not mentioned for less.
     pub fn invites_tags(&self) -> bool {
+        const MANY_FIGURES: usize = 20;
+
         self.facts
             .all()
             .filter(|(_, fact)| fact.amount().is_some())
-            .nth(1)
+            .nth(MANY_FIGURES)
             .is_some()
     }
 

@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use forgium_text::units::Unit;
-use forgium_text::{fold, format};
+use forgium_text::{fold, format, humanise};
 
 use crate::Answer;
 use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Typed};
@@ -228,6 +228,13 @@ impl Page<'_> {
                 self.cite(&clipped(facts.show(id), most_characters), id);
                 self.text.push(close);
             }
+            Typed::Text(text)
+                if is_words_in_code(text)
+                    && !facts.field_of(id).holds_identifier()
+                    && !facts.field_of(id).holds_name() =>
+            {
+                self.cite(&humanise(text), id)
+            }
             // Half a link or half a code would be a wrong one.
             Typed::Text(text) if !text.contains(' ') && text.len() <= MAX_TEXT_CHARACTERS => {
                 self.cite(text.trim(), id)
@@ -437,6 +444,11 @@ pub(crate) fn sum(amounts: &[Amount]) -> Option<Amount> {
         let value = total.value.checked_add(next.value)?;
         (next.kind == total.kind).then_some(Amount { value, ..total })
     })
+}
+
+/// Whether it is written as `public_services` is.
+fn is_words_in_code(text: &str) -> bool {
+    text.contains('_') && text.bytes().all(|it| it.is_ascii_lowercase() || it == b'_')
 }
 
 /// Cuts between words.

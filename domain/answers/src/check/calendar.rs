@@ -238,7 +238,10 @@ fn settle_month(knowledge: &Knowledge, sentence: &mut Sentence, at: usize) -> Ve
         .parse()
         .ok()
         .filter(|it| (1900..2100).contains(it));
-    let is_capitalised = at > 0 && sentence.written(at).starts_with(char::is_uppercase);
+    // "APR" is a rate, and "Apr" a month.
+    let written = sentence.written(at);
+    let is_capitalised =
+        at > 0 && written.starts_with(char::is_uppercase) && written.contains(char::is_lowercase);
     let is_also_a_word = sentence.word(at).len() <= 3 || sentence.word(at) == "march";
     if is_also_a_word && year.is_none() && !is_capitalised {
         return Ok(());

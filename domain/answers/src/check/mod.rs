@@ -193,24 +193,28 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// Repeating the request tells nothing about the result if it is then denied: "no shops in Cali".
+/// To repeat the request tells nothing about the result, unless the sentence answers it with a yes.
 fn is_grounded(knowledge: &Knowledge, sentence: &Sentence) -> bool {
     const FEWEST_ECHOES: usize = 2;
 
     let is_negative = sentence.words.iter().any(|word| negates(&word.folded));
+    let affirms = !is_negative && matches!(sentence.word(0), "yes" | "si");
     let is_new = |span: &Range<usize>| {
+        let is_asked =
+            |word| knowledge.arguments().has_word(word) || knowledge.user().has_word(word);
         sentence
             .words_in(span)
-            .any(|at| !knowledge.arguments().has_word(sentence.word(at)))
+            .any(|at| !is_asked(sentence.word(at)))
     };
-    let told = sentence.cites.iter().filter(|it| it.basis != Basis::Echo);
-    let echoes = sentence
+    let (echoes, told): (Vec<_>, Vec<_>) = sentence
         .cites
         .iter()
-        .filter(|it| it.basis == Basis::Echo && is_new(&it.span));
-    told.clone()
-        .any(|it| !is_negative || it.basis == Basis::State || is_new(&it.span))
-        || echoes
+        .partition(|it| it.basis == Basis::Echo);
+    let new_echoes = echoes.iter().filter(|it| is_new(&it.span));
+    let is_judged = |basis| matches!(basis, Basis::State | Basis::Derived);
+    told.iter()
+        .any(|it| affirms || is_judged(it.basis) || is_new(&it.span))
+        || new_echoes
             .map(|it| sentence.words_in(&it.span).len())
             .sum::<usize>()
             >= FEWEST_ECHOES

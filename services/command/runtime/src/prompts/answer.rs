@@ -26,7 +26,7 @@ pub(crate) fn answer<'a>(
     objection: Option<&Objection>,
 ) -> Prompt<'a> {
     let language = turn.locale.language;
-    let mut prompt = Prompt::new(system(turn, settings, answering));
+    let mut prompt = Prompt::new(system(turn, settings, answering, objection.is_some()));
     history::add_for_answer(turn, &mut prompt);
 
     let mut request = format!(
@@ -47,47 +47,35 @@ pub(crate) fn answer<'a>(
     prompt
 }
 
-fn system(turn: &Turn, settings: &Settings, answering: &Answering) -> String {
+/// The task comes last, because a small model repeats whatever else ends the prompt.
+fn system(turn: &Turn, settings: &Settings, answering: &Answering, is_repair: bool) -> String {
     let (language, material) = (turn.locale.language, &answering.material);
-    let mut system = format!(
-        "{}\n{}",
-        language.pick(IN_SPANISH, IN_ENGLISH),
-        instructions(settings)
-    );
+    let mut system = format!("{}\n{}", today_in_words(turn), instructions(settings));
+    if material.invites_tags() && !is_repair && !answering.is_hidden {
+        let raw_forms = material.raw_forms().join("; ");
+        let _ = writeln!(system, "To calculate, you may use tags. {TAGS}{raw_forms}");
+    }
+    // With no values to go by, the model needs to be told what the lookup is.
+    if let Some(lookup) = material.lookups().last().filter(|_| answering.is_hidden) {
+        let description = &lookup.capability.definition.description;
+        let _ = writeln!(system, "The lookup: {description}");
+    }
+    system += language.pick(IN_SPANISH, IN_ENGLISH);
     if answering.is_hidden {
-        let _ = writeln!(system, "{TAGS}{HIDDEN}");
-    } else if material.invites_tags() {
-        let _ = writeln!(
-            system,
-            "To calculate, you may use tags. {TAGS}{}",
-            material.raw_forms().join("; ")
-        );
+        system.extend([TAGS, HIDDEN]);
     }
-    if let Some(definition) = material
-        .lookups()
-        .last()
-        .map(|it| &it.capability.definition)
-    {
-        let _ = writeln!(
-            system,
-            "{}: {}",
-            language.pick("La consulta", "The lookup"),
-            definition.description
-        );
-        for rule in &definition.business_rules {
-            let _ = writeln!(system, "- {rule}");
-        }
-    }
-    match language {
-        Language::En => system + &today(turn),
-        Language::Es => {
-            let (locale, day) = (&turn.locale, turn.reader().today());
-            format!(
-                "{system}Hoy es {} {day} ({}).",
-                format::weekday(locale, day),
-                locale.zone
-            )
-        }
+    system
+}
+
+fn today_in_words(turn: &Turn) -> String {
+    let (locale, day) = (&turn.locale, turn.reader().today());
+    match locale.language {
+        Language::En => today(turn),
+        Language::Es => format!(
+            "Hoy es {} {day} ({}).",
+            format::weekday(locale, day),
+            locale.zone
+        ),
     }
 }
 
