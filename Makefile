@@ -19,7 +19,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt fuzz dist release test-install test-faults test-upgrade bench bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -45,10 +45,12 @@ fmt: $(TOOLS)
 	$(RUFF) format $(PYTHON_SOURCES)
 	$(BIOME) --write $(WEB_SOURCES)
 
-# Turns through a real llama.cpp server. The first run downloads a 271 MB model.
-test-llama: run-packages $(LLAMA)/smollm2.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)
+# A real small model, through Forgium and through a plain tool loop. The first run downloads 705 MB.
+# ARGS go to tests/llama/turns.py.
+test-llama: run-packages $(LLAMA)/granite.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)
 	$(CARGO) build --locked -p forgium
-	PATH="$$PATH:$(LLAMA)/server/bin" python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/smollm2.gguf
+	PATH="$$PATH:$(LLAMA)/server/bin" PYTHONPATH=tests/bench \
+		python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/granite.gguf $(ARGS)
 
 # The long form of the fault test. SEED picks another series.
 test-faults: $(TOOLS)
@@ -83,6 +85,11 @@ bench: release tests/node_modules/.package-lock.json test-packages
 # Forgium beside other agent frameworks. ARGS go to tests/bench/run.
 bench-peers: release test-packages
 	tests/bench/run --forgium target/release/forgium $(ARGS)
+
+# How many true answers are shown, and how many false ones stopped. ARGS go to tests/bench/answers.py.
+bench-answers: run-packages
+	$(CARGO) build --locked -p forgium
+	python3 tests/bench/answers.py target/debug/forgium $(ARGS)
 
 bench-soak: release test-packages
 	python3 tests/bench/soak.py target/release/forgium $(ARGS)
@@ -122,10 +129,10 @@ $(LLAMA)/server:
 	@echo "Installing llama.cpp in $@ with micromamba. Without micromamba, put llama-server on PATH."
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge llama.cpp=9222
 
-$(LLAMA)/smollm2.gguf: tests/llama/requirements.txt tests/llama/to_gguf.py | test-packages
-	@echo "Downloading SmolLM2 and its converter's packages to $(LLAMA)"
+$(LLAMA)/granite.gguf: tests/llama/requirements.txt tests/llama/to_gguf.py | test-packages
+	@echo "Downloading granite-4.0-350m and its converter's packages to $(LLAMA)"
 	python3 -m venv $(LLAMA)/venv
 	$(LLAMA)/venv/bin/pip install --quiet --disable-pip-version-check -r $<
-	$(LLAMA)/venv/bin/hf download HuggingFaceTB/SmolLM2-135M-Instruct \
-		config.json tokenizer.json model.safetensors --local-dir $(LLAMA)/smollm2
-	$(LLAMA)/venv/bin/python tests/llama/to_gguf.py $(LLAMA)/smollm2 $@
+	$(LLAMA)/venv/bin/hf download ibm-granite/granite-4.0-350m \
+		config.json tokenizer.json chat_template.jinja model.safetensors --local-dir $(LLAMA)/granite
+	$(LLAMA)/venv/bin/python tests/llama/to_gguf.py $(LLAMA)/granite $@
