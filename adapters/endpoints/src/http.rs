@@ -18,9 +18,9 @@ const NO_ROOM: &str =
     "The endpoint answered, but this node held too many large replies to read it.";
 
 pub struct Received {
-    pub reading: CallResult,
+    pub result: CallResult,
     /// The memory that a large result may hold. Keep it for as long as the result.
-    pub share: Option<ResultMemory>,
+    pub memory: Option<ResultMemory>,
 }
 
 pub(crate) struct Attempt<'a> {
@@ -54,8 +54,8 @@ impl<'a> Attempt<'a> {
         tracing::Span::current().record("http.response.status_code", status);
         if capability.read_status(request, status)? == StatusMeaning::Empty {
             return Ok(Received {
-                reading: CallResult::Empty,
-                share: None,
+                result: CallResult::Empty,
+                memory: None,
             });
         }
 
@@ -67,8 +67,8 @@ impl<'a> Attempt<'a> {
         };
         let read = || capability.read_body(&body.bytes, forgium_log::now());
         Ok(Received {
-            reading: block_if_large(body.bytes.len(), read)?,
-            share,
+            result: block_if_large(body.bytes.len(), read)?,
+            memory: share,
         })
     }
 

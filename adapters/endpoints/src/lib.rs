@@ -45,7 +45,7 @@ pub struct Call<'a> {
     pub caller: Caller<'a>,
     pub capability: &'a Capability,
     pub request: &'a Request,
-    /// The turn's, for a host that words something itself, such as a confirmation.
+    /// The turn's language, for a host that words something itself, such as a confirmation.
     pub language: Option<Language>,
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use forgium_core::capability::Capability;
 
 use crate::reference::typed_values;
-use crate::{Choice, Plan, Reference, Review, Run, Turn, review};
+use crate::{Choice, Plan, Reference, Ruling, Run, Turn, review};
 
 /// Far more than a model is shown of any result.
 const MAX_VALUES: usize = 5_000;
@@ -26,7 +26,7 @@ pub fn review_next(
     run: &Run,
     offered: &[Arc<Capability>],
     choice: Choice,
-) -> Option<Review> {
+) -> Option<Ruling> {
     let Choice::Call { name, .. } = &choice else {
         return None;
     };

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use crate::arguments;
 use crate::provenance::{self, Known, Reason, Refused};
-use crate::{Ending, Objection, Plan, Reference, Review, Selection, Turn, hidden, pending};
+use crate::{Ending, Plan, Reference, RefusedCall, Ruling, Selection, Turn, hidden, pending};
 
 pub struct Draft<'a> {
     turn: &'a Turn<'a>,
@@ -54,7 +54,7 @@ impl<'a> Draft<'a> {
 
     /// Makes the call if nothing stands in its way, and otherwise asks for at most `most_questions`
     /// fields.
-    pub fn review(mut self, most_questions: usize) -> Review {
+    pub fn review(mut self, most_questions: usize) -> Ruling {
         let selection = Selection {
             capability: Arc::clone(self.capability),
             arguments: Value::Object(std::mem::take(&mut self.arguments)),
@@ -76,9 +76,9 @@ impl<'a> Draft<'a> {
             true => ArgumentProblem::SchemaViolation,
         };
         let refused = [self.invalid(given, &faults), self.refused.clone()].concat();
-        Review {
+        Ruling {
             plan: self.without(selection, &refused, problem, most_questions),
-            objection: (!refused.is_empty()).then(|| Objection {
+            objection: (!refused.is_empty()).then(|| RefusedCall {
                 capability: Arc::clone(self.capability),
                 refused,
             }),

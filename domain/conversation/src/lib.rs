@@ -35,7 +35,7 @@ pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
 pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
-pub use plan::{Choice, Objection, Plan, Review, Selection, plan, plan_from_image, review};
+pub use plan::{Choice, Plan, RefusedCall, Ruling, Selection, plan, plan_from_image, review};
 pub use provenance::{Reason, Refused};
 pub use recovery::may_fill;
 pub use reference::{Reference, Rows};

@@ -45,18 +45,18 @@ pub enum Plan {
 }
 
 /// What the turn may do with a choice, and what the engine could do better.
-pub struct Review {
+pub struct Ruling {
     pub plan: Plan,
-    pub objection: Option<Objection>,
+    pub objection: Option<RefusedCall>,
 }
 
 /// What was wrong with a call. A model is told once, before the user is troubled.
-pub struct Objection {
+pub struct RefusedCall {
     pub capability: Arc<Capability>,
     pub refused: Vec<Refused>,
 }
 
-impl From<Plan> for Review {
+impl From<Plan> for Ruling {
     fn from(plan: Plan) -> Self {
         let objection = None;
         Self { plan, objection }
@@ -77,7 +77,7 @@ pub fn review(
     offered: &[Arc<Capability>],
     looked_up: &[Reference],
     choice: Choice,
-) -> Review {
+) -> Ruling {
     let end = |ending| Plan::End(None, ending);
     let (name, proposed, is_form) = match choice {
         Choice::Call { name, arguments } => (name, arguments, false),
@@ -87,7 +87,7 @@ pub fn review(
         Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)).into(),
         Choice::Say(text) => {
             let recovered = recovery::recover(turn, offered);
-            return Review::from(recovered.unwrap_or_else(|| end(reply(turn, offered, text))));
+            return Ruling::from(recovered.unwrap_or_else(|| end(reply(turn, offered, text))));
         }
     };
     let Some(capability) = offered.iter().find(|capability| capability.name() == name) else {

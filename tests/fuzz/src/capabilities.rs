@@ -1,10 +1,10 @@
 //! The parts of one capability, each with the values that it meets in a turn.
 
+use forgium_answers::{Context, Lookup, Material};
+use forgium_conversation::Conversation;
 use forgium_core::capability::{CallResult, Template};
 use forgium_core::document;
 use forgium_core::schema::{Sanitised, Validator, sanitise};
-use forgium_answers::{Context, Lookup, Material};
-use forgium_conversation::Conversation;
 use serde_json::{Value, json};
 
 use crate::fixtures::{capability_with, now, turn};

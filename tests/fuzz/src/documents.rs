@@ -2,16 +2,16 @@
 
 use std::sync::LazyLock;
 
+use forgium_conversation::Message;
 use forgium_core::account::{NewCredential, SettingsChange};
 use forgium_core::audit::{Chain, Verifier, checkpoint_line, entry_line};
 use forgium_core::capability::{Definition, Destinations};
 use forgium_core::context::{Jwk, Jwks, PrivateKey};
+use forgium_core::document;
+use forgium_core::interaction;
 use forgium_core::manifest::{Manifest, read_file};
 use forgium_import::openapi::{self, Options};
 use forgium_routing::rehearsal::Case;
-use forgium_conversation::Message;
-use forgium_core::document;
-use forgium_core::interaction;
 use serde_json::json;
 
 use crate::fixtures::{now, published};

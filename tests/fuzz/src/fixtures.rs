@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, LazyLock};
 
+use forgium_conversation::{Conversation, Turn};
 use forgium_core::account::Settings;
 use forgium_core::capability::{Capability, Definition, Destinations};
-use forgium_core::manifest::Manifest;
-use forgium_text::Language;
-use forgium_core::time::Timestamp;
-use forgium_conversation::{Conversation, Turn};
 use forgium_core::catalog::{Catalog, HTTP_CHANNEL};
+use forgium_core::manifest::Manifest;
+use forgium_core::time::Timestamp;
 use forgium_routing::CatalogIndex;
+use forgium_text::Language;
 use serde_json::Value;
 
 static MANIFEST: LazyLock<Value> =
@@ -20,7 +20,11 @@ pub static CATALOG: LazyLock<&Catalog> = LazyLock::new(|| INDEX.catalog());
 pub static INDEX: LazyLock<CatalogIndex> = LazyLock::new(|| {
     let manifest = Manifest::read(&MANIFEST, &Destinations::default()).unwrap();
     let capabilities = manifest.capabilities.into_iter().map(published);
-    CatalogIndex::new(Catalog::new(capabilities, &Settings::default(), HTTP_CHANNEL))
+    CatalogIndex::new(Catalog::new(
+        capabilities,
+        &Settings::default(),
+        HTTP_CHANNEL,
+    ))
 });
 
 pub fn now() -> Timestamp {

@@ -1,8 +1,8 @@
 //! An image's header, and the text that is read from it.
 
-use forgium_receipts::{Document, Image, Line, Page, Word};
-use forgium_core::schema::Validator;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use forgium_core::schema::Validator;
+use forgium_receipts::{Document, Image, Line, Page, Word};
 use serde_json::{Value, json};
 
 use crate::fixtures::now;

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use forgium_routing::builtin;
+use forgium_answers::{Context, Lookup, Material, SentenceGate};
+use forgium_conversation::fixtures::finish;
+use forgium_conversation::{Choice, Conversation, Exchange, Plan, plan};
 use forgium_core::redaction::{Excerpt, redact};
+use forgium_routing::builtin;
 use forgium_text::dates::find_dates;
 use forgium_text::numbers;
-use forgium_answers::{Context, Lookup, Material, SentenceGate};
-use forgium_conversation::{Choice, Conversation, Exchange, Plan, plan};
-use forgium_conversation::fixtures::finish;
 use serde_json::{Map, json};
 
 use crate::fixtures::{CATALOG, INDEX, turn};

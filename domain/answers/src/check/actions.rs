@@ -44,7 +44,7 @@ static OBJECT_PRONOUNS: Lexicon = Lexicon::new("ya le les lo la los las te");
 /// What a Spanish speaker may do for "te" or "le" in the present, besides reading.
 static TELLING: Lexicon = Lexicon::new(
     "recomiendo sugiero dejo comparto recuerdo cuento confirmo resumo deseo pido agradezco ofrezco digo \
-     aconsejo invito adelanto aclaro entiendo comento presento copio repito leo",
+     aconsejo invito adelanto aclaro entiendo comento presento copio repito leo puedo quiero tengo debo",
 );
 static THINKING: Lexicon = Lexicon::new("know assuming guessing missing going having using afraid");
 static SECRETS: Lexicon = Lexicon::new("password passcode pin cvv cvc contrasena clave");

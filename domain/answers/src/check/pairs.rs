@@ -33,7 +33,7 @@ struct Operand {
 enum Origin {
     Fact(FactId),
     Derived(Vec<FactId>),
-    /// The user's, an argument, or an earlier answer's.
+    /// It comes from the user, from an argument or from an earlier answer.
     Given,
 }
 

@@ -10,7 +10,7 @@ use super::{Flaw, MAX_CANDIDATES, Progress, Verdict};
 use crate::facts::{FactId, Facts, FieldId, Typed};
 
 /// Neighbouring cites that one row accounts for.
-struct Run {
+struct Stretch {
     /// Any of these would do.
     rows: Vec<FactId>,
     /// The positions of its cites.
@@ -36,7 +36,7 @@ pub(super) fn certain_rows<'c>(
 
 /// Checks that the rows of a sentence are told in parallel, and narrows each cite to its row.
 ///
-/// "A owes 5 and B owes 7" has two runs with the same fields. "A owes 7" has one run with a name
+/// "A owes 5 and B owes 7" has two stretches with the same fields. "A owes 7" has one stretch with a name
 /// and another with an amount, and "A owes 7 and B owes 5" returns to a row that it had left.
 pub(super) fn check_rows(
     knowledge: &Knowledge,
@@ -59,17 +59,20 @@ pub(super) fn check_rows(
         }
     }
     for cites in by_list.into_values() {
-        let runs = runs(facts, sentence, &cites);
-        for run in &runs {
-            for &at in &run.cites {
-                sentence.cites[at]
-                    .facts
-                    .retain(|&id| run.rows.binary_search(&facts[id].row.unwrap_or(id)).is_ok());
+        let stretches = stretches(facts, sentence, &cites);
+        for stretch in &stretches {
+            for &at in &stretch.cites {
+                sentence.cites[at].facts.retain(|&id| {
+                    stretch
+                        .rows
+                        .binary_search(&facts[id].row.unwrap_or(id))
+                        .is_ok()
+                });
             }
         }
-        if !are_parallel(facts, sentence, &runs)
-            || are_crossed(facts, sentence, &runs)
-            || answers_for_another_row(knowledge, progress, sentence, &runs)
+        if !are_parallel(facts, sentence, &stretches)
+            || are_crossed(facts, sentence, &stretches)
+            || answers_for_another_row(knowledge, progress, sentence, &stretches)
         {
             return Err(sentence.object_to_all(Flaw::WrongRow));
         }
@@ -77,8 +80,8 @@ pub(super) fn check_rows(
     Ok(())
 }
 
-fn runs(facts: &Facts, sentence: &Sentence, cites: &[usize]) -> Vec<Run> {
-    let mut runs: Vec<Run> = Vec::new();
+fn stretches(facts: &Facts, sentence: &Sentence, cites: &[usize]) -> Vec<Stretch> {
+    let mut stretches: Vec<Stretch> = Vec::new();
     for &at in cites {
         let mut rows: Vec<_> = sentence.cites[at]
             .facts
@@ -87,48 +90,50 @@ fn runs(facts: &Facts, sentence: &Sentence, cites: &[usize]) -> Vec<Run> {
             .collect();
         rows.sort_unstable();
         rows.dedup();
-        match runs.last_mut() {
-            Some(run) if run.rows.iter().any(|it| rows.binary_search(it).is_ok()) => {
-                run.rows.retain(|it| rows.binary_search(it).is_ok());
-                run.cites.push(at);
+        match stretches.last_mut() {
+            Some(stretch) if stretch.rows.iter().any(|it| rows.binary_search(it).is_ok()) => {
+                stretch.rows.retain(|it| rows.binary_search(it).is_ok());
+                stretch.cites.push(at);
             }
-            _ => runs.push(Run {
+            _ => stretches.push(Stretch {
                 rows,
                 cites: vec![at],
             }),
         }
     }
-    runs
+    stretches
 }
 
-fn are_parallel(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
-    let fields_of = |run: &Run| -> BTreeSet<FieldId> {
-        run.cites
+fn are_parallel(facts: &Facts, sentence: &Sentence, stretches: &[Stretch]) -> bool {
+    let fields_of = |stretch: &Stretch| -> BTreeSet<FieldId> {
+        stretch
+            .cites
             .iter()
             .flat_map(|&at| &sentence.cites[at].facts)
             .map(|&id| facts[id].field)
             .collect()
     };
     // A state that stands apart, as in "the others are paid", names rows of its own.
-    let is_only_states = |run: &Run| {
-        run.cites
+    let is_only_states = |stretch: &Stretch| {
+        stretch
+            .cites
             .iter()
             .all(|&at| sentence.cites[at].basis == Basis::State)
     };
-    let subjects: HashSet<_> = runs
+    let subjects: HashSet<_> = stretches
         .iter()
-        .filter(|run| !is_only_states(run))
-        .map(|run| run.rows[0])
+        .filter(|stretch| !is_only_states(stretch))
+        .map(|stretch| stretch.rows[0])
         .collect();
     let has_one_subject = subjects.len() == 1 && !has_other_subject(sentence);
-    let names_a_row = |run: &&Run| has_one_subject || !is_only_states(run);
+    let names_a_row = |stretch: &&Stretch| has_one_subject || !is_only_states(stretch);
     let mut told: Vec<(&[FactId], BTreeSet<FieldId>)> = Vec::new();
     let mut order = Vec::new();
-    for run in runs.iter().filter(names_a_row).take(MAX_CANDIDATES) {
-        let fields = fields_of(run);
+    for stretch in stretches.iter().filter(names_a_row).take(MAX_CANDIDATES) {
+        let fields = fields_of(stretch);
         match told
             .iter()
-            .position(|(rows, _)| rows.iter().any(|it| run.rows.binary_search(it).is_ok()))
+            .position(|(rows, _)| rows.iter().any(|it| stretch.rows.binary_search(it).is_ok()))
         {
             Some(at) if fields.is_subset(&told[at].1) => {}
             Some(at) => {
@@ -137,7 +142,7 @@ fn are_parallel(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
             }
             None => {
                 order.push(told.len());
-                told.push((&run.rows, fields));
+                told.push((&stretch.rows, fields));
             }
         }
     }
@@ -155,15 +160,15 @@ fn are_parallel(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
 }
 
 /// "A owes 7 and B owes 5" follows A's name with B's amount, and gives A's own only later.
-fn are_crossed(facts: &Facts, sentence: &Sentence, runs: &[Run]) -> bool {
+fn are_crossed(facts: &Facts, sentence: &Sentence, stretches: &[Stretch]) -> bool {
     let field_at = |at: usize| facts[sentence.cites[at].facts[0]].field;
     let is_value = |at: usize| sentence.cites[at].basis == Basis::Value;
-    runs.windows(3).any(|trio| {
+    stretches.windows(3).any(|trio| {
         let [first, other, again] = trio else {
             return false;
         };
         let borrowed = field_at(other.cites[0]);
-        let has_it = |run: &Run| run.cites.iter().any(|&at| field_at(at) == borrowed);
+        let has_it = |stretch: &Stretch| stretch.cites.iter().any(|&at| field_at(at) == borrowed);
         is_value(other.cites[0]) && first.rows == again.rows && !has_it(first) && has_it(again)
     })
 }
@@ -181,9 +186,9 @@ fn answers_for_another_row(
     knowledge: &Knowledge,
     progress: &Progress,
     sentence: &Sentence,
-    runs: &[Run],
+    stretches: &[Stretch],
 ) -> bool {
-    let ([run], true) = (runs, progress.rows.is_empty()) else {
+    let ([stretch], true) = (stretches, progress.rows.is_empty()) else {
         return false;
     };
     let facts = knowledge.facts;
@@ -193,7 +198,8 @@ fn answers_for_another_row(
         })
     };
     let cited = || {
-        run.cites
+        stretch
+            .cites
             .iter()
             .flat_map(|&at| &sentence.cites[at].facts)
             .copied()
@@ -206,12 +212,12 @@ fn answers_for_another_row(
                 .row
                 .is_some_and(|row| id == row || first_text(row) == Some(id))
     });
-    let gives_a_value = run
+    let gives_a_value = stretch
         .cites
         .iter()
         .any(|&at| sentence.cites[at].basis == Basis::Value);
     let is_another = |&named: &FactId| {
-        facts[named].parent == facts[run.rows[0]].parent && !run.rows.contains(&named)
+        facts[named].parent == facts[stretch.rows[0]].parent && !stretch.rows.contains(&named)
     };
     !says_whose && gives_a_value && knowledge.named_rows().iter().any(is_another)
 }

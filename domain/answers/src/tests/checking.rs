@@ -348,7 +348,7 @@ fn a_change_that_the_result_does_not_record_is_a_claim() {
         ],
     );
     Asked::new("es", "¿mi saldo?", card).judges(
-        &["Son US$ 120. Te recomiendo revisarlo."],
+        &["Son US$ 120. Te recomiendo revisarlo. ¿En qué más te puedo ayudar?"],
         &[
             "Son US$ 120. Te mando el resumen.",
             "Son US$ 120. Ya lo sabés, se generó un plan.",

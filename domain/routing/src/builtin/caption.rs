@@ -47,7 +47,7 @@ fn is_given_as(field: &Field, mention: &Mention) -> bool {
     let is_stated = after_copula || !mention.tokens()[0].attached;
     match mention.shape() {
         _ if field.takes != Takes::Text => true,
-        Shape::Words => false,
+        Shape::Phrase => false,
         Shape::Name | Shape::Date => is_stated,
         _ => is_stated || mention.previous() == mention.lead(),
     }

@@ -159,7 +159,7 @@ impl Field {
     pub fn has_seen_end_of(&self, mention: &Mention) -> bool {
         let is_seen = |token: &Token| self.seen.values.contains(&token.folded);
         let first_seen = mention.tokens().iter().position(is_seen);
-        mention.shape() == Shape::Words && !self.has_seen(mention) && first_seen > Some(0)
+        mention.shape() == Shape::Phrase && !self.has_seen(mention) && first_seen > Some(0)
     }
 
     /// Whether its value may say who or what is meant, as an option or a date cannot.
@@ -186,7 +186,7 @@ impl Field {
     /// Whether its value could hide in words that nothing marks as a value.
     pub fn takes_plain_words(&self) -> bool {
         match self.takes {
-            Takes::Text => self.seen.shapes.is_empty() || self.seen.shapes.contains(&Shape::Words),
+            Takes::Text => self.seen.shapes.is_empty() || self.seen.shapes.contains(&Shape::Phrase),
             Takes::Email | Takes::Url => false,
             _ => true,
         }
@@ -241,12 +241,12 @@ impl Field {
             Takes::Text if self.has_seen(mention) => DECISIVE,
             Takes::Text if shape == Shape::Path && shapes.contains(&shape) => DECISIVE,
             // Any words at all have this shape, and many people write names in lower case.
-            Takes::Text if shape == Shape::Words => {
-                -i32::from(!shapes.contains(&Shape::Words) && !shapes.contains(&Shape::Name))
+            Takes::Text if shape == Shape::Phrase => {
+                -i32::from(!shapes.contains(&Shape::Phrase) && !shapes.contains(&Shape::Name))
             }
             Takes::Text if shape == Shape::Quoted || shapes.contains(&shape) => 1,
             Takes::Text if shapes.is_empty() => i32::from(self.required),
-            Takes::Text if shape == Shape::Name && shapes.contains(&Shape::Words) => 0,
+            Takes::Text if shape == Shape::Name && shapes.contains(&Shape::Phrase) => 0,
             Takes::Text => -CONVINCING,
             _ => DECISIVE,
         }

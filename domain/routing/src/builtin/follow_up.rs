@@ -56,7 +56,7 @@ fn new_values<'s>(said: &'s Utterance, offer: Offer) -> Option<Vec<Mention<'s>>>
         return None;
     }
     let mentions = offer.book.mentions(&said.gist).into_iter();
-    let is_unmarked = |it: &Mention| it.shape() == Shape::Words && !offer.book.is_option(it);
+    let is_unmarked = |it: &Mention| it.shape() == Shape::Phrase && !offer.book.is_option(it);
     let (unmarked, marked): (Vec<_>, Vec<_>) = mentions.partition(is_unmarked);
     if marked.is_empty() {
         let [only] = <[_; 1]>::try_from(unmarked).ok()?;
@@ -81,7 +81,7 @@ fn may_be_a_plain_value(mention: &Mention) -> bool {
 
 fn is_plainly_a_value(mention: &Mention, field: &Field) -> bool {
     match mention.shape() {
-        Shape::Words if field.takes == Takes::Text => {
+        Shape::Phrase if field.takes == Takes::Text => {
             field.has_seen(mention) || (mention.is_month() && field.takes_plain_words())
         }
         // The first word of "Fire Ana Gómez" has a capital too.

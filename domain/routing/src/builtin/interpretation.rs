@@ -154,7 +154,7 @@ fn placements(mentions: &[Mention], book: &Phrasebook, reader: Reader) -> Vec<Pl
     let mut placements = Vec::new();
     for (mention_at, mention) in mentions.iter().enumerate() {
         let least = match mention.shape() {
-            Shape::Words => CONVINCING,
+            Shape::Phrase => CONVINCING,
             _ => 1,
         };
         let counts = |field: &Field| {
@@ -195,7 +195,7 @@ fn runs_on(mention: &Mention, field: &Field, book: &Phrasebook) -> bool {
 fn matters(mention: &Mention, book: &Phrasebook, arguments: &Map<String, Value>) -> bool {
     let mut unfilled = book.fields.iter().filter(|it| it.get(arguments).is_none());
     match mention.shape() {
-        Shape::Words => unfilled.any(Field::takes_plain_words),
+        Shape::Phrase => unfilled.any(Field::takes_plain_words),
         Shape::Name => true,
         _ => !book.fields.is_empty(),
     }

@@ -14,7 +14,7 @@ const LEAD_TOKENS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
-    Words,
+    Phrase,
     Name,
     Quoted,
     Digits,
@@ -60,7 +60,7 @@ impl Mention<'_> {
             Some(Kind::Code) if self.written().contains('/') => Shape::Path,
             Some(Kind::Code) => Shape::Code,
             _ if self.tokens().iter().any(|it| it.kind == Kind::Name) => Shape::Name,
-            _ => Shape::Words,
+            _ => Shape::Phrase,
         }
     }
 

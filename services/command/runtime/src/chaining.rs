@@ -1,7 +1,7 @@
 //! Asking a model, after a result, whether to answer or to read again.
 
 use forgium_conversation::chain::review_next;
-use forgium_conversation::{Choice, Plan, Review, Run};
+use forgium_conversation::{Choice, Plan, Ruling, Run};
 use forgium_models::Model;
 use forgium_outbound::block_if_large;
 use forgium_routing::ranking::chain_candidates;
@@ -55,7 +55,7 @@ impl Chainer<'_> {
             Some(Choice::Say(words)) => return Sequel::Answer(Some(words)),
             choice => choice.and_then(review),
         };
-        let Some(Review { plan, objection }) = reviewed else {
+        let Some(Ruling { plan, objection }) = reviewed else {
             return Sequel::Answer(None);
         };
         let corrected = match objection {

@@ -81,7 +81,7 @@ impl ContractTests {
         let mut usage = EndpointUsage::default();
         let received = self.endpoints.call(call, &mut usage).await;
 
-        let is_empty = received.map(|received| matches!(received.reading, CallResult::Empty));
+        let is_empty = received.map(|received| matches!(received.result, CallResult::Empty));
         let duration_ms = milliseconds(usage.time);
         let tested = CapabilityTested {
             capability_id: capability.id,

@@ -3,10 +3,10 @@
 //! It goes into the system message, so that the last message is still the user's. It therefore holds
 //! only declared field names and our own words, and never a value, which an endpoint may have written.
 
-use forgium_conversation::{Objection, Reason, Refused};
+use forgium_conversation::{Reason, Refused, RefusedCall};
 use forgium_core::schema;
 
-pub(crate) fn in_words(objection: &Objection) -> String {
+pub(crate) fn in_words(objection: &RefusedCall) -> String {
     let input = &*objection.capability.definition.input_schema;
     let line = |Refused { path, reason, .. }: &Refused| {
         let mut names = path.iter();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Objection, Plan, Review, Turn, plan, review};
+use forgium_conversation::{Choice, Ending, Plan, RefusedCall, Ruling, Turn, plan, review};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
@@ -22,7 +22,7 @@ use crate::{objection, prompts};
 #[derive(Clone, Copy)]
 pub(crate) struct Question<'a> {
     pub account: &'a Snapshot,
-    /// That of the account's catalogue, or of a draft.
+    /// The index of the account's catalogue, or of a draft catalogue.
     pub index: &'a CatalogIndex,
     pub turn: &'a Turn<'a>,
 }
@@ -94,7 +94,7 @@ impl Selector {
             proposal.choice = again.await.unwrap_or(Choice::Gap);
         }
         let offered = &offer.capabilities;
-        let Review { plan, objection } = review(turn, offered, &[], proposal.choice);
+        let Ruling { plan, objection } = review(turn, offered, &[], proposal.choice);
         let Some(objection) = objection else {
             return plan;
         };
@@ -179,8 +179,8 @@ pub(crate) async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -
 pub(crate) async fn second_try(
     model: &Model,
     mut prompt: Prompt<'_>,
-    objection: &Objection,
-    review: impl Fn(Choice) -> Option<Review>,
+    objection: &RefusedCall,
+    review: impl Fn(Choice) -> Option<Ruling>,
     meter: &mut Meter,
 ) -> Option<Plan> {
     prompt.system.push_str(&objection::in_words(objection));

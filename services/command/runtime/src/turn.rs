@@ -156,8 +156,8 @@ impl RunningTurn<'_> {
             .await
         {
             Ok(received) => {
-                self.result_memory.extend(received.share);
-                Observation::Replied(received.reading)
+                self.result_memory.extend(received.memory);
+                Observation::Replied(received.result)
             }
             Err(failure) => Observation::CallFailed(failure.reason),
         }
