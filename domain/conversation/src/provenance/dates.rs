@@ -265,12 +265,22 @@ fn part(field: &Field, written: &str) -> Option<Dated> {
 fn agrees_on_time(known: &Known, field: &Field) -> bool {
     let times = match moment(field, &plain(field.value)) {
         Some(Moment::Floating(clock)) => vec![clock.time()],
-        Some(Moment::Instant(it)) => vec![it.time(), known.turn.locale.local(it.to_utc()).time()],
+        Some(Moment::Instant(it)) => {
+            // A bare Z on the user's own hour is the usual slip, and is hours off.
+            let names_its_zone = it.offset().local_minus_utc() != 0
+                || known.message.has_word(|word| matches!(word, "utc" | "gmt"));
+            let local = known.turn.locale.local(it.to_utc()).time();
+            [local]
+                .into_iter()
+                .chain(names_its_zone.then(|| it.time()))
+                .collect()
+        }
         _ => return true,
     };
     let is_end_of_day = |it: &NaiveTime| matches!((it.hour(), it.minute()), (0, 0) | (23, 59));
-    let is_range_end = field.label().is_named_with(&END);
-    is_range_end
+    let is_open_end =
+        field.label().is_named_with(&END) && find_times(known.message.text()).len() < 2;
+    is_open_end
         || !gives_time(&known.message)
         || times.iter().any(is_end_of_day)
         || times.iter().any(|it| says_time(&known.message, *it))

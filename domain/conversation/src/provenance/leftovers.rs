@@ -16,6 +16,7 @@ use super::dates::{Dated, is_exact};
 use super::field::Field;
 use super::figures::Figure;
 use super::phrases::Phrase;
+use super::subject::BEFORE_A_NAME;
 use super::{Known, Origin, Traced, quantities, spelling};
 use crate::recovery::is_filler;
 
@@ -86,7 +87,7 @@ impl<'a> Leftovers<'a> {
         };
         match field.value {
             _ if Dated::of(known, field).is_some() => !self.dates.is_empty(),
-            Value::Number(_) => !self.figures.is_empty(),
+            Value::Number(_) => !self.figures.is_empty() || !self.codes.is_empty(),
             _ if field.is_search_text() && !self.words.is_empty() => true,
             _ => {
                 is_named
@@ -97,9 +98,17 @@ impl<'a> Leftovers<'a> {
                     || is_said(&value)
                     || (has_digit(&value) && !self.codes.is_empty())
                     || !self.names.is_empty()
+                    || self.has_lower_case_name(known)
                     || self.words.iter().any(is_in_a_result)
             }
         }
+    }
+
+    /// Whether a leftover word stands where a name does: "depots in texas".
+    fn has_lower_case_name(&self, known: &Known) -> bool {
+        let said = || words(known.message.plain());
+        let mut pairs = said().zip(said().skip(1));
+        pairs.any(|(before, word)| BEFORE_A_NAME.contains(&before) && self.words.contains(word))
     }
 }
 

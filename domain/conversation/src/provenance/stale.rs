@@ -39,7 +39,12 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
                 || (is_repeated(known, all) && has_new_subject(known, field, all, leftovers))
         }
         Value::Number(_) => {
-            has_rival_code(&value, leftovers) || has_rival_figure(known, field, all, leftovers)
+            let is_id = words(&humanise(field.name)).any(|word| word == "id");
+            has_rival_code(&value, leftovers)
+                || has_rival_figure(known, field, all, leftovers)
+                || (is_id
+                    && is_repeated(known, all)
+                    && has_new_subject(known, field, all, leftovers))
         }
         Value::String(_) if has_digit(&value) || value.contains('@') => {
             let is_only_value = all.iter().all(|it| !is_carried_name(it));

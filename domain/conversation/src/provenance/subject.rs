@@ -18,7 +18,7 @@ const PRONOUNS: [&str; 17] = [
     "ella", "ellos", "eso", "ahi",
 ];
 const ARTICLES: [&str; 5] = ["the", "el", "la", "los", "las"];
-const BEFORE_A_NAME: [&str; 13] = [
+pub const BEFORE_A_NAME: [&str; 13] = [
     "for", "in", "at", "of", "from", "about", "do", "does", "did", "de", "en", "para", "con",
 ];
 /// The words with which a follow-up opens before it names its subject.
@@ -79,7 +79,16 @@ impl<'a> FollowUp<'a> {
                 || before.last().is_some_and(leads_in)
                 || self.is_all_that_is_asked(before, phrase, &old)
         };
-        !has_pronoun(self.known) && self.new_phrases().any(is_subject)
+        // In "Tom Reed and his room", the pronoun points at the new name.
+        let pronoun = first_pronoun(&self.said);
+        let is_free = |phrase: &Range<usize>| {
+            let is_name = self
+                .capitalised
+                .iter()
+                .any(|it| it == self.said[phrase.start]);
+            pronoun.is_none_or(|at| is_name && phrase.end <= at)
+        };
+        self.new_phrases().filter(is_free).any(is_subject)
     }
 
     /// "What about Initech?"
@@ -109,5 +118,14 @@ impl<'a> FollowUp<'a> {
 }
 
 pub fn has_pronoun(known: &Known) -> bool {
-    known.message.has_word(|word| PRONOUNS.contains(&word))
+    first_pronoun(&words(known.message.plain()).collect::<Vec<_>>()).is_some()
+}
+
+/// The "there" of "is there" and the "it" of "make it" point at nothing.
+fn first_pronoun(said: &[&str]) -> Option<usize> {
+    let is_empty = |at: usize| {
+        let pair = (at.checked_sub(1).map(|before| said[before]), said[at]);
+        matches!(pair, (Some("is" | "are"), "there") | (Some("make"), "it"))
+    };
+    (0..said.len()).find(|&at| PRONOUNS.contains(&said[at]) && !is_empty(at))
 }
