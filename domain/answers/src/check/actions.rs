@@ -14,7 +14,7 @@ use crate::glossary;
 static READING_PAST: Lexicon = Lexicon::new(
     "found checked looked searched reviewed noticed seen got located listed shown showed included mentioned \
      calculated counted totalled totaled pulled retrieved understood misunderstood missed confirmed verified \
-     need assumed used compared summarized summarised sorted wanted",
+     need needed required assumed used compared summarized summarised sorted wanted",
 );
 static READING_VERBS: Lexicon = Lexicon::new(
     "check look find search see show list tell give get help need be do try pull track quote estimate answer \
@@ -120,14 +120,27 @@ fn reported_change(sentence: &Sentence, at: usize) -> Option<usize> {
     let is_change = match sentence.word(at) {
         "we" if verb > at + 1 => !READING_VERBS.has_exactly(word),
         "we" | "been" => is_past(),
+        "s" | "re" => {
+            is_past() && matches!(sentence.word(at.wrapping_sub(1)), "that" | "it" | "you")
+        }
+        "queda" | "quedo" | "quedan" | "quedaron" => {
+            let participle = word.trim_end_matches(['s', 'a', 'o']);
+            participle.ends_with("ad") || participle.ends_with("id")
+        }
         "se" => sentence.written(verb).ends_with('ó'),
         "ya" | "te" | "le" => word.ends_with("amos") || word.ends_with("imos"),
         _ => false,
     };
     let is_reading =
         || READING_STEMS.iter().any(|it| word.starts_with(it)) || word.starts_with("recom");
-    (is_change && !is_reading() && !sentence.tells_a_fact() && !sentence.is_supposed(verb))
-        .then_some(verb)
+    // "Your £90 claim has been approved" gives a state, and only a state can bear that out.
+    let has_ground = || match sentence.word(at) == "been" && glossary::is_state(word) {
+        true => {
+            sentence.is_settled(verb) || sentence.cites.iter().any(|it| it.basis == Basis::State)
+        }
+        false => sentence.tells_a_fact(),
+    };
+    (is_change && !is_reading() && !has_ground() && !sentence.is_supposed(verb)).then_some(verb)
 }
 
 /// Whether the result has the verb, in a text or in the name of a field.

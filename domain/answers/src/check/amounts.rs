@@ -29,6 +29,7 @@ static COMPARING: Lexicon = Lexicon::new(
 static BEFORE_AN_HOUR: Lexicon =
     Lexicon::new("las la at from de desde between entre to a y and until hasta");
 static ENDING: Lexicon = Lexicon::new("ending ends terminada terminado termina acabada finalizada");
+static BEFORE_A_PERIOD: Lexicon = Lexicon::new("last past next ultimo ultima proximo proxima hace");
 static BEFORE_A_DAY: Lexicon = Lexicon::new("el del al the dia");
 /// What may stand before a currency's name when no number does: "in euros", "Mexican pesos".
 static BEFORE_A_CURRENCY: Lexicon = Lexicon::new("many much more fewer remaining cuantos pocos");
@@ -348,12 +349,8 @@ fn may_repeat(knowledge: &Knowledge, sentence: &Sentence, figure: &Figure) -> bo
     let is_not_asserted =
         sentence.is_negated(at, 3) || sentence.is_supposed(at) || (is_compared && cites_a_figure);
     let is_period_asked = figure.unit.is_some_and(|it| it.is_duration())
-        && sentence.before(at, 2).any(|word| {
-            [
-                "last", "past", "next", "ultimos", "ultimas", "proximos", "proximas",
-            ]
-            .contains(&word)
-        });
+        && (sentence.before(at, 2).any(|word| BEFORE_A_PERIOD.has(word))
+            || sentence.word(at + 2) == "ago");
     if has_value(knowledge.user())
         && (is_not_asserted || is_period_asked || (!knowledge.has_result() && !figure.is_money()))
     {

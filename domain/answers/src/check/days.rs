@@ -16,6 +16,7 @@ pub(super) static TODAY: Lexicon = Lexicon::new("today tonight hoy");
 static AS_OF: Lexicon = Lexicon::new("of from for de desde hasta por a");
 /// After these, "mañana" is the morning.
 static MORNING: Lexicon = Lexicon::new("la esta una cada media");
+static WORKING_DAY: Lexicon = Lexicon::new("weekday laborable");
 static BETWEEN_WEEKDAY_AND_DATE: Lexicon = Lexicon::new("the el dia a is un es");
 
 /// The dates that a sentence gives, each with where it stands.
@@ -140,7 +141,12 @@ fn may_name(knowledge: &Knowledge, sentence: &Sentence, at: usize, weekday: Week
     };
     let has_dates = !knowledge.result.calendar().dates.is_empty();
     let is_today = knowledge.facts.reader.today().weekday() == weekday && sentence.has_word(&TODAY);
+    let bounds_working_week = matches!(weekday, Weekday::Mon | Weekday::Fri)
+        && WORKING_DAY
+            .listed()
+            .any(|it| knowledge.manifest().has_word(it));
     is_today
+        || bounds_working_week
         || sentence.is_supposed(at)
         || is_named(&knowledge.result)
         || is_named(knowledge.manifest())

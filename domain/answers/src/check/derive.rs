@@ -125,7 +125,7 @@ impl Derivation<'_, '_> {
         {
             return None;
         }
-        if let Some(qualified) = self.qualified_rows() {
+        if let Some(qualified) = self.qualified_rows().filter(|_| !self.is_the_whole()) {
             let row = qualified
                 .into_iter()
                 .find(|rows| rows.len() == count)?
@@ -151,6 +151,20 @@ impl Derivation<'_, '_> {
             .map(|it| it.list)
             .or(single)
             .map(|list| vec![list])
+    }
+
+    /// The 5 of "4 of your 5 are late" is not what the state is said of.
+    fn is_the_whole(&self) -> bool {
+        let at = self.sentence.words_in(&self.figure.span).start;
+        let follows_a_count = self
+            .all
+            .iter()
+            .any(|it| it.span.end < self.figure.span.start);
+        follows_a_count
+            && self
+                .sentence
+                .before(at, 2)
+                .any(|word| matches!(word, "of" | "de"))
     }
 
     /// The rows of a page may be counted only as a part of the whole.

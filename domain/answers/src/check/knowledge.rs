@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use forgium_core::capability::Capability;
+use forgium_core::document::{any_scalar, plain};
 use forgium_core::schema;
-use forgium_text::{Locale, humanise};
+use forgium_text::{Locale, fold, humanise, words};
 use serde_json::Value;
 
 use super::aggregates::Aggregate;
@@ -126,6 +127,15 @@ impl<'a> Knowledge<'a> {
             }
             Index::of_texts(self.locale(), texts)
         })
+    }
+
+    /// Whether this turn's message or its arguments have a folded word. Every answer asks this, so
+    /// it reads them as they are, and builds no index.
+    pub fn is_in_request(&self, word: &str) -> bool {
+        let has_it = |text: &str| words(&fold(text)).any(|it| it == word);
+        let is_passed =
+            |lookup: &Lookup| any_scalar(lookup.arguments, &mut |it| has_it(&plain(it)));
+        has_it(self.context.message) || self.lookups.iter().any(is_passed)
     }
 
     /// Whether the question or the manifest has it, so that an answer may repeat it.

@@ -200,11 +200,9 @@ fn is_grounded(knowledge: &Knowledge, sentence: &Sentence) -> bool {
     let is_negative = sentence.words.iter().any(|word| negates(&word.folded));
     let affirms = !is_negative && matches!(sentence.word(0), "yes" | "si");
     let is_new = |span: &Range<usize>| {
-        let is_asked =
-            |word| knowledge.arguments().has_word(word) || knowledge.user().has_word(word);
         sentence
             .words_in(span)
-            .any(|at| !is_asked(sentence.word(at)))
+            .any(|at| !knowledge.is_in_request(sentence.word(at)))
     };
     let (echoes, told): (Vec<_>, Vec<_>) = sentence
         .cites

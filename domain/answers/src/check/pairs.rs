@@ -86,6 +86,11 @@ impl Pair<'_> {
         if !self.are_alike() || !is_traceable {
             return [None; 2];
         }
+        // Rounded, some difference of two unshown values would match most figures.
+        let is_exact = |value: &Decimal| figure.readings.iter().any(|it| it.value == value.abs());
+        let is_close_enough = |value: &Decimal| {
+            (self.a.is_shown && self.b.is_shown) || self.has_given() || is_exact(value)
+        };
         let kind = if self.a.origin == Origin::Given {
             self.b
         } else {
@@ -106,7 +111,7 @@ impl Pair<'_> {
         ]
         .map(|value| {
             Some(Amount {
-                value: value?,
+                value: value.filter(is_close_enough)?,
                 kind,
             })
         })

@@ -13,7 +13,7 @@ use crate::glossary;
 use forgium_text::names::COMMON;
 
 static FIRST_PERSON: Lexicon =
-    Lexicon::new("i me my soy puedo tengo veo encontre necesito lamento siento estoy pude");
+    Lexicon::new("i me my soy puedo tengo veo encontre necesito lamento siento espero estoy pude");
 /// The verbs of a statement about how things are.
 static STATING: Lexicon = Lexicon::new(
     "is are was were has have been will es son esta estan fue fueron tiene tienen tienes tenes hay quedo quedaron \
@@ -23,7 +23,7 @@ static POSSESSIVES: Lexicon =
     Lexicon::new("your our tu tus su sus nuestro nuestra nuestros nuestras");
 /// A sentence with one of these advises or offers, and does not assert.
 static ADVISING: Lexicon = Lexicon::new(
-    "may might could can should please let feel want recommend suggest contact si puede pueden puedes podes podria \
+    "may might could can should please let feel want recommend suggest contact best hope mejor si puede pueden puedes podes podria \
      podrias recomiendo sugiero avisame dime decime conviene contacta consulta favor gracias thanks",
 );
 

@@ -326,5 +326,7 @@ fn is_asserted(sentence: &Sentence, said: &Said) -> bool {
         && (end..sentence.clause_of(start).end).take(3).any(|at| {
             COPULAS.has_exactly(sentence.word(at)) || sentence.gap_before(at).contains(':')
         });
-    stands_alone || has_label || precedes_copula || (follows_copula && !tells_when)
+    // A flag with a verb in its name needs no copula: "it accepts hazardous goods".
+    let is_whole_flag = is_flag && said.words.len() > 1;
+    stands_alone || is_whole_flag || has_label || precedes_copula || (follows_copula && !tells_when)
 }

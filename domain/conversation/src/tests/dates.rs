@@ -115,3 +115,17 @@ fn a_date_is_read_in_the_users_zone_and_order() {
     assert!(is_sent(ahead, "yesterday", &json!({"date": "2026-09-01"})));
     assert!(!is_sent(ahead, "yesterday", &json!({"date": "2026-08-31"})));
 }
+
+#[test]
+fn an_hour_is_the_users_and_not_utcs() {
+    let locale = Locale::parse("en-US").unwrap();
+    let new_york = locale.in_zone("America/New_York".parse().unwrap());
+    for (moment, expected) in [
+        ("2026-09-02T19:00:00Z", true),
+        ("2026-09-02T15:00:00-04:00", true),
+        ("2026-09-02T15:00:00Z", false),
+    ] {
+        let arguments = json!({"at": moment});
+        assert_eq!(is_sent(new_york, "tomorrow at 3pm", &arguments), expected);
+    }
+}

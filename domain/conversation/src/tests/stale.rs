@@ -43,6 +43,16 @@ fn an_old_value_gives_way_to_a_new_one_of_its_kind() {
             &json!({"city": "Houston"}),
             "how much to austin",
         ),
+        (
+            "shops in Denver",
+            &json!({"city": "Denver"}),
+            "is there anything in Boulder?",
+        ),
+        (
+            "Laura Chen's room",
+            &json!({"name": "Laura Chen"}),
+            "now Tom Reed and his room",
+        ),
         ("unit 4b", &json!({"unit": "4B"}), "y el 7a?"),
         (
             "order MX-57904",
