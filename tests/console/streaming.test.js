@@ -25,8 +25,8 @@ test("text and steps appear while the model is still writing, and withdrawn text
   await tab.press("Send");
 
   const answer = (await asked).writeHead(200, { "content-type": "text/event-stream" });
-  answer.write(delta("Here is what I found 🚚. ") + delta("It is as follows. "));
-  await tab.sees("Here is what I found 🚚.");
+  answer.write(delta("Here is ana@example.com 🚚. ") + delta("It is as follows. "));
+  await tab.sees("Here is ana@example.com 🚚.");
   await tab.sees("Result received");
 
   answer.end(`${delta("The balance is 740.")}data: [DONE]\n\n`);

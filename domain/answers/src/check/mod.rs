@@ -27,6 +27,7 @@ mod tags;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use forgium_text::{fold, words};
 use rust_decimal::Decimal;
 
 pub use knowledge::Context;
@@ -216,6 +217,14 @@ fn is_grounded(knowledge: &Knowledge, sentence: &Sentence) -> bool {
             .map(|it| sentence.words_in(&it.span).len())
             .sum::<usize>()
             >= FEWEST_ECHOES
+        || (!told.is_empty() && only_confirms(knowledge))
+}
+
+/// Whether the result holds nothing but what was asked about, so that no answer could add to it.
+fn only_confirms(knowledge: &Knowledge) -> bool {
+    let is_asked = |text: &str| words(&fold(text)).all(|word| knowledge.is_in_request(word));
+    let mut values = knowledge.facts.all().filter(|(_, fact)| fact.is_scalar());
+    values.all(|(_, fact)| fact.raw.as_str().is_some_and(is_asked))
 }
 
 impl Progress<'_> {

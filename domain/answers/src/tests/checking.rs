@@ -377,3 +377,16 @@ fn a_weekday_and_a_count_belong_to_their_row() {
         ],
     );
 }
+
+#[test]
+fn to_repeat_the_question_is_no_answer_unless_the_result_has_nothing_more() {
+    let question = "the email of Ana Paz";
+    Asked::new(
+        "en",
+        question,
+        json!({"name": "Ana Paz", "email": "ana@x.com"}),
+    )
+    .judges(&["It is ana@x.com."], &["The email of Ana Paz"]);
+    Asked::new("en", question, json!({"name": "Ana Paz"}))
+        .judges(&["I found Ana Paz, but no email."], &[]);
+}
