@@ -97,7 +97,7 @@ async fn one_accounts_large_results_wait_their_turn_and_hold_up_no_others() {
     let large = Line::json(json!({"name": "Ana", "undeclared": "x".repeat(1_000_000)}));
     world.host.script(vec![large; TURNS + 1]);
     let (selection, selected) = Line::calls("lookup_person", json!({"name": "Ana"})).on_cue();
-    let (answer, answered) = Line::says("Listo.").on_cue();
+    let (answer, answered) = Line::says("Es Ana.").on_cue();
     world.model.script(vec![selection; TURNS]);
     world.model.script(vec![answer; FIT]);
     let ask = |n| world.api.message(&format!("c{n}"), "u1", "el email de Ana");
