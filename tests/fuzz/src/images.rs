@@ -5,7 +5,7 @@ use forgium_core::schema::Validator;
 use forgium_receipts::{Document, Image, Line, Page, Word};
 use serde_json::{Value, json};
 
-use crate::fixtures::now;
+use crate::fixtures::turn;
 
 /// The input is tried as base64, and the file that it decodes to must get the same verdict.
 pub fn admission(input: &[u8]) {
@@ -31,7 +31,8 @@ pub fn extractor(text: &str) {
         "merchant_name": short, "payer_name": short, "invoice_number": short, "cuit": short,
         "cbu": short, "alias": short, "concepto": short, "mesa": {"type": "integer"},
     }});
-    let fields = Value::Object(document.extract(&schema, now()));
+    let reader = turn(&Default::default(), "").reader();
+    let fields = Value::Object(document.extract(&schema, reader).values);
     Validator::for_input(&schema)
         .unwrap()
         .validate(&fields)

@@ -99,7 +99,7 @@ pub fn builtin(text: &str) {
     let mut conversation = Conversation::default();
     for message in text.lines().take(4) {
         let turn = turn(&conversation, message);
-        let choice = builtin::choose(&turn, &INDEX, None);
+        let choice = builtin::choose(&turn, &INDEX, None, Default::default());
         match &choice {
             Choice::Form { name, .. } => assert!(CATALOG.find(name).is_some()),
             Choice::Suggest(suggestions) => assert!((1..=3).contains(&suggestions.len())),

@@ -10,7 +10,8 @@ const ADVICE = {
   other_channel: "A capability covers this, but its allowed_channels leave out this channel.",
   behind_flag: "A capability covers this, but the account's settings lack its feature_flag.",
   excluded: "A capability's “Do not use for” clause turned this away. Reword it, or draft another capability.",
-  ranking_miss: "A capability seems to fit, but these words did not rank it among the first offered. Add them to its examples.",
+  ranking_miss:
+    "A capability seems to fit, but these words did not rank it among the first offered. Add them to its examples.",
 };
 
 /** @param {string} cause */
