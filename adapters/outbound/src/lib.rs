@@ -1,5 +1,6 @@
 //! What calls to a model and calls to an endpoint have in common.
 
+pub mod breaker;
 pub mod http;
 pub mod telemetry;
 
