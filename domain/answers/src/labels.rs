@@ -1,5 +1,6 @@
 //! What a user should call a field, and one of its options, in their own language.
 
+use forgium_core::schema;
 use forgium_core::schema::annotations::{self, MAX_LABEL_CHARACTERS};
 use forgium_text::{Language, Lexicon, humanise, words};
 use serde_json::Value;
@@ -17,6 +18,11 @@ const MAX_DESCRIPTION_CHARACTERS: usize = 40;
 pub fn field_label(name: &str, schema: &Value, language: Language) -> String {
     if let Some(declared) = annotations::label(schema, language) {
         return declared.to_owned();
+    }
+    // Only a free-form value has keys that are no identifiers, such as "C++".
+    let is_in_identifier = |it: char| it.is_alphanumeric() || matches!(it, '_' | '-');
+    if schema::is_free_form(schema) && !name.chars().all(is_in_identifier) {
+        return name.to_owned();
     }
     let short = |keyword: &str, most: usize| {
         let text = schema[keyword].as_str()?.trim_end_matches('.');

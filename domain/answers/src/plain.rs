@@ -8,7 +8,7 @@ use forgium_text::units::Unit;
 use forgium_text::{fold, format, humanise};
 
 use crate::Answer;
-use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Typed};
+use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Role, Typed};
 use crate::focus::{Focus, Weight};
 use crate::labels::capitalised;
 
@@ -34,7 +34,8 @@ pub fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> Answer 
     };
     match facts[root].value {
         Typed::List => page.rows(root, ""),
-        _ => page.fields(root),
+        Typed::Record => page.fields(root),
+        _ => page.lone_value(root),
     }
 
     let arguments = Facts::of_arguments(&lookups[lookups.len() - 1..], facts.reader);
@@ -85,6 +86,15 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
+    /// A result that is one string, number or boolean. Only its schema can give it a label.
+    fn lone_value(&mut self, id: FactId) {
+        self.text += &match self.facts.label(id).as_str() {
+            "" => " ".to_owned(),
+            label => format!("\n- {}: ", capitalised(label)),
+        };
+        self.value(id, MAX_TEXT_CHARACTERS);
+    }
+
     /// One line for each field of a record, and then its lists.
     fn fields(&mut self, record: FactId) {
         let members = self.telling_members(record);
@@ -162,7 +172,8 @@ impl Page<'_> {
         let facts = self.facts;
         let mut by_state: Vec<(Option<String>, Vec<FactId>)> = Vec::new();
         for &row in rows {
-            let is_state = |&id: &FactId| facts.field_of(id).holds_state();
+            let is_state =
+                |&id: &FactId| facts.field_of(id).holds_state() && facts.pair(row).is_none();
             let state = facts.children(row).find(is_state).map(|id| facts.show(id));
             match by_state.iter().position(|(it, _)| *it == state) {
                 Some(at) => by_state[at].1.push(row),
@@ -176,7 +187,7 @@ impl Page<'_> {
         }
     }
 
-    /// Adds up the column that was asked for, or else the only one of money.
+    /// Adds up the column that was asked for, or else the only one of money, or a map's counts.
     fn total(&mut self, list: FactId, rows: &[FactId], state: Option<String>, indent: &str) {
         let facts = self.facts;
         let is_summable = |id: &FactId| {
@@ -194,7 +205,13 @@ impl Page<'_> {
         let asked = columns.iter().find(|&&id| self.focus.is_asked(id));
         let mut money = columns.iter().filter(is_money);
         let column = asked.or(money.next().filter(|_| money.next().is_none()));
-        let Some(&first) = column.filter(|id| !is_a_price(id)) else {
+        let is_count = |id: &&FactId| {
+            facts[**id]
+                .amount()
+                .is_some_and(|it| it.kind == Kind::Count)
+        };
+        let tallies = facts.pair(rows[0]).and(columns.iter().find(is_count));
+        let Some(&first) = column.or(tallies).filter(|id| !is_a_price(id)) else {
             return;
         };
         let in_column = |&row: &FactId| {
@@ -211,7 +228,10 @@ impl Page<'_> {
         };
         let opening = facts.language().pick("Suma", "Sum");
         let state = state.map(|it| format!(", {it}")).unwrap_or_default();
-        self.text += &format!("\n{indent}{opening} ({}{state}): ", facts.label(first));
+        self.text += &match facts.label(first) + &state {
+            what if what.is_empty() => format!("\n{indent}{opening}: "),
+            what => format!("\n{indent}{opening} ({what}): "),
+        };
         self.cite(&facts.show_amount(total), list);
     }
 
@@ -253,6 +273,11 @@ impl Page<'_> {
     }
 
     fn record_inline(&mut self, record: FactId, most_characters: usize) {
+        if let Some((key, value)) = self.facts.pair(record) {
+            self.value(key, MAX_ROW_TEXT_CHARACTERS);
+            self.text.push_str(": ");
+            return self.value(value, most_characters);
+        }
         let identity = self.identity(record);
         let mut members = self.telling_members(record);
         if members.len() > MAX_VALUES_IN_A_ROW / 2
@@ -292,7 +317,7 @@ impl Page<'_> {
             .collect();
         let names: Vec<_> = items
             .iter()
-            .filter_map(|&item| self.identity(item))
+            .filter_map(|&item| self.facts.pair(item).map(|_| item).or(self.identity(item)))
             .take(MAX_ROWS / 2)
             .collect();
         for (position, &name) in names.iter().enumerate() {
@@ -352,7 +377,7 @@ impl Page<'_> {
             let is_text = matches!(facts[member].value, Typed::Text(_));
             match () {
                 () if !facts[member].is_scalar() || weight == Weight::Redundant => None,
-                () if is_text && field.holds_name() => Some(0),
+                () if field.role == Role::Key || is_text && field.holds_name() => Some(0),
                 () if field.holds_identifier() && weight != Weight::Technical => Some(1),
                 () if is_text && weight < Weight::FreeText && !field.holds_free_text() => Some(2),
                 () => field.holds_identifier().then_some(3),
@@ -406,9 +431,9 @@ impl Page<'_> {
     }
 
     fn has_content(&self, id: FactId) -> bool {
-        self.facts
-            .subtree(id)
-            .any(|inner| self.facts[inner].is_scalar())
+        let is_value = |inner| self.facts.field_of(inner).role != Role::Key;
+        let mut inside = self.facts.subtree(id);
+        inside.any(|inner| self.facts[inner].is_scalar() && (inner == id || is_value(inner)))
     }
 
     /// Whether it is a list that is worth a line for each item.

@@ -8,14 +8,14 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use forgium_core::schema::annotations;
+use forgium_core::schema::{self, annotations};
 use forgium_text::dates::find_dates;
 use forgium_text::sentences::Sentences;
 use forgium_text::terms::Terms;
 use forgium_text::tokens::{Token, host, tokens};
 use forgium_text::{FieldLabel, Lexicon, has_digit, pattern};
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What stands where something was taken out. It belongs to no language.
 pub const REMOVED: &str = "[…]";
@@ -73,19 +73,36 @@ fn screen_value(name: &str, schema: &Value, value: &mut Value, planted: &mut Vec
     }
     match value {
         Value::Object(members) => {
-            for (name, member) in members {
-                screen_value(name, &schema["properties"][name], member, planted);
+            if schema::map_values(schema).is_some() || schema::is_free_form(schema) {
+                screen_keys(members, planted);
+            }
+            for (key, member) in members {
+                let described = schema::member(schema, key).unwrap_or(&Value::Null);
+                // What a map holds is said by its own name, as in `notes`, as well as by its keys.
+                let name = match schema::map_values(schema) {
+                    Some(_) => &format!("{name} {key}"),
+                    None => key,
+                };
+                screen_value(name, described, member, planted);
             }
         }
         Value::Array(items) => {
             for item in items {
-                screen_value(name, &schema["items"], item, planted);
+                screen_value(name, schema::item(schema), item, planted);
             }
         }
         Value::String(text) if schema.get("enum").is_none() => {
             screen_text(name, schema, text, planted)
         }
         _ => {}
+    }
+}
+
+/// A key that no schema declares may have been typed by anyone.
+fn screen_keys(members: &mut Map<String, Value>, planted: &mut Vec<String>) {
+    for (mut key, member) in std::mem::take(members) {
+        screen_text("", &Value::Null, &mut key, planted);
+        members.insert(key, member);
     }
 }
 

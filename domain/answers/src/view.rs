@@ -5,7 +5,7 @@ use forgium_text::format;
 use forgium_text::moment::Moment;
 use serde_json::{Map, Value, json};
 
-use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Typed};
+use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Role, Typed};
 use crate::focus::{Focus, Weight};
 use crate::plain::clipped;
 
@@ -75,7 +75,10 @@ impl View<'_> {
     fn value(&mut self, id: FactId) -> Option<Value> {
         let (facts, locale) = (self.facts, &self.facts.reader.locale);
         let value = match facts[id].value {
-            Typed::Record => return self.record(id),
+            Typed::Record => match facts.pair(id) {
+                Some((_, value)) => return self.value(value),
+                None => return self.record(id),
+            },
             Typed::List => return self.list(id),
             Typed::Absent | Typed::Flag(_) => facts[id].raw.clone(),
             Typed::Number(Amount {
@@ -105,7 +108,8 @@ impl View<'_> {
     }
 
     fn record(&mut self, id: FactId) -> Option<Value> {
-        let mut members: Vec<_> = self.facts.children(id).collect();
+        let is_member = |id: &FactId| self.facts.field_of(*id).role != Role::Key;
+        let mut members: Vec<_> = self.facts.children(id).filter(is_member).collect();
         let left_out = members.len().saturating_sub(self.limits.fields);
         if let Some(focus) = self.focus.as_ref().filter(|_| left_out > 0) {
             let is_list = |id| self.facts[id].value == Typed::List && self.facts[id].row.is_none();
@@ -152,14 +156,19 @@ impl View<'_> {
             .collect();
         rows.sort_unstable();
         let mut shown = rows
-            .into_iter()
-            .map(|row| self.value(row))
+            .iter()
+            .map(|&row| self.value(row))
             .collect::<Option<Vec<_>>>()?;
         if left_out > 0 {
             shown.push(format!("… {left_out} more rows left out, of {count} in all").into());
         }
         self.spend(if left_out > 0 { 50 } else { 2 })?;
-        Some(shown.into())
+        if !self.facts[id].raw.is_object() {
+            return Some(shown.into());
+        }
+        let keys: Vec<_> = rows.iter().filter_map(|&row| self.facts[row].key).collect();
+        self.spend(keys.iter().map(|key| key.len() + 3).sum())?;
+        Some(keys.into_iter().chain([LEFT_OUT]).zip(shown).collect())
     }
 
     fn spend(&mut self, bytes: usize) -> Option<()> {
@@ -178,6 +187,9 @@ pub fn shape_view(output_schema: &Value) -> String {
 fn shape(described: &Value, is_required: bool, bytes_left: &mut usize) -> Value {
     const MAX_DESCRIPTION_CHARACTERS: usize = 120;
 
+    if let Some(values) = schema::map_values(described) {
+        return json!({"<each key>": shape(values, true, bytes_left)});
+    }
     match schema::type_of(described) {
         Some("array") => json!([shape(&described["items"], true, bytes_left)]),
         Some("object") => {

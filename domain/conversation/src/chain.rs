@@ -5,8 +5,10 @@
 
 use std::sync::Arc;
 
+use forgium_answers::Lookup;
 use forgium_core::capability::Capability;
 
+use crate::hidden::without_keys;
 use crate::reference::typed_values;
 use crate::{Choice, Plan, Reference, Ruling, Run, Turn, review};
 
@@ -14,10 +16,13 @@ use crate::{Choice, Plan, Reference, Ruling, Run, Turn, review};
 const MAX_VALUES: usize = 5_000;
 
 /// The values that a further call may use, with the latest result's first.
-pub fn looked_up(run: &Run) -> Vec<Reference> {
-    let results: Vec<_> = run.lookups().map(|lookup| lookup.result).collect();
-    let values = |result| typed_values(result).take(MAX_VALUES);
-    results.into_iter().rev().flat_map(values).collect()
+pub fn looked_up(turn: &Turn, run: &Run) -> Vec<Reference> {
+    let lookups: Vec<_> = run.lookups().collect();
+    let values = |lookup: Lookup| {
+        let values = typed_values(lookup.result).take(MAX_VALUES).collect();
+        without_keys(turn, run, lookup.capability, values)
+    };
+    lookups.into_iter().rev().flat_map(values).collect()
 }
 
 /// `None` if the choice is no new call, so that the results so far should be put into words.
@@ -31,7 +36,7 @@ pub fn review_next(
         return None;
     };
     offered.iter().find(|it| it.name() == name)?;
-    let review = review(turn, offered, &looked_up(run), choice);
+    let review = review(turn, offered, &looked_up(turn, run), choice);
     let is_repeated = match &review.plan {
         Plan::Call(next, _) => run.selections().any(|earlier| {
             earlier.capability.id == next.capability.id && earlier.arguments == next.arguments

@@ -7,6 +7,7 @@ use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure};
 use serde_json::{Map, Value};
 
 use super::arguments::Path;
+use super::hidden::without_keys;
 use super::reference::references_in;
 use super::{Memory, Pending, Run, Selection, Suggestion, Turn, hidden, wording};
 
@@ -62,7 +63,9 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
         gap: None,
     };
     // A chain that ends in a question needs what it has found so far when the user answers.
-    let references = run.lookups().flat_map(|it| references_in(it.result));
+    let references = run
+        .lookups()
+        .flat_map(|it| without_keys(turn, run, it.capability, references_in(it.result)));
     conclusion.memory.references = references.collect();
     match ending {
         Ending::Answered { answer, .. } => {

@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 use crate::{Memory, Reference, Run, Selection, Turn};
 
 const IN_THIS_TURN: &str = "ref:now:";
+const UNNAMED: &str = "value";
 
 /// What a model is shown in place of a reference, by its exchange and its place there.
 pub fn placeholder(exchange: usize, reference: usize) -> String {
@@ -59,6 +60,24 @@ fn is_hidden_call(turn: &Turn, selection: &Selection) -> bool {
 
 fn is_hidden_capability(capability: &Capability) -> bool {
     capability.definition.result_visibility == ResultVisibility::Hidden
+}
+
+/// A model is shown the field of each hidden reference, but the key of a map is part of the result.
+/// So the references of a hidden run keep only the names that their schema declares.
+pub(crate) fn without_keys(
+    turn: &Turn,
+    run: &Run,
+    capability: &Capability,
+    mut references: Vec<Reference>,
+) -> Vec<Reference> {
+    if is_hidden_run(turn, run) {
+        let declared = schema::declared_names(&capability.definition.output_schema);
+        let is_a_key = |it: &&mut Reference| !declared.contains(it.field.as_str());
+        for reference in references.iter_mut().filter(is_a_key) {
+            reference.field = UNNAMED.to_owned();
+        }
+    }
+    references
 }
 
 /// Replaces each placeholder among a model's arguments with the value that it stands for.

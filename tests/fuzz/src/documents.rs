@@ -24,7 +24,7 @@ pub fn manifest(input: &[u8]) {
             value
         );
     }
-    match read_file(input, None) {
+    match read_file(input, None, &|_| None) {
         Ok(manifest) => manifest.capabilities.into_iter().for_each(|definition| {
             let stored = document::parse(definition.source().as_bytes()).unwrap();
             assert_eq!(

@@ -137,7 +137,7 @@ fn is_end_of_a_code(knowledge: &Knowledge, sentence: &mut Sentence, figure: &Fig
     if digits.len() < 3 || !sentence.before(at, 2).any(|word| ENDING.has(word)) {
         return false;
     }
-    let ends_so = |fact: &Fact| fact.raw.as_str().is_some_and(|text| text.ends_with(digits));
+    let ends_so = |fact: &Fact| fact.written().is_some_and(|text| text.ends_with(digits));
     let codes = knowledge.facts.all().filter(|(_, fact)| ends_so(fact));
     let codes: Vec<_> = codes.map(|(id, _)| id).take(MAX_CANDIDATES).collect();
     let is_found = !codes.is_empty();

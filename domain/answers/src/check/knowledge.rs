@@ -125,6 +125,10 @@ impl<'a> Knowledge<'a> {
                     &mut texts,
                 );
             }
+            // The names inside a free-form value are in no schema.
+            let fields = self.facts.fields().map(|(_, field)| field);
+            let undeclared = fields.filter(|field| schema::is_free_form(field.schema));
+            texts.extend(undeclared.map(|field| Cow::from(field.name)));
             Index::of_texts(self.locale(), texts)
         })
     }
@@ -236,7 +240,7 @@ fn add_schema<'a>(described: &'a Value, with_values: bool, texts: &mut Vec<Cow<'
         );
         add_schema(property, with_values, texts);
     }
-    if let Some(items) = described.get("items") {
+    if let Some(items) = described.get("items").or(schema::map_values(described)) {
         add_schema(items, with_values, texts);
     }
 }

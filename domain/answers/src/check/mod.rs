@@ -224,7 +224,7 @@ fn is_grounded(knowledge: &Knowledge, sentence: &Sentence) -> bool {
 fn only_confirms(knowledge: &Knowledge) -> bool {
     let is_asked = |text: &str| words(&fold(text)).all(|word| knowledge.is_in_request(word));
     let mut values = knowledge.facts.all().filter(|(_, fact)| fact.is_scalar());
-    values.all(|(_, fact)| fact.raw.as_str().is_some_and(is_asked))
+    values.all(|(_, fact)| fact.written().is_some_and(is_asked))
 }
 
 impl Progress<'_> {

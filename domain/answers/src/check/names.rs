@@ -74,7 +74,7 @@ fn cite_passage(
     }
     let is_text = |id: &FactId| matches!(knowledge.facts[*id].value, Typed::Text(_));
     let word_count = |id: FactId| {
-        words(knowledge.facts[id].raw.as_str().unwrap_or_default())
+        words(knowledge.facts[id].written().unwrap_or_default())
             .take(run.len() + 2)
             .count()
     };
@@ -217,7 +217,7 @@ fn is_end_of_a_name(knowledge: &Knowledge, sentence: &Sentence, at: usize) -> bo
         .iter()
         .take(MAX_CANDIDATES);
     let opens_text = |&id: &FactId| {
-        words(knowledge.facts[id].raw.as_str().unwrap_or_default())
+        words(knowledge.facts[id].written().unwrap_or_default())
             .next()
             .map(fold)
             .as_deref()

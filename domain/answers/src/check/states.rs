@@ -91,7 +91,11 @@ impl Vocabulary {
             .map(plain)
             .collect();
         if options.is_empty() {
-            options.extend(ids.iter().map(|&id| plain(facts[id].raw)));
+            options.extend(ids.iter().map(|&id| {
+                facts[id]
+                    .written()
+                    .map_or_else(|| plain(facts[id].raw), str::to_owned)
+            }));
             options.sort_unstable();
             options.dedup();
             // With no list of options, the usual states stand in for the others.

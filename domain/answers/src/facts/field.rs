@@ -46,7 +46,18 @@ pub struct Field<'a> {
     pub name: &'a str,
     pub schema: &'a Value,
     pub parent: Option<FieldId>,
+    pub role: Role,
     label: FieldLabel<'a>,
+}
+
+/// The keys of a map are data, so it is read as a list with a row for each entry.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Plain,
+    /// Such a row. It holds the key, and then the value or the members of the value.
+    Entry,
+    Key,
+    Value,
 }
 
 /// What the numbers of a field are.
@@ -69,6 +80,7 @@ impl<'a> Field<'a> {
             name,
             schema,
             parent,
+            role: Role::Plain,
             label,
         }
     }

@@ -16,7 +16,7 @@ use forgium_text::{Language, format, humanise};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-pub use field::{Field, FieldId, holds_free_text};
+pub use field::{Field, FieldId, Role, holds_free_text};
 
 use crate::labels::{field_label, option_label};
 
@@ -48,6 +48,8 @@ pub struct Facts<'a> {
 pub struct Fact<'a> {
     pub value: Typed<'a>,
     pub raw: &'a Value,
+    /// For the row that an entry of a map makes.
+    pub key: Option<&'a str>,
     pub field: FieldId,
     pub call: usize,
     pub parent: Option<FactId>,
@@ -150,6 +152,13 @@ impl<'a> Facts<'a> {
         self[self[id].row?].parent
     }
 
+    /// The key and the value of a map's entry, unless the value is a record.
+    pub fn pair(&self, entry: FactId) -> Option<(FactId, FactId)> {
+        self[entry].key?;
+        let value = self.children(entry).nth(1)?;
+        (self.field_of(value).role == Role::Value).then_some((entry + 1, value))
+    }
+
     /// Whether the list has more than one item.
     pub fn has_several(&self, list: FactId) -> bool {
         self.children(list).nth(1).is_some()
@@ -202,9 +211,11 @@ impl<'a> Facts<'a> {
     pub fn pointer(&self, id: FactId) -> String {
         match self[id].parent {
             None => String::new(),
-            Some(list) if self[list].value == Typed::List => {
-                format!("{}/{}", self.pointer(list), self[id].position)
-            }
+            Some(list) if self[list].value == Typed::List => match self[id].key {
+                Some(key) => member_pointer(&self.pointer(list), key),
+                None => format!("{}/{}", self.pointer(list), self[id].position),
+            },
+            Some(entry) if self.field_of(id).role != Role::Plain => self.pointer(entry),
             Some(record) => member_pointer(&self.pointer(record), self.field_of(id).name),
         }
     }
@@ -265,7 +276,15 @@ impl<'a> Facts<'a> {
     }
 }
 
-impl Fact<'_> {
+impl<'a> Fact<'a> {
+    /// The string that the host wrote, as a value or as a key.
+    pub fn written(&self) -> Option<&'a str> {
+        match self.value {
+            Typed::Text(text) | Typed::Choice(text) => Some(text),
+            _ => self.raw.as_str(),
+        }
+    }
+
     pub fn amount(&self) -> Option<Amount> {
         match self.value {
             Typed::Number(amount) => Some(amount),

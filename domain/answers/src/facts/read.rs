@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use forgium_core::capability::{Definition, Reader};
 use forgium_core::schema::annotations::{self, Quantity};
-use forgium_core::schema::type_of;
-use forgium_text::currency::Currency;
+use forgium_core::schema::{self, type_of};
+use forgium_text::currency::{self, Currency};
 use forgium_text::moment::Moment;
 use forgium_text::{humanise, words};
 use rust_decimal::Decimal;
@@ -14,9 +14,11 @@ use rust_decimal::prelude::ToPrimitive;
 use serde_json::{Map, Value};
 
 use super::field::{Numbers, says_minor_units};
-use super::{Amount, Fact, FactId, Facts, Field, FieldId, Kind, Lookup, Typed};
+use super::{Amount, Fact, FactId, Facts, Field, FieldId, Kind, Lookup, Role, Typed};
 use crate::glossary;
 
+/// A key is what its row is known by, as a name is.
+const KEY: &str = "name";
 /// 2001 to 2096, as Unix seconds.
 const PLAUSIBLE_SECONDS: std::ops::Range<i64> = 1_000_000_000..4_000_000_000;
 
@@ -53,7 +55,7 @@ struct Walk<'f, 'a> {
     facts: &'f mut Facts<'a>,
     call: usize,
     definition: &'a Definition,
-    known_fields: HashMap<(Option<FieldId>, &'a str), FieldId>,
+    known_fields: HashMap<(Option<FieldId>, &'a str, Role), FieldId>,
     meanings: HashMap<FieldId, (Numbers, Option<Currency>)>,
     /// For each enclosing object, outermost first, the currencies that it gives and their fields.
     currencies_in_scope: Vec<Vec<(&'a str, Currency)>>,
@@ -68,47 +70,111 @@ struct Place {
 
 impl<'a> Walk<'_, 'a> {
     fn field(&mut self, name: &'a str, schema: &'a Value, parent: Option<FieldId>) -> FieldId {
+        self.field_as(Role::Plain, name, schema, parent)
+    }
+
+    fn field_as(
+        &mut self,
+        role: Role,
+        name: &'a str,
+        schema: &'a Value,
+        parent: Option<FieldId>,
+    ) -> FieldId {
         let fields = &mut self.facts.fields;
-        *self.known_fields.entry((parent, name)).or_insert_with(|| {
-            fields.push(Field::new(name, schema, parent));
+        let known = self.known_fields.entry((parent, name, role));
+        *known.or_insert_with(|| {
+            fields.push_mut(Field::new(name, schema, parent)).role = role;
             fields.len() - 1
         })
     }
 
     fn add(&mut self, raw: &'a Value, field: FieldId, place: Place) {
-        let id = self.facts.facts.len();
         let value = self.typed(raw, field);
-        self.facts.facts.push(Fact {
-            value,
-            raw,
-            field,
-            call: self.call,
-            parent: place.parent,
-            row: place.row,
-            position: place.position,
-            end: id,
-        });
+        let id = self.push(value, raw, field, place);
+        let inside = Place {
+            parent: Some(id),
+            ..place
+        };
         match raw {
-            Value::Object(members) => self.add_members(
-                members,
-                field,
-                Place {
-                    parent: Some(id),
-                    ..place
-                },
-            ),
+            Value::Object(entries) if value == Typed::List => self.add_entries(entries, field, id),
+            Value::Object(members) => self.add_members(members, field, inside),
             Value::Array(items) => self.add_items(items, field, id),
             _ => {}
         }
         self.facts.facts[id].end = self.facts.facts.len();
     }
 
+    fn push(&mut self, value: Typed<'a>, raw: &'a Value, field: FieldId, place: Place) -> FactId {
+        let id = self.facts.facts.len();
+        self.facts.facts.push(Fact {
+            value,
+            raw,
+            key: None,
+            field,
+            call: self.call,
+            parent: place.parent,
+            row: place.row,
+            position: place.position,
+            end: id + 1,
+        });
+        id
+    }
+
+    fn add_entries(&mut self, entries: &'a Map<String, Value>, field: FieldId, map: FactId) {
+        let Field { name, schema, .. } = self.facts.fields[field];
+        let values = &schema["additionalProperties"];
+        let entry_field = self.field_as(Role::Entry, name, values, Some(field));
+        for (position, (key, value)) in entries.iter().enumerate() {
+            let place = Place {
+                parent: Some(map),
+                row: Some(self.facts.facts.len()),
+                position,
+            };
+            let entry = self.push(Typed::Record, value, entry_field, place);
+            self.facts.facts[entry].key = Some(key);
+            self.fill_entry(entry, key, place);
+            self.facts.facts[entry].end = self.facts.facts.len();
+        }
+    }
+
+    fn fill_entry(&mut self, entry: FactId, key: &'a str, place: Place) {
+        let Fact { raw, field, .. } = self.facts.facts[entry];
+        let Field { name, schema, .. } = self.facts.fields[field];
+        let inside = Place {
+            parent: Some(entry),
+            ..place
+        };
+        let key_field = self.field_as(Role::Key, KEY, &Value::Null, Some(field));
+        let typed_key = match glossary::is_state(key) {
+            true => Typed::Choice(key),
+            false => self.text(key, key_field),
+        };
+        self.push(typed_key, &Value::Null, key_field, inside);
+
+        // `"balances": {"USD": 5}`
+        let currency = Currency::parse(key).filter(|_| currency::CODES.contains(&key));
+        currency.inspect(|&currency| self.note_currency(currency));
+        let named = currency.map(|currency| (KEY, currency));
+        self.currencies_in_scope.push(Vec::from_iter(named));
+        match raw {
+            Value::Object(members) if schema::map_values(schema).is_none() => {
+                self.add_members(members, field, inside);
+            }
+            _ => {
+                let value_field = self.field_as(Role::Value, measured(name), schema, Some(field));
+                self.add(raw, value_field, inside);
+            }
+        }
+        self.currencies_in_scope.pop();
+    }
+
     fn add_members(&mut self, members: &'a Map<String, Value>, field: FieldId, place: Place) {
-        let properties = &self.facts.fields[field].schema["properties"];
+        let described = self.facts.fields[field].schema;
         let currencies = self.currencies_among(members, field);
         self.currencies_in_scope.push(currencies);
         for (position, (name, member)) in members.iter().enumerate() {
-            let member_field = self.field(name, &properties[name], Some(field));
+            let schema = schema::member(described, name).unwrap_or(&Value::Null);
+            let member_field = self.field(name, schema, Some(field));
             self.add(member, member_field, Place { position, ..place });
         }
         self.currencies_in_scope.pop();
@@ -116,7 +182,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn add_items(&mut self, items: &'a [Value], field: FieldId, list: FactId) {
         let Field { name, schema, .. } = self.facts.fields[field];
-        let item_field = self.field(name, &schema["items"], Some(field));
+        let item_field = self.field(name, schema::item(schema), Some(field));
         for (position, item) in items.iter().enumerate() {
             let (parent, row) = (Some(list), Some(self.facts.facts.len()));
             self.add(
@@ -163,6 +229,9 @@ impl<'a> Walk<'_, 'a> {
         match raw {
             Value::Null => Typed::Absent,
             Value::Bool(flag) => Typed::Flag(*flag),
+            Value::Object(_) if schema::map_values(self.facts.fields[field].schema).is_some() => {
+                Typed::List
+            }
             Value::Object(_) => Typed::Record,
             Value::Array(_) => Typed::List,
             Value::Number(number) => self.number(number.as_str(), field),
@@ -296,6 +365,15 @@ impl<'a> Walk<'_, 'a> {
             .find(|(holder, _)| is_its_own(holder))
             .map(|(_, currency)| *currency)
     }
+}
+
+/// The `sales` of `sales_by_year`, since the rest describes the keys.
+fn measured(map_name: &str) -> &str {
+    let in_camel_case = map_name
+        .split_once("By")
+        .filter(|(_, keys)| keys.starts_with(char::is_uppercase));
+    let parts = map_name.split_once("_by_").or(map_name.split_once("_por_"));
+    parts.or(in_camel_case).map_or(map_name, |(name, _)| name)
 }
 
 fn is_plausible_time(value: Decimal, per_second: i64) -> bool {

@@ -1,6 +1,7 @@
 //! Whole answers against whole results.
 
 mod checking;
+mod maps;
 mod plain;
 mod templates;
 

@@ -5,6 +5,7 @@ mod destination;
 mod exclusion;
 mod footprint;
 mod lazy_schema;
+mod path;
 mod reply;
 mod request;
 mod template;
@@ -22,8 +23,9 @@ pub use definition::{
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
 pub use lazy_schema::LazySchema;
+pub use path::{Segment, path_fields};
 pub use reply::{CallResult, Failure, MAX_REPLY_BYTES, StatusMeaning};
-pub use request::{Request, path_parameter};
+pub use request::Request;
 pub use template::{Reader, Template};
 
 pub use crate::event::{AuthType, FailureReason};

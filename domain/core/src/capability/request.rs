@@ -4,8 +4,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::{Definition, Method};
+use super::{Definition, Method, Segment, path_fields};
 use crate::document::{Fault, member_pointer, scalar_text};
+use crate::schema::annotations;
 
 /// Everything but RFC 3986's unreserved characters.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -27,11 +28,6 @@ pub struct Request {
     pub names_resource: bool,
 }
 
-/// The `field` of a path segment written `{field}`.
-pub fn path_parameter(segment: &str) -> Option<&str> {
-    segment.strip_prefix('{')?.strip_suffix('}')
-}
-
 impl Request {
     pub(super) fn build(definition: &Definition, arguments: &Value) -> Result<Self, Vec<Fault>> {
         let all = arguments.as_object().into_iter().flatten();
@@ -39,7 +35,7 @@ impl Request {
             .url
             .split_once('?')
             .unwrap_or((&definition.url, ""));
-        let in_path: Vec<&str> = path.split('/').filter_map(path_parameter).collect();
+        let in_path: Vec<&str> = path_fields(path).collect();
         let others = all.filter(|(name, _)| !in_path.contains(&name.as_str()));
 
         let mut url = fill_path(path, arguments).map_err(|fault| vec![fault])?;
@@ -52,8 +48,11 @@ impl Request {
         match definition.method {
             Method::Get => {
                 for (name, value) in others {
-                    for pair in query_pairs(name, value) {
+                    let described = &definition.input_schema["properties"][name];
+                    let values = query_values(name, value, annotations::separator(described));
+                    for escaped in values.map_err(|fault| vec![fault])? {
                         url.push_str(std::mem::replace(&mut mark, "&"));
+                        let pair = format!("{}={escaped}", escape(name));
                         append(&mut url, &pair, name).map_err(|fault| vec![fault])?;
                     }
                 }
@@ -63,11 +62,12 @@ impl Request {
                 body = Value::Object(members).to_string();
             }
         }
+        let mut segments = path.split('/').filter_map(Segment::parse);
         Ok(Self {
             method: definition.method,
             url: Url::parse(&url).map_err(|_| vec![Fault::new("", "does not fit in a URL")])?,
             body,
-            names_resource: !in_path.is_empty(),
+            names_resource: segments.any(|segment| segment.names_resource()),
         })
     }
 }
@@ -78,27 +78,33 @@ fn fill_path(template: &str, arguments: &Value) -> Result<String, Fault> {
         if !url.is_empty() {
             url.push('/');
         }
-        let Some(field) = path_parameter(segment) else {
-            url.push_str(segment);
-            continue;
-        };
-        // Escaping cannot protect dots, and some proxies decode slashes before they resolve them.
-        let climbs = |value: &str| {
-            value
-                .split(['/', '\\', ';'])
-                .any(|part| matches!(part, "." | ".."))
-        };
-        let value = scalar_text(&arguments[field])
-            .filter(|value| !value.is_empty() && !climbs(value))
-            .ok_or_else(|| {
-                Fault::new(
-                    member_pointer("", field),
-                    "cannot be used as a path segment",
-                )
-            })?;
-        append(&mut url, &escape(&value), field)?;
+        match Segment::parse(segment) {
+            Some(parsed) => fill_segment(&mut url, &parsed, arguments)?,
+            None => url.push_str(segment),
+        }
     }
     Ok(url)
+}
+
+fn fill_segment(url: &mut String, segment: &Segment, arguments: &Value) -> Result<(), Fault> {
+    // With a separator in one value, the host would read part of it as the value beside it.
+    let spills = |value: &str| segment.separators().any(|it| value.contains(it));
+    for (before, field) in &segment.fields {
+        let climbs_here = |value: &str| climbs(&[before, value, segment.ending].concat());
+        let value = scalar_text(&arguments[field])
+            .filter(|it| !(it.is_empty() || climbs(it) || climbs_here(it) || spills(it)))
+            .ok_or_else(|| Fault::new(member_pointer("", field), "cannot be used in a path"))?;
+        url.push_str(before);
+        append(url, &escape(&value), field)?;
+    }
+    url.push_str(segment.ending);
+    Ok(())
+}
+
+/// Escaping cannot protect dots, and some proxies decode slashes before they resolve them.
+fn climbs(text: &str) -> bool {
+    let mut parts = text.split(['/', '\\', ';']);
+    parts.any(|part| matches!(part, "." | ".."))
 }
 
 fn append(url: &mut String, escaped: &str, field: &str) -> Result<(), Fault> {
@@ -112,13 +118,24 @@ fn append(url: &mut String, escaped: &str, field: &str) -> Result<(), Fault> {
     Ok(())
 }
 
-/// An array repeats its name, and a null is left out.
-fn query_pairs(name: &str, value: &Value) -> impl Iterator<Item = String> {
-    let values = value
+/// The escaped values to send under `name`: none for a null, and one for each item of an array,
+/// unless a separator joins them.
+fn query_values(name: &str, value: &Value, separator: Option<&str>) -> Result<Vec<String>, Fault> {
+    let items = value
         .as_array()
         .map_or(std::slice::from_ref(value), Vec::as_slice);
-    let pair = move |text: String| format!("{}={}", escape(name), escape(&text));
-    values.iter().filter_map(scalar_text).map(pair)
+    let texts = items.iter().filter_map(scalar_text);
+    let escaped: Vec<_> = texts.clone().map(|text| escape(&text)).collect();
+    match separator.filter(|_| !escaped.is_empty()) {
+        None => Ok(escaped),
+        // Hosts decode before they split, so such an item would count as two.
+        Some(separator) if texts.clone().any(|text| text.contains(separator)) => Err(Fault::new(
+            member_pointer("", name),
+            format!("has an item with {separator:?} in it; give each value as its own item"),
+        )),
+        Some(",") => Ok(vec![escaped.join(",")]),
+        Some(separator) => Ok(vec![escaped.join(&escape(separator))]),
+    }
 }
 
 fn escape(text: &str) -> String {
@@ -130,7 +147,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::fixtures::definition;
+    use crate::fixtures::{definition, object};
 
     fn build(method: &str, url: &str, arguments: &str) -> Option<(String, String)> {
         let definition = definition(json!({"method": method, "url": url}));
@@ -155,6 +172,44 @@ mod tests {
             "https://a.io/x?v=2&q=a%26b%3D%C3%B1%20%2B&tag=x&tag=y&open=false"
         );
         assert_eq!(body, "");
+    }
+
+    #[test]
+    fn a_separator_joins_a_list_into_one_value() {
+        let query = |separator: &str, tags: Value| {
+            let input = object(json!({"tag": {"x-separator": separator}}), &[]);
+            let definition = definition(json!({"method": "GET", "input_schema": input}));
+            let request = Request::build(&definition, &json!({"tag": tags})).ok()?;
+            Some(request.url.query().unwrap_or_default().to_owned())
+        };
+        assert_eq!(query(",", json!(["a&b", 2])).unwrap(), "tag=a%26b,2");
+        assert_eq!(query("|", json!(["a,b", "c"])).unwrap(), "tag=a%2Cb%7Cc");
+        assert_eq!(query(",", json!([])).unwrap(), "");
+        assert_eq!(query(",", json!(["a,b"])), None);
+    }
+
+    #[test]
+    fn values_that_share_a_segment_stay_apart() {
+        let url = |template: &str, a: &str| {
+            let arguments = json!({"a": a, "b": "z"}).to_string();
+            build("POST", &format!("https://a.io/{template}"), &arguments).map(|it| it.0)
+        };
+        assert_eq!(
+            url("v{a}.json", "1.2?").unwrap(),
+            "https://a.io/v1.2%3F.json"
+        );
+        assert_eq!(url("{a}-{b}", "x").unwrap(), "https://a.io/x-z");
+        assert_eq!(url("{a}-{b}", "x-y"), None);
+        assert_eq!(url("..{a}", "/x"), None);
+    }
+
+    #[test]
+    fn an_extension_names_no_resource() {
+        for (path, expected) in [("all.{a}", false), ("{a}.json", true), ("x{a}", true)] {
+            let definition = definition(json!({"url": format!("https://a.io/{path}")}));
+            let request = Request::build(&definition, &json!({"a": "json"})).unwrap();
+            assert_eq!(request.names_resource, expected, "{path}");
+        }
     }
 
     #[test]

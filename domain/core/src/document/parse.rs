@@ -12,21 +12,57 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// be stored, and then be too deep to read back.
 const RESERVED_KEY: &str = "$serde_json::private::RawValue";
 
+/// What people and chat assistants put in JSON, by how it begins.
+const INTRUDERS: [(&[&str], &str); 4] = [
+    (&["//", "/*", "#"], "JSON has no comments; remove this one"),
+    (
+        &["```"],
+        "a Markdown fence is no part of it; remove the fences",
+    ),
+    (
+        &["'", "“", "”", "‘", "’"],
+        "text goes in straight double quotes",
+    ),
+    (&["\u{a0}"], "a no-break space is not a space; retype it"),
+];
+
 /// Names the cause and its line and column, and never quotes a value.
 #[derive(Debug, thiserror::Error)]
-#[error("is not valid JSON: {0}")]
-pub struct SyntaxError(#[from] serde_json::Error);
+#[error("is not valid JSON: {cause} at line {line} column {column}")]
+pub struct SyntaxError {
+    pub cause: String,
+    /// In bytes, from after any byte-order mark.
+    pub offset: usize,
+    line: usize,
+    column: usize,
+}
 
 impl SyntaxError {
-    pub fn line_and_column(&self) -> (usize, usize) {
-        (self.0.line(), self.0.column())
+    fn new(bytes: &[u8], error: &serde_json::Error) -> Self {
+        let (line, column) = (error.line(), error.column());
+        let lines = bytes.split_inclusive(|&byte| byte == b'\n');
+        let line_start: usize = lines.take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+        let offset = (line_start + column.saturating_sub(1)).min(bytes.len());
+        let begins_here = |start: &&str| bytes[offset..].starts_with(start.as_bytes());
+        let intruder = INTRUDERS
+            .iter()
+            .find(|(starts, _)| error.is_syntax() && starts.iter().any(begins_here));
+        let message = error.to_string();
+        let own_cause = message.split(" at line ").next().unwrap_or_default();
+        Self {
+            cause: intruder.map_or(own_cause, |(_, cause)| cause).to_owned(),
+            offset,
+            line,
+            column,
+        }
     }
 }
 
 pub fn parse(bytes: &[u8]) -> Result<Value, SyntaxError> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    serde_json::from_slice::<UniqueKeys>(bytes)?;
-    Ok(serde_json::from_slice(bytes)?)
+    serde_json::from_slice::<UniqueKeys>(bytes)
+        .and_then(|_| serde_json::from_slice(bytes))
+        .map_err(|error| SyntaxError::new(bytes, &error))
 }
 
 /// Deserialises from any JSON in which no object repeats a key.
@@ -114,6 +150,22 @@ mod tests {
     fn a_repeated_key_is_refused_at_its_place() {
         let error = parse(b"{\"a\": {\"b\": 1,\n\"b\": 2}}").unwrap_err();
         assert!(error.to_string().contains("repeats a key"));
-        assert_eq!(error.line_and_column().0, 2);
+        assert_eq!(error.line, 2);
+    }
+
+    #[test]
+    fn what_does_not_belong_in_json_is_named() {
+        for (text, words) in [
+            ("// mine\n{}", "no comments; remove this one at line 1"),
+            ("{\"a\": 1 /* one */}", "no comments"),
+            ("{\n  # a\n}", "no comments; remove this one at line 2"),
+            ("```json\n{}\n```", "Markdown fence"),
+            ("{}\n```", "Markdown fence"),
+            ("{“a”: 1}", "straight double quotes"),
+            ("{\"a\": \"#", "EOF"),
+        ] {
+            let error = parse(text.as_bytes()).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
+        }
     }
 }

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::json_schema::required;
 use super::read_label;
-use crate::capability::{AuthType, Destinations, Method, path_parameter};
+use crate::capability::{AuthType, Destinations, Method, Segment};
 use crate::document::{Fields, Node, member_pointer};
 use crate::redaction::{holds_token, is_secret_name};
 use crate::schema;
@@ -97,23 +97,28 @@ fn check_placeholders(node: &Node<'_>, written: &str, input: Option<&Value>) {
     let has_brace = |text: &str| text.contains(['{', '}']);
     let mut is_misplaced = has_brace(query);
     for (index, segment) in path.split('/').enumerate() {
-        match path_parameter(segment).filter(|field| !has_brace(field)) {
-            Some(field) if index >= PIECES_BEFORE_THE_PATH => {
-                if input.is_some_and(|input| !is_required_scalar(input, field)) {
-                    node.fault(format!(
-                        "uses {{{field}}}, which must be a required string, number or boolean \
-                         of input_schema"
-                    ));
-                }
-            }
+        match Segment::parse(segment).filter(|_| index >= PIECES_BEFORE_THE_PATH) {
             _ if matches!(segment, "." | "..") => {
                 node.fault("must not have \".\" or \"..\" segments")
             }
-            _ => is_misplaced |= has_brace(segment),
+            Some(parsed) => {
+                for (_, field) in parsed.fields {
+                    if input.is_some_and(|input| !is_required_scalar(input, field)) {
+                        node.fault(format!(
+                            "uses {{{field}}}, which must be a required string, number or \
+                             boolean of input_schema"
+                        ));
+                    }
+                }
+            }
+            None => is_misplaced |= has_brace(segment),
         }
     }
     if is_misplaced {
-        node.fault("may use {field} only as a whole path segment, as in /people/{id}");
+        node.fault(
+            "may use {field} only in its path, and with text between two of them, as in \
+             /people/{id}.{format}",
+        );
     }
 }
 

@@ -9,8 +9,9 @@ use serde_json::Value;
 use url::Url;
 
 use super::Manifest;
+use super::variables::{self, URL_FIELDS, Variables};
 use crate::capability::Destinations;
-use crate::document::{self, Fault, SyntaxError};
+use crate::document::{self, Fault};
 
 /// Lines and columns start at 1, and columns count characters.
 #[derive(Debug, PartialEq, Eq, Serialize)]
@@ -26,31 +27,43 @@ pub struct PlacedFault {
 pub fn read_file(
     bytes: &[u8],
     destinations: Option<&Destinations>,
+    variables: Variables,
 ) -> Result<Manifest, Vec<PlacedFault>> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let whole = |offset, message: &str| place(bytes, vec![(offset, Fault::new("", message))]);
     let text = str::from_utf8(bytes)
         .map_err(|error| whole(error.valid_up_to(), "is not UTF-8 text; save it as UTF-8"))?;
-    let document = document::parse(bytes).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.split(" at line ").next().unwrap_or_default();
-        whole(offset_of_error(text, &error), cause)
+    let mut document = document::parse(bytes).map_err(|error| {
+        let message = format!("is not valid JSON: {}", error.cause);
+        whole(text.floor_char_boundary(error.offset), &message)
     })?;
+    let mut faults = variables::replace_all(&mut document, variables);
     let destinations = destinations.map_or_else(|| own_origins(&document), Clone::clone);
-    Manifest::read(&document, &destinations).map_err(|invalid| {
-        let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
-        let root = parsed.ok().and_then(|parsed| parsed.value);
-        let locate = |fault: Fault| {
-            let offset = root.as_ref().map(|root| offset_of(root, &fault.pointer));
-            (offset.unwrap_or_default(), fault)
-        };
-        place(bytes, invalid.faults.into_iter().map(locate).collect())
-    })
+    match Manifest::read(&document, &destinations) {
+        Ok(manifest) if faults.is_empty() => return Ok(manifest),
+        Ok(_) => {}
+        Err(mut invalid) => {
+            // Nothing more can be said of a URL whose variable is missing.
+            let unreplaced: BTreeSet<_> = faults.iter().map(|it| &it.pointer).collect();
+            invalid
+                .faults
+                .retain(|it| !unreplaced.contains(&it.pointer));
+            faults.append(&mut invalid.faults);
+        }
+    }
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default());
+    let root = parsed.ok().and_then(|parsed| parsed.value);
+    let locate = |fault: Fault| {
+        let offset = root.as_ref().map(|root| offset_of(root, &fault.pointer));
+        (offset.unwrap_or_default(), fault)
+    };
+    Err(place(bytes, faults.into_iter().map(locate).collect()))
 }
 
 fn own_origins(document: &Value) -> Destinations {
     let capabilities = document["capabilities"].as_array().into_iter().flatten();
-    let urls = capabilities.filter_map(|it| Url::parse(it["url"].as_str()?).ok());
+    let written = capabilities.flat_map(|it| URL_FIELDS.map(|field| it.pointer(field)));
+    let urls = written.filter_map(|url| Url::parse(url?.as_str()?).ok());
     let origins: BTreeSet<_> = urls
         .filter(|url| matches!(url.scheme(), "http" | "https"))
         .map(|url| url.origin().ascii_serialization())
@@ -59,14 +72,6 @@ fn own_origins(document: &Value) -> Destinations {
         .join(",")
         .parse()
         .unwrap_or_default()
-}
-
-/// The parser counts its columns in bytes.
-fn offset_of_error(text: &str, error: &SyntaxError) -> usize {
-    let (line, column) = error.line_and_column();
-    let before = text.split_inclusive('\n').take(line.saturating_sub(1));
-    let offset = before.map(str::len).sum::<usize>() + column.saturating_sub(1);
-    text.floor_char_boundary(offset)
 }
 
 /// Where the member or item starts. One that is missing is placed at the nearest that is there.
@@ -116,7 +121,7 @@ mod tests {
     use super::*;
 
     fn places(bytes: &[u8]) -> Vec<(usize, usize, String)> {
-        let faults = read_file(bytes, Some(&Destinations::default())).unwrap_err();
+        let faults = read_file(bytes, Some(&Destinations::default()), &|_| None).unwrap_err();
         let place = |it: PlacedFault| (it.line, it.column, it.fault.pointer);
         faults.into_iter().map(place).collect()
     }

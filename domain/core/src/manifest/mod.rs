@@ -8,6 +8,7 @@ mod hints;
 mod json_schema;
 mod label;
 mod plan;
+mod variables;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub use file::{PlacedFault, read_file};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
 pub use label::{LABEL_RULE, Label, is_label, read_label};
 pub use plan::{Action, Difference, Live, Plan, Step};
+pub use variables::{Variables, is_variable_name};
 
 use crate::capability::{Definition, Destinations};
 use crate::document::{self, Invalid, Node};

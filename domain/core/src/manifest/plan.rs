@@ -1,5 +1,5 @@
 //! What it takes to make an account match a manifest. Capabilities are matched by name, and nothing
-//! is ever deleted, enabled or disabled.
+//! is ever deleted or enabled.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -29,6 +29,8 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Published, and not in the manifest.
     pub left_alone: Vec<Live>,
+    /// What is to be disabled. Only [`Plan::prune`] puts anything here.
+    pub pruned: Vec<Live>,
 }
 
 #[derive(Debug)]
@@ -91,7 +93,16 @@ impl Plan {
         Self {
             steps: manifest.capabilities.iter().map(step).collect(),
             left_alone: others.cloned().collect(),
+            pruned: Vec::new(),
         }
+    }
+
+    /// Retires what is active in `domain` and no longer listed. Other domains have other manifests.
+    pub fn prune(&mut self, domain: &str) {
+        let is_retired =
+            |live: &mut Live| live.domain == domain && live.lifecycle_status == Lifecycle::Active;
+        self.pruned
+            .extend(self.left_alone.extract_if(.., is_retired));
     }
 }
 

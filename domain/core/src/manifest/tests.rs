@@ -82,7 +82,7 @@ fn a_url_is_exact_public_and_free_of_secrets() {
         "https://a.io/p/sk-live-0123456789",
         "https://a.io/p#top",
         "https://a.io/p/../q",
-        "https://a.io/p/{name}.json",
+        "https://a.io/p/{name}{name}",
         "https://a.io/p?q={name}",
         "https://a.io/p/{dni}",
         "https://a.io/p/{unknown}",
@@ -91,6 +91,7 @@ fn a_url_is_exact_public_and_free_of_secrets() {
     }
     assert!(!faults(json!({"url": "https://{name}/p"})).is_empty());
     check(json!({"url": "https://a.io/p/{name}/units?v=2"}), &[]);
+    check(json!({"url": "https://a.io/p/{name}.json"}), &[]);
 }
 
 #[test]

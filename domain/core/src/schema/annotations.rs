@@ -5,10 +5,13 @@ use forgium_text::units::{UNITS, Unit};
 use serde_json::Value;
 use strum::VariantNames;
 
+use super::type_of;
 use crate::document::{Node, plain};
 
 /// A label is repeated on every row, so it must be short.
 pub const MAX_LABEL_CHARACTERS: usize = 80;
+
+const SEPARATORS: [&str; 4] = [",", " ", "|", "\t"];
 
 /// What a number stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
@@ -56,6 +59,19 @@ pub fn is_own_text(schema: &Value) -> bool {
 /// Whether an input's value needs no provenance.
 pub fn model_chooses(schema: &Value) -> bool {
     schema["x-model-chooses"] == true
+}
+
+/// What joins the items of an input into one value of the query.
+pub fn separator(schema: &Value) -> Option<&str> {
+    schema["x-separator"].as_str()
+}
+
+pub(super) fn check_separator(rule: &Node<'_>, schema: &Value) {
+    if !SEPARATORS.iter().any(|known| rule.value == known) {
+        rule.fault(format!("must be one of {SEPARATORS:?}"));
+    } else if type_of(schema) != Some("array") {
+        rule.fault("is only for an array, whose items it joins");
+    }
 }
 
 pub(super) fn check_unit(rule: &Node<'_>, schema: &Value) {

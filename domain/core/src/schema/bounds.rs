@@ -5,13 +5,13 @@ use serde_json::Value;
 use super::keywords::{
     check_bound_order, check_pattern, check_plain_keyword, check_required, check_type,
 };
-use super::{annotations, count_patterns, type_of};
+use super::{annotations, count_patterns, is_free_form, type_of};
 use crate::document::{Fields, Node};
 
 pub const MAX_DEPTH: usize = 12;
 /// Property names are bounded, because validation reads a name again for every value under it.
-const MAX_NAME_CHARACTERS: usize = 256;
-const INPUT_ONLY: [&str; 4] = ["oneOf", "anyOf", "not", "pattern"];
+pub(super) const MAX_NAME_CHARACTERS: usize = 256;
+const INPUT_ONLY: [&str; 5] = ["oneOf", "anyOf", "not", "pattern", "x-separator"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
@@ -27,8 +27,8 @@ pub fn check(schema: &Node<'_>, dialect: Dialect) {
             (Dialect::Input, _) if root_type != "object" => {
                 schema.fault_below("/type", "must be \"object\": arguments are named");
             }
-            (Dialect::Output, name) if !matches!(name, Some("object" | "array")) => {
-                schema.fault_below("/type", "must be \"object\" or \"array\"");
+            (Dialect::Output, None | Some("null")) => {
+                schema.fault_below("/type", "must name the type of the reply");
             }
             _ => {}
         }
@@ -89,6 +89,9 @@ impl<'a> Place<'a> {
             "$schema" | "const" | "default" => {}
             "type" => check_type(rule),
             "properties" => self.check_properties(rule),
+            "additionalProperties" if self.dialect == Dialect::Output && rule.value != false => {
+                self.check_map(rule, schema);
+            }
             "required" => check_required(rule, declaring),
             "items" => self
                 .below(self.narrows.map(|outer| &outer["items"]))
@@ -103,6 +106,7 @@ impl<'a> Place<'a> {
             "x-currency" => _ = rule.text(MAX_NAME_CHARACTERS),
             "x-labels" => annotations::check_labels(rule),
             "x-enum-labels" => annotations::check_enum_labels(rule, schema),
+            "x-separator" => annotations::check_separator(rule, schema),
             "x-own-text" | "x-model-chooses" => _ = rule.boolean(),
             _ => check_plain_keyword(keyword, rule),
         }
@@ -126,6 +130,19 @@ impl<'a> Place<'a> {
         }
     }
 
+    fn check_map(self, values: &Node<'a>, schema: &Value) {
+        if !values.value.is_object() || schema.get("maxProperties").is_none() {
+            values.fault(
+                "must be false; or, for a map, the schema of its values, with \"maxProperties\" \
+                 beside it",
+            );
+        } else if schema.get("properties").is_some() {
+            values.fault("must be false beside \"properties\"; a map declares none");
+        } else {
+            self.below(None).check(values);
+        }
+    }
+
     fn check_bounded(self, schema: &Fields<'_>) {
         let value = schema.node.value;
         let demand = |keyword: &str, example: &str| {
@@ -144,6 +161,13 @@ impl<'a> Place<'a> {
                 demand("items", "the schema of one item");
             }
             Some("object") => demand("additionalProperties", "false"),
+            None if self.dialect == Dialect::Output && is_free_form(value) => {
+                for keyword in ["properties", "additionalProperties", "items"] {
+                    if let Some(rule) = schema.optional(keyword) {
+                        rule.fault("needs a \"type\" beside it");
+                    }
+                }
+            }
             None if self.depth == 1 => demand("type", "\"object\""),
             None if !has_branches => demand("type", "\"string\", or another"),
             _ => {}

@@ -11,7 +11,7 @@ const MAX_DESCRIPTION_CHARACTERS: usize = 2_000;
 const TYPES: [&str; 7] = [
     "string", "number", "integer", "boolean", "object", "array", "null",
 ];
-pub const KEYWORDS: [&str; 31] = [
+pub const KEYWORDS: [&str; 32] = [
     "type",
     "properties",
     "required",
@@ -43,6 +43,7 @@ pub const KEYWORDS: [&str; 31] = [
     "x-enum-labels",
     "x-model-chooses",
     "x-own-text",
+    "x-separator",
 ];
 const BOUND_PAIRS: [(&str, &str); 4] = [
     ("minLength", "maxLength"),

@@ -5,11 +5,16 @@ mod bounds;
 mod keywords;
 pub mod leeway;
 mod sanitise;
+pub mod secrets;
 #[cfg(test)]
 mod tests;
 mod validator;
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
+
+use crate::document::{member_pointer, pointer_steps};
 
 pub use bounds::{Dialect, MAX_DEPTH, check};
 #[cfg(test)]
@@ -17,6 +22,8 @@ pub use keywords::KEYWORDS;
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
 use validator::count_patterns;
+
+const FREE_FORM_BOUNDS: [&str; 3] = ["maxLength", "maxItems", "maxProperties"];
 
 /// The declared properties of an object schema, in their order.
 pub fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
@@ -26,6 +33,60 @@ pub fn properties(schema: &Value) -> impl Iterator<Item = (&str, &Value)> {
 
 pub fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     schema["properties"].get(name)
+}
+
+/// What describes the values of a map, whose keys are data.
+pub fn map_values(schema: &Value) -> Option<&Value> {
+    schema
+        .get("additionalProperties")
+        .filter(|it| it.is_object())
+}
+
+/// Whether it admits any JSON value: it has no type, and has a bound for each kind that needs one.
+/// Those bounds hold at every depth.
+pub fn is_free_form(schema: &Value) -> bool {
+    schema.get("type").is_none() && FREE_FORM_BOUNDS.iter().all(|it| schema.get(it).is_some())
+}
+
+/// What describes the member `name` of an output: its property, or else whatever admits any key.
+pub fn member<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
+    let free_form = || is_free_form(schema).then_some(schema);
+    property(schema, name)
+        .or_else(|| map_values(schema))
+        .or_else(free_form)
+}
+
+/// What describes each item of an output's array.
+pub fn item(schema: &Value) -> &Value {
+    match is_free_form(schema) {
+        true => schema,
+        false => &schema["items"],
+    }
+}
+
+/// A pointer into a reply, with `*` for each key that is the host's data and not a declared name.
+pub fn masked_pointer(mut schema: &Value, pointer: &str) -> String {
+    let mut masked = String::new();
+    for step in pointer_steps(pointer) {
+        let is_list = type_of(schema) == Some("array");
+        let is_declared = is_list || property(schema, &step).is_some();
+        masked = member_pointer(&masked, if is_declared { &step } else { "*" });
+        schema = member(schema, &step).unwrap_or(&schema["items"]);
+    }
+    masked
+}
+
+/// The name of every property, at any depth.
+pub fn declared_names(schema: &Value) -> HashSet<&str> {
+    let (mut names, mut pending) = (HashSet::new(), vec![schema]);
+    while let Some(schema) = pending.pop() {
+        pending.extend(schema.get("items").or(map_values(schema)));
+        for (name, property) in properties(schema) {
+            names.insert(name);
+            pending.push(property);
+        }
+    }
+    names
 }
 
 pub fn required(schema: &Value) -> impl Iterator<Item = &str> {

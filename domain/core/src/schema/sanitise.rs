@@ -2,9 +2,11 @@
 //!
 //! Nothing is truncated or coerced: a value of the wrong type stays, for validation to refuse.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::{allows_null, is_required, property, type_of};
+use super::bounds::MAX_NAME_CHARACTERS;
+use super::secrets::drop_secret_members;
+use super::{allows_null, is_free_form, is_required, item, map_values, property, type_of};
 use crate::document::any_scalar;
 
 #[derive(Debug, PartialEq)]
@@ -20,7 +22,8 @@ pub enum Sanitised {
 pub fn sanitise(schema: &Value, mut reply: Value) -> Sanitised {
     let mut drifted = false;
     prune(schema, &mut reply, &mut drifted);
-    if any_scalar(&reply, &mut |_| true) {
+    let is_blank = reply.as_str().is_some_and(|text| text.trim().is_empty());
+    if any_scalar(&reply, &mut |_| true) && !is_blank {
         Sanitised::Data(reply)
     } else if drifted {
         Sanitised::Drifted
@@ -30,6 +33,11 @@ pub fn sanitise(schema: &Value, mut reply: Value) -> Sanitised {
 }
 
 fn prune(schema: &Value, value: &mut Value, drifted: &mut bool) {
+    let free_form = is_free_form(schema).then_some(schema);
+    if let (Some(values), Value::Object(members)) = (map_values(schema).or(free_form), &mut *value)
+    {
+        return prune_map(values, members, drifted);
+    }
     match (type_of(schema), value) {
         (Some("object"), Value::Object(members)) => {
             let is_declared = |name: &String| property(schema, name).is_some();
@@ -42,13 +50,23 @@ fn prune(schema: &Value, value: &mut Value, drifted: &mut bool) {
                 !member.is_null() || allows_null(declared) || is_required(schema, name)
             });
         }
-        (Some("array"), Value::Array(items)) => {
-            for item in items {
-                prune(&schema["items"], item, drifted);
+        (kind, Value::Array(items)) if kind == Some("array") || free_form.is_some() => {
+            for each in items {
+                prune(item(schema), each, drifted);
             }
         }
         (_, Value::String(text)) => text.retain(|character| character != '\0'),
         _ => {}
+    }
+}
+
+fn prune_map(values: &Value, members: &mut Map<String, Value>, drifted: &mut bool) {
+    let is_plain_key =
+        |key: &str| key.chars().count() <= MAX_NAME_CHARACTERS && !key.contains(char::is_control);
+    members.retain(|key, member| is_plain_key(key) && (!member.is_null() || allows_null(values)));
+    drop_secret_members(members);
+    for member in members.values_mut() {
+        prune(values, member, drifted);
     }
 }
 
@@ -116,6 +134,30 @@ mod tests {
     fn a_host_that_renamed_its_fields_is_not_reported_as_empty() {
         check(json!({"data": {"a": "x"}}), Sanitised::Drifted);
         check(json!({"c": [{"label": "UF-01"}]}), Sanitised::Drifted);
+    }
+
+    #[test]
+    fn a_map_keeps_every_key_but_the_secret_ones() {
+        let any = json!({"maxLength": 9, "maxItems": 9, "maxProperties": 9});
+        let map = json!({"type": "object", "maxProperties": 9, "additionalProperties": any});
+        let reply = json!({
+            "theme": "dark", "SMTP_PASS": "x", "has_password": true, "salt": 5, "gone": null,
+            "ghp_0123456789abcdefghij": 1, "a\0b": 1, "tokens": {"access": "x"},
+            "hooks": [{"url": "u", "secret": "x"}, {"key": "API_KEY", "value": "x"}],
+        });
+        let kept = json!({
+            "theme": "dark", "has_password": true, "salt": 5,
+            "hooks": [{"url": "u"}, {"key": "API_KEY"}],
+        });
+        assert_eq!(sanitise(&map, reply), Sanitised::Data(kept));
+        assert_eq!(sanitise(&map, json!({"token": "x"})), Sanitised::Empty);
+    }
+
+    #[test]
+    fn a_bare_scalar_is_data_unless_it_is_blank() {
+        let text = json!({"type": "string", "maxLength": 9});
+        assert_eq!(sanitise(&text, json!("ok")), Sanitised::Data(json!("ok")));
+        assert_eq!(sanitise(&text, json!(" ")), Sanitised::Empty);
     }
 
     proptest! {

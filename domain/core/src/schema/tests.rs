@@ -131,12 +131,52 @@ fn twelve_levels_fit_and_thirteen_do_not() {
 }
 
 #[test]
-fn an_input_is_an_object_and_an_output_may_be_an_array() {
+fn an_input_is_an_object_and_an_output_may_be_of_any_type() {
     let list = json!({"type": "array", "maxItems": 3, "items": {"type": "integer"}});
     assert_eq!(faults(&list, Dialect::Input), ["/type"]);
     assert!(faults(&list, Dialect::Output).is_empty());
-    assert_eq!(
-        faults(&json!({"type": "integer"}), Dialect::Output),
-        ["/type"]
-    );
+    assert!(faults(&json!({"type": "integer"}), Dialect::Output).is_empty());
+    assert_eq!(faults(&json!({"type": "null"}), Dialect::Output), ["/type"]);
+}
+
+fn map_of(values: Value) -> Value {
+    json!({"type": "object", "maxProperties": 2, "additionalProperties": values})
+}
+
+#[test]
+fn a_map_is_bounded_and_for_outputs_only() {
+    let mut counts = map_of(json!({"type": "integer"}));
+    assert!(faults(&counts, Dialect::Output).is_empty());
+    assert_eq!(faults(&counts, Dialect::Input), ["/additionalProperties"]);
+    counts.as_object_mut().unwrap().remove("maxProperties");
+    for (schema, pointer) in [
+        (counts, "/additionalProperties"),
+        (map_of(json!(true)), "/additionalProperties"),
+        (map_of(json!({})), "/additionalProperties/type"),
+    ] {
+        assert_eq!(faults(&schema, Dialect::Output), [pointer]);
+    }
+}
+
+#[test]
+fn the_bounds_of_a_free_form_value_hold_at_every_depth() {
+    let any = json!({"maxLength": 3, "maxItems": 2, "maxProperties": 2});
+    assert_eq!(faults_of_property(any.clone()), ["/type"]);
+    for schema in [any.clone(), map_of(any)] {
+        assert!(faults(&schema, Dialect::Output).is_empty());
+        let validator = Validator::for_output(&schema).unwrap();
+        assert!(validator.is_valid(&json!({"a": [{"b": "abc"}, 1], "c": true})));
+        let faults = validator.validate(&json!({"a": [{"b": "abcd"}]}));
+        let pointer = &faults.unwrap_err()[0].pointer;
+        assert_eq!(masked_pointer(&schema, pointer), "/*/*/*");
+    }
+}
+
+#[test]
+fn a_separator_is_a_known_one_on_an_array() {
+    let list = |separator| json!({"type": "array", "maxItems": 3, "items": {"type": "integer"}, "x-separator": separator});
+    assert!(faults_of_property(list(",")).is_empty());
+    assert_eq!(faults_of_property(list("&")), ["/x-separator"]);
+    let single = json!({"type": "integer", "x-separator": ","});
+    assert_eq!(faults_of_property(single), ["/x-separator"]);
 }

@@ -4,6 +4,7 @@ use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, PatternOptions, ValidationError};
 use serde_json::{Value, json};
 
+use super::is_free_form;
 use crate::document::{Fault, any_scalar, is_unwieldy_number, member_pointer};
 
 const MAX_REPORTED_FAULTS: usize = 50;
@@ -54,7 +55,7 @@ impl Validator {
         pattern_bytes: usize,
     ) -> Result<Self, Uncompilable> {
         let mut schema = schema.clone();
-        drop_dialects(&mut schema);
+        standardise(&mut schema, &mut 0);
         let written = schema.to_string();
         let share = pattern_bytes / count_patterns(&written).max(1);
         // Matching fills a cache for each pattern, of up to 2 MiB by default.
@@ -117,19 +118,27 @@ fn count_values(value: &Value) -> usize {
     }
 }
 
-/// `$schema` would switch the library to another draft's rules.
-fn drop_dialects(schema: &mut Value) {
+/// Rewrites a schema so that the library reads it as Forgium means it.
+fn standardise(schema: &mut Value, anchors: &mut usize) {
+    let shapes_its_own = |keyword| schema.get(keyword).is_some();
+    if is_free_form(schema) && !["items", "properties"].into_iter().any(shapes_its_own) {
+        // Its bounds hold for everything inside it too.
+        *anchors += 1;
+        schema["$anchor"] = format!("free{anchors}").into();
+        schema["items"] = json!({"$ref": format!("#free{anchors}")});
+        schema["additionalProperties"] = schema["items"].clone();
+    }
     let Some(keywords) = schema.as_object_mut() else {
         return;
     };
+    // This would switch the library to another draft's rules.
     keywords.shift_remove("$schema");
+    let mut inner = |schema: &mut Value| standardise(schema, anchors);
     for (keyword, rule) in keywords {
         match (keyword.as_str(), rule) {
-            ("items" | "not", rule) => drop_dialects(rule),
-            ("properties", Value::Object(members)) => members.values_mut().for_each(drop_dialects),
-            ("oneOf" | "anyOf", Value::Array(branches)) => {
-                branches.iter_mut().for_each(drop_dialects)
-            }
+            ("items" | "not" | "additionalProperties", rule) => inner(rule),
+            ("properties", Value::Object(members)) => members.values_mut().for_each(&mut inner),
+            ("oneOf" | "anyOf", Value::Array(branches)) => branches.iter_mut().for_each(&mut inner),
             _ => {}
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use forgium_core::capability::path_parameter;
+use forgium_core::capability::path_fields;
 use forgium_core::schema::{self, Dialect};
 use serde_json::{Map, Value, json};
 
@@ -29,8 +29,8 @@ pub fn input_schema<'a>(
         properties: Map::new(),
         required: Vec::new(),
     };
-    for segment in operation.path.split('/') {
-        input.add_segment(segment, parameters)?;
+    for field in path_fields(operation.path) {
+        input.add_path_field(field, parameters)?;
     }
     let is_get = operation.method == "get";
     for parameter in parameters.iter().filter(|each| each.location == "query") {
@@ -58,18 +58,11 @@ struct Input<'a, 'n> {
 }
 
 impl<'a> Input<'a, '_> {
-    fn add_segment(
+    fn add_path_field(
         &mut self,
-        segment: &'a str,
+        name: &'a str,
         parameters: &[Parameter<'a>],
     ) -> Result<(), String> {
-        let has_brace = |text: &&str| text.contains(['{', '}']);
-        let Some(name) = path_parameter(segment).filter(|name| !has_brace(name)) else {
-            return match has_brace(&segment) {
-                true => Err(format!("\"{segment}\" is not one whole path parameter")),
-                false => Ok(()),
-            };
-        };
         if self.properties.contains_key(name) {
             return Ok(());
         }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use forgium_core::capability::path_parameter;
+use forgium_core::capability::path_fields;
 use forgium_core::interaction::is_machine_name;
 use forgium_core::manifest::RESERVED_PREFIX;
 use forgium_text::fold;
@@ -72,7 +72,11 @@ fn from_path(method: &str, path: &str) -> String {
         .filter(|segment| *segment != "api" && !is_version(segment) && !segment.contains('{'))
         .flat_map(words)
         .collect();
-    if let Some(field) = segments.clone().next_back().and_then(path_parameter) {
+    if let Some(field) = segments
+        .clone()
+        .next_back()
+        .and_then(|last| path_fields(last).next())
+    {
         all.push("by".into());
         all.extend(words(field));
     }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use forgium_core::capability::{Capability, Method, path_parameter};
+use forgium_core::capability::{Capability, Method, Segment, path_fields};
 use forgium_core::schema;
 use forgium_text::tokens::tokens;
 use forgium_text::{has_digit, humanise};
@@ -38,7 +38,10 @@ impl PathIndex {
         }
         let operation = |capability: &Arc<Capability>| {
             let definition = &capability.definition;
-            let beneath = beneath.get(definition.url.as_str()).copied().unwrap_or(0);
+            let beneath = beneath
+                .get(definition.url.trim_end_matches(".json"))
+                .copied()
+                .unwrap_or(0);
             (definition.method == Method::Get).then(|| Operation::of(capability, beneath))
         };
         Self(capabilities.iter().map(operation).collect())
@@ -70,7 +73,7 @@ impl PathIndex {
 impl Operation {
     fn of(capability: &Capability, beneath: usize) -> Self {
         let input = &*capability.definition.input_schema.peek();
-        let in_path: Vec<&str> = segments(capability).filter_map(path_parameter).collect();
+        let in_path: Vec<&str> = segments(capability).flat_map(path_fields).collect();
         let is_numeric =
             |name: &&&str| schema::type_of(&input["properties"][**name]) == Some("integer");
         let filters =
@@ -85,7 +88,10 @@ impl Operation {
 
 /// The fixed segments of a capability's path, as words. The last one names what it returns.
 pub fn path_words(capability: &Capability) -> impl Iterator<Item = String> {
-    let fixed = segments(capability).filter(|it| path_parameter(it).is_none());
+    let fixed = segments(capability)
+        .filter_map(Segment::parse)
+        .map(|it| it.fields.first().map_or(it.ending, |(before, _)| before))
+        .map(|text| text.trim_end_matches(".json").trim_end_matches('.'));
     fixed.filter(|it| !it.is_empty()).map(humanise)
 }
 

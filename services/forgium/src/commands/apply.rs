@@ -4,21 +4,21 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use forgium_core::capability::Lifecycle;
-use forgium_core::manifest::{Action, Live, MAX_MANIFEST_BYTES, Plan, Step, read_file};
+use forgium_core::manifest::{Action, Live, Plan, Step};
 use reqwest::Method;
-use reqwest::header::{CONTENT_TYPE, IF_MATCH};
+use reqwest::header::IF_MATCH;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::validate::report_faults;
+use super::validate::read_manifest;
 use crate::client::{Client, ClientSettings};
 use crate::output::{Output, inform, print, progress};
 use crate::source_file::SourceFile;
 
 /// Make the account match a manifest: show a diff, then create and revise what differs.
 ///
-/// Capabilities are matched by name. Those that are not in the file are left alone, and none is
-/// enabled, disabled or deleted. Exits with 1 if the file has a fault, or the service refuses.
+/// Capabilities are matched by name. Those that are not in the file are left alone, unless you
+/// pass --prune. Each ${NAME} in a URL is taken from the environment. Exits with 1 if the file has a fault, or the service refuses.
 #[derive(clap::Args)]
 pub struct Apply {
     /// The manifest, or - for standard input.
@@ -27,6 +27,10 @@ pub struct Apply {
     /// Show the diff and change nothing.
     #[arg(long)]
     dry_run: bool,
+
+    /// Also disable the capabilities of the file's domain that it no longer lists.
+    #[arg(long)]
+    prune: bool,
 
     /// Print the FORGIUM_…_CAPABILITY_ID and _REVISION lines that a host pins. The diff goes to
     /// standard error.
@@ -51,26 +55,29 @@ struct Catalogue {
 
 impl Apply {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
-        let bytes = self.file.read(MAX_MANIFEST_BYTES)?;
-        let manifest = match read_file(&bytes, None) {
-            Ok(manifest) => manifest,
-            Err(faults) => return report_faults(&self.file, &faults, output),
+        let Some(manifest) = read_manifest(&self.file, None, output)? else {
+            return Ok(ExitCode::FAILURE);
         };
         let client = self.api.client()?;
         // The service checks the whole file before anything changes, since only it knows some rules.
         let check = client.request(Method::POST, "/v1/capabilities/validate");
-        let check = check.header(CONTENT_TYPE, "application/json").body(bytes);
+        let whole = json!({"domain": manifest.domain, "capabilities": manifest.capabilities});
+        let check = check.json(&whole);
         for warning in client.json::<Checked>(check).await?.warnings {
             inform(format!("warning: {warning}"));
         }
         let list = client.request(Method::GET, "/v1/capabilities");
         let published: Catalogue = client.json(list).await?;
         let mut plan = Plan::new(&manifest, &published.capabilities);
+        if self.prune {
+            plan.prune(&manifest.domain);
+        }
 
         self.tell(diff(&plan), output)?;
         if !self.dry_run {
             create(&client, &manifest.domain, &mut plan.steps).await?;
             revise(&client, &manifest.domain, &mut plan.steps).await?;
+            disable(&client, &plan.pruned).await?;
         }
         self.tell(self.summary(&plan), output)?;
         if output.json {
@@ -97,8 +104,13 @@ impl Apply {
             true => format!("Dry run: {created} to create, {revised} to revise"),
             false => format!("Applied: {created} created, {revised} revised"),
         };
+        let pruned = match (self.prune, self.dry_run) {
+            (false, _) => String::new(),
+            (true, true) => format!(", {} to disable", plan.pruned.len()),
+            (true, false) => format!(", {} disabled", plan.pruned.len()),
+        };
         let (unchanged, others) = (total(Action::Unchanged), plan.left_alone.len());
-        format!("{done}, {unchanged} unchanged, {others} left alone.")
+        format!("{done}{pruned}, {unchanged} unchanged, {others} left alone.")
     }
 
     fn to_json(&self, plan: &Plan) -> Value {
@@ -112,11 +124,12 @@ impl Apply {
                 "changes": step.changes,
             })
         };
-        let others = plan.left_alone.iter().map(|live| &live.capability.name);
+        let names = |all: &[Live]| Value::from_iter(all.iter().map(|it| &*it.capability.name));
         json!({
             "dry_run": self.dry_run,
             "capabilities": Value::from_iter(plan.steps.iter().map(describe)),
-            "left_alone": Vec::from_iter(others),
+            "disabled": names(&plan.pruned),
+            "left_alone": names(&plan.left_alone),
             "env": Vec::from_iter(plan.steps.iter().flat_map(pins)),
         })
     }
@@ -155,12 +168,30 @@ async fn revise(client: &Client, domain: &str, steps: &mut [Step]) -> Result<()>
             .request(Method::PATCH, &format!("/v1/capabilities/{}", live.id))
             .header(IF_MATCH, live.revision.to_string())
             .json(&json!({"domain": domain, "capability": definition}));
-        *live = client.json(request).await.with_context(|| {
-            let name = &definition.name;
-            format!("stopped at {name}; what was applied stays, and another run shows what is left")
-        })?;
+        let revised = client.json(request).await;
+        *live = revised.with_context(|| stopped_at(&definition.name))?;
     }
     Ok(())
+}
+
+/// It comes last, so that a renamed capability is never missing under both names.
+async fn disable(client: &Client, pruned: &[Live]) -> Result<()> {
+    let bar = progress("disabling", Some(pruned.len() as u64));
+    for live in bar.wrap_iter(pruned.iter()) {
+        let request = client
+            .request(
+                Method::POST,
+                &format!("/v1/capabilities/{}/disable", live.id),
+            )
+            .header(IF_MATCH, live.revision.to_string());
+        let disabled = client.json::<Live>(request).await;
+        disabled.with_context(|| stopped_at(&live.capability.name))?;
+    }
+    Ok(())
+}
+
+fn stopped_at(name: &str) -> String {
+    format!("stopped at {name}; what was applied stays, and another run shows what is left")
 }
 
 fn diff(plan: &Plan) -> String {
@@ -180,6 +211,8 @@ fn diff(plan: &Plan) -> String {
             lines.extend(change.to_string().lines().map(|line| format!("    {line}")));
         }
     }
+    let pruned = |live: &Live| format!("- disable {} (not in the file)", live.capability.name);
+    lines.extend(plan.pruned.iter().map(pruned));
     let other = |live: &Live| format!("  left alone {} (not in the file)", live.capability.name);
     lines.extend(plan.left_alone.iter().map(other));
     lines.join("\n")

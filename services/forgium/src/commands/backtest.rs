@@ -3,14 +3,13 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use forgium_core::manifest::{MAX_MANIFEST_BYTES, read_file};
 use forgium_routing::rehearsal::{
     Backtest as Report, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, MAX_REPLAYS,
 };
 use serde::Deserialize;
 use serde_json::json;
 
-use super::validate::report_faults;
+use super::validate::read_manifest;
 use crate::client::ClientSettings;
 use crate::output::{Output, count, excerpt, short_table};
 use crate::source_file::SourceFile;
@@ -50,9 +49,8 @@ pub struct Backtest {
 
 impl Backtest {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
-        let manifest = match read_file(&self.file.read(MAX_MANIFEST_BYTES)?, None) {
-            Ok(manifest) => manifest,
-            Err(faults) => return report_faults(&self.file, &faults, output),
+        let Some(manifest) = read_manifest(&self.file, None, output)? else {
+            return Ok(ExitCode::FAILURE);
         };
         let manifest = json!({"domain": manifest.domain, "capabilities": manifest.capabilities});
         let body = json!({"manifest": manifest, "limit": self.limit});

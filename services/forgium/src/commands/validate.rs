@@ -1,9 +1,10 @@
 //! `forgium validate`
 
+use std::env;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use forgium_core::capability::Exclusions;
+use forgium_core::capability::{Destinations, Exclusions};
 use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, PlacedFault, read_file};
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::source_file::SourceFile;
 /// Check a manifest offline, and list every fault with its line and column.
 ///
 /// A valid manifest is answered with the exclusion terms that its "Do not use for" sentences hold.
-/// Exits with 1 if there is a fault.
+/// Each ${NAME} in a URL is taken from the environment. Exits with 1 if there is a fault.
 #[derive(clap::Args)]
 pub struct Validate {
     /// The manifest, or - for standard input.
@@ -26,26 +27,35 @@ pub struct Validate {
 
 impl Validate {
     pub fn run(self, output: Output) -> Result<ExitCode> {
-        let bytes = self.file.read(MAX_MANIFEST_BYTES)?;
-        match read_file(&bytes, Some(&self.allow_list.allow_endpoints)) {
-            Ok(manifest) => report_valid(&manifest, output),
-            Err(faults) => report_faults(&self.file, &faults, output),
+        match read_manifest(&self.file, Some(&self.allow_list.allow_endpoints), output)? {
+            Some(manifest) => report_valid(&manifest, output),
+            None => Ok(ExitCode::FAILURE),
         }
     }
 }
 
-/// Each line starts as a compiler's does, so that editors can jump to it.
-pub fn report_faults(
+/// The manifest, with each `${NAME}` of its URLs taken from the environment, or `None` once its
+/// faults have been reported. Without `destinations`, the service judges where a URL may point.
+pub fn read_manifest(
     file: &SourceFile,
-    faults: &[PlacedFault],
+    destinations: Option<&Destinations>,
     output: Output,
-) -> Result<ExitCode> {
+) -> Result<Option<Manifest>> {
+    let bytes = file.read(MAX_MANIFEST_BYTES)?;
+    match read_file(&bytes, destinations, &|name| env::var(name).ok()) {
+        Ok(manifest) => Ok(Some(manifest)),
+        Err(faults) => report_faults(file, &faults, output).map(|()| None),
+    }
+}
+
+/// Each line starts as a compiler's does, so that editors can jump to it.
+fn report_faults(file: &SourceFile, faults: &[PlacedFault], output: Output) -> Result<()> {
     let line = |it: &PlacedFault| format!("{file}:{}:{}: {}\n", it.line, it.column, it.fault);
     let lines: String = faults.iter().map(line).collect();
     let total = count(faults.len(), "fault", "faults");
     let data = json!({"valid": false, "errors": faults});
     output.report(data, format!("{lines}Not valid: {total}."))?;
-    Ok(ExitCode::FAILURE)
+    Ok(())
 }
 
 fn report_valid(manifest: &Manifest, output: Output) -> Result<ExitCode> {

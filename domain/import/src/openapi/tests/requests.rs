@@ -75,7 +75,6 @@ fn a_parameter_that_cannot_be_sent_skips_the_operation_only_if_required() {
         let required = import_get("/things", json!([parameter]));
         assert!(required.skipped()[0].contains(parameter["name"].as_str().unwrap()));
     }
-    assert!(import_get("/files/{name}.json", json!([])).skipped()[0].contains("whole"));
 }
 
 #[test]

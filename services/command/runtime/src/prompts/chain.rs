@@ -21,7 +21,7 @@ pub(crate) fn chained<'a>(turn: &Turn<'a>, settings: &Settings, run: &Run) -> Pr
         called.join(", ")
     );
     if answering.is_hidden {
-        let values = chain::looked_up(run);
+        let values = chain::looked_up(turn, run);
         let shown = values.iter().take(MAX_PLACEHOLDERS).enumerate();
         let named = shown.map(|(at, it)| (&it.field, hidden::placeholder_in_turn(at)));
         let named = json!(named.collect::<Vec<_>>());
