@@ -76,6 +76,8 @@ services:
       FORGIUM_VISION_MODEL:
       FORGIUM_EMBEDDING_MODEL:
       FORGIUM_ALLOW_ENDPOINTS:
+      FORGIUM_TURN_TIMEOUT:
+      FORGIUM_DRAIN_TIMEOUT:
       HF_ENDPOINT:
       HF_TOKEN:
     volumes: ["models:/home/forgium"]

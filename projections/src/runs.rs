@@ -61,7 +61,7 @@ impl<'a> Row<'a> {
     /// The tokens and the time are the turn's, so only the run's own row has them.
     fn all_of(fact: &'a Fact<'a>, run: &'a RunCompleted) -> impl Iterator<Item = Self> {
         let id = Uuid::from(run.run_id);
-        let chained = move |(number, call): (u128, &SelectedCall)| Self {
+        let chained = move |((number, call), has_drifted): ((u128, &SelectedCall), bool)| Self {
             fact,
             // A rebuild must give the same key. A run's id begins with its time, and these bits move
             // that thousands of years ahead, so the key is no other run's.
@@ -69,7 +69,11 @@ impl<'a> Row<'a> {
             capability_id: call.capability_id,
             revision: Some(call.revision),
             outcome: CHAINED,
-            reason: "",
+            reason: if has_drifted {
+                ReasonCode::Drift.as_str()
+            } else {
+                ""
+            },
             usage: Usage::default(),
             total_ms: 0,
         };
@@ -83,7 +87,11 @@ impl<'a> Row<'a> {
             usage: run.usage,
             total_ms: run.timing.total_ms,
         };
-        (1..).zip(run.earlier_calls()).map(chained).chain([own])
+        (1..)
+            .zip(run.earlier_calls())
+            .zip(run.drifts())
+            .map(chained)
+            .chain([own])
     }
 }
 

@@ -54,6 +54,7 @@ async fn a_get_with_a_path_parameter_and_an_api_key() {
             "revision": 1,
             "passed": true,
             "empty": false,
+            "proved": true,
             "duration_ms": passed["duration_ms"],
         })
     );

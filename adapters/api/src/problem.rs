@@ -24,6 +24,7 @@ pub enum Code {
     CapabilityDisabled,
     CredentialInUse,
     IdempotencyConflict,
+    ReplyNotKept,
     InteractionNotPending,
     InteractionExpired,
     CursorLost,
@@ -52,6 +53,7 @@ impl Code {
             | Self::CapabilityDisabled
             | Self::CredentialInUse
             | Self::IdempotencyConflict
+            | Self::ReplyNotKept
             | Self::InteractionNotPending
             | Self::InteractionExpired => StatusCode::CONFLICT,
             Self::CursorLost => StatusCode::GONE,
@@ -89,6 +91,10 @@ pub struct Problem {
     current_revision: Option<Revision>,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason_code: Option<FailureReason>,
+    /// After a contract test: a JSON Patch of the capability, with which the reply would fit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<Object>>)]
+    schema_changes: Option<Box<[serde_json::Value]>>,
     #[serde(skip)]
     retry_after_seconds: Option<u32>,
 }
@@ -103,6 +109,7 @@ impl Problem {
             errors: Vec::new(),
             current_revision: None,
             reason_code: None,
+            schema_changes: None,
             retry_after_seconds: code.retry_after_seconds().map(u32::from),
         }
     }
@@ -206,6 +213,8 @@ impl From<Failure> for Problem {
         Self {
             errors: failure.faults,
             reason_code: Some(failure.reason),
+            schema_changes: Some(failure.schema_changes.into_boxed_slice())
+                .filter(|it| !it.is_empty()),
             ..Self::new(Code::ContractTestFailed, failure.detail)
         }
     }

@@ -7,11 +7,13 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use forgium_core::capability::is_public_address;
+use forgium_core::capability::{
+    ALLOW_LIST_SETTING, Destinations, Failure, FailureReason, Reach, is_public_address,
+};
 use forgium_limiter::Limiter;
-use forgium_outbound::http::{self, causes};
+use forgium_outbound::http::{self, causes, root_cause};
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use reqwest::{Client, ClientBuilder};
+use reqwest::{Client, ClientBuilder, Url};
 
 /// Below the five seconds after which Node and uvicorn close an idle connection, so that a call
 /// never races that close.
@@ -22,16 +24,46 @@ const MAX_LOOKUPS_OF_A_NAME: usize = 4;
 
 type Lookup = fn(&str) -> io::Result<Vec<SocketAddr>>;
 
-/// For the origins that the operator vouches for.
-pub(super) fn allow_listed_client() -> reqwest::Result<Client> {
-    builder().build()
+pub(crate) struct Clients {
+    pub destinations: Destinations,
+    /// For the origins that the operator vouches for.
+    allow_listed: Client,
+    /// Connects only to public addresses, whatever a name resolves to at that moment.
+    public: Client,
 }
 
-/// Connects only to public addresses, whatever a name resolves to at that moment. A URL with a
-/// literal address skips the resolver, so `Destinations::judge` must pass it first.
-pub(super) fn public_client() -> reqwest::Result<Client> {
-    let system: Lookup = |name| Ok((name, 0).to_socket_addrs()?.collect());
-    builder().dns_resolver(PublicOnly::new(system)).build()
+impl Clients {
+    pub fn new(destinations: Destinations) -> reqwest::Result<Self> {
+        let system: Lookup = |name| Ok((name, 0).to_socket_addrs()?.collect());
+        Ok(Self {
+            destinations,
+            allow_listed: builder().build()?,
+            public: builder().dns_resolver(PublicOnly::new(system)).build()?,
+        })
+    }
+
+    /// A URL with a literal address skips the resolver, so every URL is judged here first.
+    pub fn for_url(&self, url: &Url) -> Result<&Client, Failure> {
+        match self.destinations.judge(url) {
+            Ok(Reach::Public) => Ok(&self.public),
+            Ok(Reach::AllowListed) => Ok(&self.allow_listed),
+            Err(objection) => {
+                let detail = format!("The URL {objection}.");
+                Err(Failure::new(FailureReason::DestinationBlocked, detail))
+            }
+        }
+    }
+}
+
+pub(crate) fn connection_failure(error: &reqwest::Error) -> Failure {
+    if was_blocked(error) {
+        let detail = format!(
+            "The host resolves to no public address. The operator can add its origin to {ALLOW_LIST_SETTING}."
+        );
+        return Failure::new(FailureReason::DestinationBlocked, detail);
+    }
+    let detail = format!("The endpoint could not be reached: {}.", root_cause(error));
+    Failure::new(FailureReason::ConnectionFailed, detail)
 }
 
 fn builder() -> ClientBuilder {
@@ -44,7 +76,7 @@ fn builder() -> ClientBuilder {
 #[error("the name has no public address")]
 struct NotPublic;
 
-pub(super) fn was_blocked(error: &reqwest::Error) -> bool {
+fn was_blocked(error: &reqwest::Error) -> bool {
     causes(error).any(<dyn Error>::is::<NotPublic>)
 }
 

@@ -9,7 +9,7 @@ use tracing::Instrument;
 use uuid::Uuid;
 
 use crate::batch::{Batcher, Statement};
-use crate::{Thread, fresh_id};
+use crate::{Thread, TurnKey, fresh_id};
 
 #[derive(sqlx::Type)]
 #[sqlx(type_name = "new_event")]
@@ -73,6 +73,8 @@ pub struct TurnText<'a> {
     pub conversation_id: &'a str,
     pub message: &'a str,
     pub memory: &'a Memory,
+    /// The claim on the message's `Idempotency-Key`, with the reply for a retry if that may be kept.
+    pub keyed: Option<(TurnKey, Option<String>)>,
 }
 
 /// Commits turns and contract tests. Those that arrive together share one statement.
@@ -87,7 +89,7 @@ impl Appender {
         Self { db, batcher }
     }
 
-    pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
+    pub async fn commit(&self, mut commit: Commit<'_>) -> Result<()> {
         let at = forgium_log::now();
         let new_event = |event: &Event| {
             let place = match event {
@@ -100,6 +102,7 @@ impl Appender {
             NewEvent::new(envelope, place, None)
         };
         let events = commit.events.iter().map(new_event).collect();
+        let keyed = commit.text.as_mut().and_then(|text| text.keyed.take());
         // Postgres refuses a NUL, which would fail every turn in the batch. JSON escapes its own.
         let message = commit.text.map(|text| NewMessage {
             event_ordinal: 0,
@@ -112,9 +115,34 @@ impl Appender {
             message: text.message.replace('\0', ""),
             memory: serde_json::to_string(text.memory).expect("a memory is plain data"),
         });
-        let committed = self.batcher.submit((events, message));
+        let committed = async {
+            match (message, keyed) {
+                (Some(message), Some(keyed)) => {
+                    Box::pin(self.commit_keyed(events, message, keyed)).await
+                }
+                (message, _) => self.batcher.submit((events, message)).await,
+            }
+        };
         let committed = committed.instrument(append_span()).await;
         committed.inspect_err(|_| self.db.writes().record_failure())
+    }
+
+    /// It has a statement of its own, because it fails if its claim has been taken over.
+    async fn commit_keyed(
+        &self,
+        events: Vec<NewEvent>,
+        mut message: NewMessage,
+        (key, reply): (TurnKey, Option<String>),
+    ) -> Result<()> {
+        message.event_ordinal = 1;
+        let query = sqlx::query("SELECT append_keyed_turn($1, $2, $3, $4, $5)")
+            .bind(events)
+            .bind(message)
+            .bind(key.key.0)
+            .bind(key.attempt)
+            .bind(reply);
+        query.execute(self.db.pool()).await?;
+        Ok(())
     }
 }
 

@@ -87,6 +87,7 @@ impl Expiry {
 
     pub async fn delete_bookkeeping(&self) -> Result<()> {
         let sql = "WITH keys AS (DELETE FROM idempotency_keys WHERE at < $1),
+                        message_keys AS (DELETE FROM turn_keys WHERE at < $1),
                         turns AS (DELETE FROM recent_turns WHERE now() - interval '1 minute' > ALL (began_at))
                    DELETE FROM erasures WHERE at < $1";
         let before = forgium_log::now() - BOOKKEEPING_LIFETIME;

@@ -20,6 +20,7 @@ mod signing;
 mod snapshot;
 mod snapshot_cache;
 mod sweep_lease;
+mod turn_keys;
 mod vault;
 
 use std::sync::Arc;
@@ -42,6 +43,7 @@ pub use provisioning::{AccountSummary, IssuedKey, KeySummary, Provisioning};
 pub use signing::{NewSigningKey, SigningKeys};
 pub use snapshot::Snapshot;
 pub use sweep_lease::SweepLease;
+pub use turn_keys::{Claim, TurnKey, TurnKeys};
 pub use vault::MasterKey;
 
 use vault::Vault;
@@ -64,6 +66,7 @@ struct Parts {
     openings: Openings,
     provisioning: Provisioning,
     signing_keys: SigningKeys,
+    turn_keys: TurnKeys,
 }
 
 impl Store {
@@ -88,6 +91,7 @@ impl Store {
             openings: Openings::new(db.clone()),
             provisioning: Provisioning::new(db.clone(), accounts),
             signing_keys,
+            turn_keys: TurnKeys::new(db.clone()),
             db,
             vault,
         })))
@@ -139,6 +143,10 @@ impl Store {
 
     pub fn signing_keys(&self) -> &SigningKeys {
         &self.0.signing_keys
+    }
+
+    pub fn turn_keys(&self) -> &TurnKeys {
+        &self.0.turn_keys
     }
 
     /// From now on only `new_key` opens the vault.

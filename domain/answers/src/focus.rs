@@ -9,7 +9,7 @@ use forgium_text::dates::month_named;
 use forgium_text::moment::Moment;
 use forgium_text::{Lexicon, fold, has_digit, is_negation, is_stop_word, singular, words};
 
-use crate::facts::{FactId, Facts, Field, Kind, Lookup, Typed};
+use crate::facts::{FactId, Facts, Field, FieldId, Kind, Lookup, Typed};
 use crate::glossary;
 use crate::labels::name_in_words;
 
@@ -71,8 +71,12 @@ impl<'a> Focus<'a> {
     }
 
     pub fn is_asked(&self, id: FactId) -> bool {
-        let field = self.facts.field_of(id);
-        *self.asked_fields[self.facts[id].field].get_or_init(|| {
+        self.asks_for(self.facts[id].field)
+    }
+
+    pub fn asks_for(&self, id: FieldId) -> bool {
+        let field = self.facts.field(id);
+        *self.asked_fields[id].get_or_init(|| {
             // "Order" names what is being asked about, and does not ask for `order_id`.
             let mut names = label_stems(field).into_iter();
             match field.holds_identifier() {

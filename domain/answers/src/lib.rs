@@ -5,6 +5,7 @@
 //! is no model, code writes a plain answer. Every value in either kind of answer has a citation.
 
 mod answer;
+mod caveats;
 mod check;
 mod facts;
 mod focus;
@@ -23,6 +24,7 @@ use forgium_core::capability::Reader;
 use forgium_text::sentences::Sentences;
 
 pub use answer::{Answer, Citation};
+use caveats::Worded;
 use check::Checker;
 pub use check::Context;
 use facts::Facts;
@@ -99,7 +101,8 @@ impl<'a> Material<'a> {
             return Err(Objection::new(Flaw::CitesNothing, ""));
         }
         let sources = checker.into_sources();
-        Ok(Answer::new(rendered.text, sources, &self.facts))
+        let text = rendered.text;
+        Ok(Worded { text, sources }.finish(&self.facts))
     }
 
     /// The answer that needs no model: the capability's own template, or else a plain one.
@@ -110,7 +113,9 @@ impl<'a> Material<'a> {
                 .render(it.result, self.facts.reader)
         });
         let Some(text) = templated else {
-            return plain::plain_answer(&self.lookups, &self.facts, self.context.message);
+            let mut plain = plain::plain_answer(&self.lookups, &self.facts, self.context.message);
+            plain.note_unavailable(&self.facts, &self.lookups, self.context.message);
+            return plain.finish(&self.facts);
         };
         // An integrator's words are trusted, so the checker only finds their citations.
         let mut checker = Checker::new(&self.facts, &self.lookups, &self.context, &[]);
@@ -118,7 +123,7 @@ impl<'a> Material<'a> {
             checker.cite(&text, span);
         }
         let sources = checker.into_sources();
-        Answer::new(text, sources, &self.facts)
+        Worded { text, sources }.finish(&self.facts)
     }
 
     fn render(&self, draft: &str) -> Result<Rendered, Objection> {
@@ -147,13 +152,7 @@ pub fn describe_arguments(
     arguments: &serde_json::Value,
     reader: Reader,
 ) -> String {
-    let lookup = Lookup {
-        call: 0,
-        capability,
-        arguments,
-        result: &serde_json::Value::Null,
-        planted: &[],
-    };
+    let lookup = Lookup::new(capability, arguments, &serde_json::Value::Null);
     plain::describe(&Facts::of_arguments(&[lookup], reader), |_| true)
 }
 

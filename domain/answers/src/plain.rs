@@ -7,7 +7,7 @@ use std::ops::Range;
 use forgium_text::units::Unit;
 use forgium_text::{fold, format, humanise};
 
-use crate::Answer;
+use crate::caveats::Worded;
 use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Role, Typed};
 use crate::focus::{Focus, Weight};
 use crate::labels::capitalised;
@@ -22,9 +22,9 @@ const MAX_TEXT_CHARACTERS: usize = 400;
 const MAX_ROW_TEXT_CHARACTERS: usize = 90;
 
 /// Answers from the last lookup. Any before it only led there.
-pub fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> Answer {
+pub(crate) fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> Worded {
     let Some(&root) = facts.roots().last() else {
-        return Answer::default();
+        return Worded::default();
     };
     let mut page = Page {
         facts,
@@ -52,7 +52,8 @@ pub fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> Answer 
         (span.start + heading.len()..span.end + heading.len(), id)
     };
     let sources = page.sources.into_iter().map(shift).collect();
-    Answer::new(heading + &page.text, sources, facts)
+    let text = heading + &page.text;
+    Worded { text, sources }
 }
 
 /// The values that pass `is_wanted`, on one line and each with its label.
@@ -156,15 +157,45 @@ impl Page<'_> {
             self.value(row, most_characters);
             shown += 1;
         }
+        if named.is_empty()
+            && self
+                .facts
+                .part(list)
+                .is_some_and(|it| it.goes_on || it.rows_before > 0)
+        {
+            shown += self.name_rows(&all[shown..], indent);
+        }
         self.note_left_out(
             all.len() - shown,
             ["resultado", "resultados"],
             ["result", "results"],
             indent,
         );
-        if self.focus.asks_total && self.facts.larger_total(list).is_none() {
+        if self.focus.asks_total && self.facts.part(list).is_none() {
             self.totals(list, wanted, indent);
         }
+    }
+
+    /// "Show more" goes on from the end of a page, so the rest of one is named and not skipped. Gives
+    /// the number of rows that it named.
+    fn name_rows(&mut self, rows: &[FactId], indent: &str) -> usize {
+        const MAX_NAMES: usize = 90;
+        const MAX_NAME_CHARACTERS: usize = 40;
+
+        let names = Vec::from_iter(
+            rows.iter()
+                .filter_map(|&row| self.identity(row))
+                .take(MAX_NAMES),
+        );
+        let opening = format!(
+            "\n{indent}{}: ",
+            self.facts.language().pick("También", "Also")
+        );
+        for (position, &name) in names.iter().enumerate() {
+            self.text += if position == 0 { &opening } else { "; " };
+            self.value(name, MAX_NAME_CHARACTERS);
+        }
+        names.len()
     }
 
     /// What is paid and what is overdue do not belong in one sum, so each state gets its own.

@@ -159,10 +159,22 @@ impl View<'_> {
             .iter()
             .map(|&row| self.value(row))
             .collect::<Option<Vec<_>>>()?;
-        if left_out > 0 {
-            shown.push(format!("… {left_out} more rows left out, of {count} in all").into());
-        }
-        self.spend(if left_out > 0 { 50 } else { 2 })?;
+        let note = match self.facts.part(id).map(|part| part.total) {
+            Some(Some(total)) => Some(format!(
+                "… these are only {} of {total} in all",
+                shown.len()
+            )),
+            Some(None) => Some(format!(
+                "… these are only {}, and there are more",
+                shown.len()
+            )),
+            None if left_out > 0 => Some(format!(
+                "… {left_out} more rows left out, of {count} in all"
+            )),
+            None => None,
+        };
+        self.spend(note.as_ref().map_or(0, String::len) + 5)?;
+        shown.extend(note.map(Value::from));
         if !self.facts[id].raw.is_object() {
             return Some(shown.into());
         }

@@ -44,12 +44,16 @@ pub struct Conclusion {
 
 pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
     let selection = run.last_selection();
+    let arguments = remembered_arguments(selection, &ending);
+    let is_continuable = arguments.is_some() && matches!(ending, Ending::Answered { .. });
+    let next_page = run.lookups().last().and_then(|it| it.page?.next.clone());
     let mut conclusion = Conclusion {
         outcome: ending.outcome(),
         memory: Memory {
             reply: text(turn, selection, &ending),
             capability: selection.map(|selection| selection.capability.name().to_owned()),
-            arguments: remembered_arguments(selection, &ending).unwrap_or_default(),
+            arguments: arguments.unwrap_or_default(),
+            next_page: next_page.filter(|_| is_continuable),
             is_aside: matches!(ending, Ending::Reply(_)),
             is_hidden: hidden::is_hidden_run(turn, run),
             is_notice: matches!(

@@ -3,7 +3,7 @@
 //! These types hold users' words. They are stored outside the log, so that they can be erased, and
 //! have `Debug` in tests only. A stored [`Memory`] must keep decoding, so every field has a default.
 
-use forgium_core::capability::Capability;
+use forgium_core::capability::{Capability, NextPage};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 
@@ -47,6 +47,9 @@ pub struct Memory {
     /// The arguments that were sent, against which a follow-up's are compared.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub arguments: Map<String, Value>,
+    /// What to add to those arguments for the rest of the result's list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_page: Option<NextPage>,
     /// The turn was only talk, such as thanks, so the conversation is still about what came before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_aside: bool,

@@ -64,8 +64,8 @@ impl<'a> Draft<'a> {
             let gap = Ending::Unresolved(GapCategory::CoverageGap);
             return Plan::End(Some(selection), gap).into();
         }
-        let faults = match self.capability.request(&selection.arguments) {
-            Ok(request) if self.refused.is_empty() => return Plan::Call(selection, request).into(),
+        let faults = match self.capability.check(&selection.arguments) {
+            Ok(checked) if self.refused.is_empty() => return Plan::Call(selection, checked).into(),
             Ok(_) => Vec::new(),
             Err(faults) => faults,
         };
@@ -125,9 +125,9 @@ impl<'a> Draft<'a> {
         let mut needs = arguments::missing(self.input(), given);
         let mentioned: Vec<_> = refused.iter().filter(|it| it.is_mentioned).collect();
         if mentioned.is_empty()
-            && let Ok(request) = self.capability.request(&selection.arguments)
+            && let Ok(checked) = self.capability.check(&selection.arguments)
         {
-            return Plan::Call(selection, request);
+            return Plan::Call(selection, checked);
         }
         for Refused { path, .. } in mentioned {
             let is_asked = needs.iter().flatten().any(|asked| asked.starts_with(path));

@@ -1,6 +1,6 @@
 //! Runs a turn for a test, with no model and no host.
 
-use forgium_core::capability::CallResult;
+use forgium_core::capability::{CallResult, Data};
 use serde_json::Value;
 
 use crate::{Answering, Conclusion, Next, Observation, Plan, Run, Turn, conclude};
@@ -13,7 +13,8 @@ pub fn finish(turn: &Turn, plan: Plan, mut result: Option<Value>) -> (Run, Concl
         let observed = match next {
             Next::Select | Next::Chain => unreachable!("a turn selects once"),
             Next::Call(..) => {
-                Observation::Replied(result.take().map_or(CallResult::Empty, CallResult::Data))
+                let data = result.take().map(Data::from);
+                Observation::Replied(data.map_or(CallResult::Empty, CallResult::Data))
             }
             Next::Answer => Observation::Worded(Answering::new(turn, &run).worded_by_code()),
             Next::End(ending) => {

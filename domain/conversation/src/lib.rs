@@ -15,6 +15,7 @@ pub mod fixtures;
 pub mod hidden;
 mod image;
 mod message;
+pub mod paging;
 mod pending;
 mod plan;
 mod provenance;
@@ -42,8 +43,6 @@ pub use reference::{Reference, Rows};
 pub use run::{Next, Observation, Run};
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 16_000;
-/// For a `user_id` and a `conversation_id`.
-pub const MAX_ID_CHARACTERS: usize = 256;
 pub const MAX_TURNS_PER_MINUTE: usize = 120;
 
 /// Everything that is known when a message arrives.

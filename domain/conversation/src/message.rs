@@ -1,19 +1,24 @@
 //! A user's message, as a host sends it. Unknown fields are ignored.
 
+use std::collections::BTreeMap;
+
 use forgium_core::account::{Settings, read_time_zone};
 use forgium_core::document::{self, Fields, Invalid, Node};
+use forgium_core::identity::{Identity, attributes_schema, read_id};
 use forgium_receipts::{Image, ImageError};
 use forgium_text::{LanguageVotes, Locale, TimeZone};
-use serde_json::Value;
+use secrecy::SecretString;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use utoipa::openapi::schema::SchemaType;
 use utoipa::openapi::{Object, RefOr, Schema, Type};
 use utoipa::{PartialSchema, ToSchema};
 
-use super::{MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS};
+use super::MAX_MESSAGE_CHARACTERS;
 
 pub struct Message {
     pub conversation_id: Option<String>,
-    pub user_id: String,
+    pub identity: Identity,
     /// Empty only beside an image.
     pub text: String,
     pub image: Option<Image>,
@@ -37,12 +42,26 @@ impl Message {
         } = read.map_err(|invalid| InvalidMessage { invalid, image })?;
         Ok(Self {
             conversation_id,
-            user_id: data.user_id,
+            identity: Identity {
+                user_id: data.user_id,
+                attributes: data.attributes,
+                user_token: data.user_token,
+            },
             text: data.text,
             image: data.image.map(|image| image.0),
             locale: data.locale.as_deref().and_then(Locale::parse),
             time_zone: data.time_zone,
         })
+    }
+
+    /// Equal for a message and its retry, even if the user's token was renewed in between.
+    pub fn digest(&self) -> [u8; 32] {
+        let said = json!([self.conversation_id, self.text, self.identity.attributes]);
+        let image = self.image.as_ref().map(Image::bytes).unwrap_or_default();
+        Sha256::new_with_prefix(said.to_string())
+            .chain_update(image)
+            .finalize()
+            .into()
     }
 
     /// What the host said about the user, else what the text shows, else the account's settings.
@@ -84,6 +103,11 @@ struct MessageData {
     /// The host's own id for the user, whom the host has authenticated.
     #[schema(min_length = 1, max_length = 256)]
     user_id: String,
+    #[schema(schema_with = attributes_schema, required = false)]
+    attributes: BTreeMap<String, String>,
+    /// The user's own bearer token at the host, for capabilities whose `auth` is `user_token`.
+    #[schema(value_type = Option<String>, max_length = 8192, pattern = r"^\s*[!-~][ -~]*\s*$", format = Password)]
+    user_token: Option<SecretString>,
     /// Required, and not blank, unless there is an image.
     #[schema(value_type = Option<String>, max_length = 16000)]
     text: String,
@@ -98,14 +122,24 @@ struct MessageData {
 
 impl MessageData {
     fn read(node: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
-        let data = node.open_object(&["user_id", "text", "locale", "time_zone", "image"])?;
+        let data = node.open_object(&[
+            "user_id",
+            "attributes",
+            "text",
+            "locale",
+            "time_zone",
+            "image",
+        ])?;
         let user_id = data.required("user_id").and_then(read_id);
+        let identity = Identity::read(&data, user_id.unwrap_or_default());
         let locale = data.optional("locale").and_then(|node| node.string());
         let time_zone = data.optional("time_zone").and_then(read_time_zone);
         let image = read_image(&data).inspect_err(|&error| *image_error = Some(error));
         let text = read_text(&data, !matches!(image, Ok(None)));
         Some(Self {
-            user_id: user_id?,
+            user_id: identity.user_id,
+            attributes: identity.attributes,
+            user_token: identity.user_token,
             text: text?,
             locale: locale.map(str::to_owned),
             time_zone,
@@ -137,10 +171,6 @@ impl PartialSchema for MessageImage {
             .required("base64")
             .into()
     }
-}
-
-fn read_id(node: Node<'_>) -> Option<String> {
-    node.text(MAX_ID_CHARACTERS).map(str::to_owned)
 }
 
 fn read_image(data: &Fields<'_>) -> Result<Option<Image>, ImageError> {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use forgium_core::capability::{Capability, Request};
+use forgium_core::capability::{Arguments, Capability};
 use forgium_core::run::GapCategory;
 use forgium_receipts::Extraction;
 use serde_json::{Map, Value};
 
 use super::arguments;
-use super::{Ending, Reference, Suggestion, Turn, answer, image, pending, recovery};
+use super::{Ending, Reference, Suggestion, Turn, answer, image, paging, pending, recovery};
 use crate::draft::Draft;
 use crate::provenance::Refused;
 
@@ -40,7 +40,7 @@ pub struct Selection {
 }
 
 pub enum Plan {
-    Call(Selection, Request),
+    Call(Selection, Arguments),
     End(Option<Selection>, Ending),
 }
 
@@ -80,6 +80,9 @@ pub fn review(
 ) -> Ruling {
     let end = |ending| Plan::End(None, ending);
     let (name, proposed, is_form) = match choice {
+        Choice::Call { name, .. } if name == paging::SHOW_MORE => {
+            return paging::next_page(turn).unwrap_or(end(DEAD_END)).into();
+        }
         Choice::Call { name, arguments } => (name, arguments, false),
         Choice::Form { name, arguments } => (name, arguments, true),
         Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)).into(),

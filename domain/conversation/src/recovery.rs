@@ -83,13 +83,13 @@ fn recovered(
     if !only_reads || is_doubtful {
         return None;
     }
-    let request = capability.request(&arguments).ok()?;
+    let checked = capability.check(&arguments).ok()?;
     let selection = Selection {
         capability: Arc::clone(capability),
         arguments,
         recovered: true,
     };
-    Some(Plan::Call(selection, request))
+    Some(Plan::Call(selection, checked))
 }
 
 fn fill<'a>(

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use forgium_answers::{Lookup, screen};
 use forgium_core::account::MaxCalls;
-use forgium_core::capability::{CallResult, Capability, FailureReason, Request};
+use forgium_core::capability::{Arguments, CallResult, Capability, Data, FailureReason};
 use forgium_core::event::SelectedCall;
-use forgium_core::run::{GapCategory, ReasonCode, Status, Step, TraceEvent, trace_events};
-use serde_json::Value;
+use forgium_core::run::{
+    GapCategory, ReasonCode, RuntimeFailure, Status, Step, TraceEvent, trace_events,
+};
 
 use crate::{Ending, Plan, Selection};
 
@@ -24,7 +25,7 @@ pub struct Run {
 /// A call that was selected, whether or not it was sent.
 struct Call {
     selection: Selection,
-    result: Option<Value>,
+    data: Option<Data>,
     /// What screening took out of the result because it addressed the assistant.
     planted: Vec<String>,
 }
@@ -33,7 +34,7 @@ struct Call {
 pub enum Next {
     /// Ask an engine what to do, and plan its choice.
     Select,
-    Call(Arc<Capability>, Request),
+    Call(Arc<Capability>, Arguments),
     /// Ask a model whether the results so far call for another read.
     Chain,
     /// Put the results into words.
@@ -61,10 +62,10 @@ impl Run {
 
     pub fn advance(&mut self, observed: Observation) -> Next {
         match observed {
-            Observation::Planned(Plan::Call(selection, request)) => {
+            Observation::Planned(Plan::Call(selection, checked)) => {
                 let capability = Arc::clone(&selection.capability);
                 self.select(selection);
-                Next::Call(capability, request)
+                Next::Call(capability, checked)
             }
             Observation::Planned(Plan::End(Some(selection), ending)) => {
                 self.select(selection);
@@ -74,10 +75,13 @@ impl Run {
                 self.trace.extend(without_selection(&ending));
                 self.end(ending)
             }
-            Observation::Replied(CallResult::Data(result)) => {
-                self.trace.push(Status::ResultReceived.step());
+            Observation::Replied(CallResult::Data(data)) => {
+                self.trace.push(match data.has_drifted {
+                    true => Status::ResultReceived.because(ReasonCode::Drift),
+                    false => Status::ResultReceived.step(),
+                });
                 if let Some(call) = self.calls.last_mut() {
-                    call.receive(result);
+                    call.receive(data);
                 }
                 match self.may_call_again() {
                     true => Next::Chain,
@@ -95,6 +99,13 @@ impl Run {
         }
     }
 
+    /// Ends a turn that may not go on, whatever it was waiting for.
+    pub fn interrupt(&mut self, failure: RuntimeFailure) -> Ending {
+        let ending = Ending::RuntimeFailed(failure);
+        self.trace.extend(closing_steps(&ending));
+        ending
+    }
+
     pub fn last_selection(&self) -> Option<&Selection> {
         self.calls.last().map(|call| &call.selection)
     }
@@ -109,12 +120,15 @@ impl Run {
             .iter()
             .enumerate()
             .filter_map(|(position, call)| {
+                let data = call.data.as_ref()?;
                 Some(Lookup {
                     call: position,
                     capability: &call.selection.capability,
                     arguments: &call.selection.arguments,
-                    result: call.result.as_ref()?,
+                    result: &data.value,
                     planted: &call.planted,
+                    page: data.page.as_ref(),
+                    unavailable: &data.unavailable,
                 })
             })
     }
@@ -152,7 +166,7 @@ impl Run {
         });
         self.calls.push(Call {
             selection,
-            result: None,
+            data: None,
             planted: Vec::new(),
         });
     }
@@ -165,12 +179,12 @@ impl Run {
 
 impl Call {
     /// A `response_template` says exactly what the integrator wants shown, so its result stays whole.
-    fn receive(&mut self, mut result: Value) {
+    fn receive(&mut self, mut data: Data) {
         let definition = &self.selection.capability.definition;
         if definition.response_template.is_none() {
-            self.planted = screen(&definition.output_schema, &mut result);
+            self.planted = screen(&definition.output_schema, &mut data.value);
         }
-        self.result = Some(result);
+        self.data = Some(data);
     }
 }
 

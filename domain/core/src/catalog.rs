@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::account::{Account, Settings};
 use crate::capability::Capability;
 use crate::id::CapabilityId;
+use crate::identity::Source;
 
 pub const HTTP_CHANNEL: &str = "http";
 /// The most capabilities that a model is offered at once.
@@ -16,6 +17,8 @@ pub enum Withheld {
     Disabled,
     OtherChannel,
     BehindFlag,
+    /// It is bound to something that the message did not say about its user.
+    IdentityMissing,
 }
 
 /// Built once for each version of an account.
@@ -64,6 +67,20 @@ impl Catalog {
 
     pub fn withholds_any(&self) -> bool {
         !self.withheld.is_empty()
+    }
+
+    /// The catalogue of a user whose identity lacks the `absent` parts.
+    #[must_use]
+    pub fn without(&self, absent: &[Source]) -> Self {
+        let is_callable =
+            |it: &Arc<Capability>| !it.definition.sources().any(|it| absent.contains(it));
+        let (eligible, others): (Vec<_>, Vec<_>) =
+            self.eligible.iter().cloned().partition(is_callable);
+        let others = others.into_iter().map(|it| (it, Withheld::IdentityMissing));
+        Self {
+            eligible,
+            withheld: others.chain(self.withheld.iter().cloned()).collect(),
+        }
     }
 
     /// The catalogue that there would be if nothing were withheld.

@@ -8,7 +8,9 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
-use crate::capability::{Capability, Definition};
+use crate::capability::{
+    Arguments, CallResult, Capability, Definition, Failure, Reply, Strictness,
+};
 use crate::time::Timestamp;
 
 pub fn now() -> Timestamp {
@@ -82,4 +84,15 @@ pub fn any_json() -> impl Strategy<Value = Value> {
             3 => prop::collection::vec(("[a-d]", inner), 0..4).prop_map(Value::from_iter),
         ]
     })
+}
+
+/// Reads a reply that has no headers, as a contract test would.
+pub fn read_body(capability: &Capability, body: &[u8]) -> Result<CallResult, Failure> {
+    let reply = Reply {
+        arguments: &Arguments::default(),
+        headers: &http::HeaderMap::new(),
+        body,
+        secrets: &[],
+    };
+    capability.read_reply(&reply, Strictness::Strict, now())
 }

@@ -11,6 +11,7 @@ pub mod context;
 pub mod document;
 pub mod event;
 pub mod id;
+pub mod identity;
 pub mod interaction;
 pub mod manifest;
 pub mod pseudonym;

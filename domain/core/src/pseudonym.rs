@@ -32,7 +32,16 @@ impl Pseudonyms {
         self.derive("conversation", conversation_id)
     }
 
-    fn derive(&self, kind: &str, id: &str) -> Pseudonym {
+    pub fn idempotency_key(&self, key: &str) -> Pseudonym {
+        self.derive("idempotency key", key)
+    }
+
+    /// Tells two requests apart without keeping what either said.
+    pub fn request(&self, digest: &[u8]) -> Pseudonym {
+        self.derive("request", digest)
+    }
+
+    fn derive(&self, kind: &str, id: impl AsRef<[u8]>) -> Pseudonym {
         let mac = self.0.clone().chain_update(kind).chain_update(":");
         let digest = mac.chain_update(id).finalize().into_bytes();
         let head = digest.first_chunk().expect("SHA-256 gives 32 bytes");

@@ -1,10 +1,10 @@
-//! Token-shaped text: hidden in diagnostics, and refused in manifests.
+//! Token-shaped text: hidden in diagnostics and in results, and refused in manifests.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use forgium_text::pattern;
-use regex::Regex;
+use regex::{Captures, Regex};
+use serde_json::Value;
 
 const REDACTED: &str = "[REDACTED]";
 const MAX_EXCERPT_CHARACTERS: usize = 1_000;
@@ -15,7 +15,8 @@ const SECRET_NAME: &str = concat!(
     r"passw(?:or)?d|pwd|passphrase|credentials?|authorization|contrase[ñn]a|clave",
 );
 
-/// In each pattern the group `keep` is the label that stays readable.
+/// In each pattern the group `keep` is the label that stays readable. Word boundaries are ASCII ones,
+/// because Unicode's would put any text with an accent on the slow path of the regex engine.
 static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     let prefixed = [
         r"fgk_\w{8,}",
@@ -27,9 +28,10 @@ static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"eyJ[\w-]{5,}\.[\w-]+\.[\w-]*",
     ];
     [
-        r"(?i)(?<keep>\bbearer\s+|\bauthorization\W{1,4}\w+\s+)[\w.~+/=:-]{6,}".to_owned(),
+        r"(?i)(?<keep>(?-u:\b)bearer\s+|(?-u:\b)authorization\W{1,4}\w+\s+)[\w.~+/=:-]{6,}"
+            .to_owned(),
         format!(r#"(?i)(?<keep>(?:{SECRET_NAME})["']?\s*[:=]\s*)(?:"[^"]+"|'[^']+'|[^\s&]+)"#),
-        format!(r"\b(?:{})", prefixed.join("|")),
+        format!(r"(?-u:\b)(?:{})", prefixed.join("|")),
         r"(?<keep>://[^\s/:@]*:)[^\s/@]+@|(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*".to_owned(),
     ]
     .map(|source| pattern(&source))
@@ -50,13 +52,78 @@ pub fn holds_token(text: &str) -> bool {
 }
 
 pub fn redact(text: &str) -> String {
-    let replacement = format!("${{keep}}{REDACTED}");
-    TOKENS.iter().fold(text.to_owned(), |text, token| {
-        match token.replace_all(&text, &replacement) {
-            Cow::Owned(changed) => changed,
-            Cow::Borrowed(_) => text,
+    let mut text = text.to_owned();
+    redact_where(&mut text, |_| true);
+    text
+}
+
+/// Hides what is token-shaped in a result. A result is what the user asked for, so an ordinary word
+/// stays even after a label, as in "bearer bonds" or "password: required".
+pub fn hide_tokens(result: &mut Value) {
+    const SHORTEST_TOKEN: usize = 8;
+    const LONGEST_WORD: usize = 20;
+
+    let is_no_word = |found: &str| {
+        let has_letters = found.contains(char::is_alphabetic);
+        let parts = || found.split([' ', '-', '_']);
+        let is_mixed =
+            |part: &str| part.contains(char::is_numeric) && part.contains(char::is_alphabetic);
+        let is_camel = |part: &str| {
+            part.chars().skip(1).any(char::is_uppercase) && part.contains(char::is_lowercase)
+        };
+        found.contains(['@', '\n'])
+            || parts().any(|it| it.len() >= LONGEST_WORD)
+            || (has_letters && parts().any(|it| is_mixed(it) || is_camel(it)))
+    };
+    each_text(result, &mut |text| {
+        if text.len() >= SHORTEST_TOKEN {
+            redact_where(text, is_no_word);
         }
-    })
+    });
+}
+
+/// Hides our own credential wherever a reply echoes it. One that is short enough to be part of an
+/// ordinary word is hidden only where it stands alone.
+pub fn hide_secrets(reply: &mut Value, secrets: &[&str]) {
+    const SHORTEST_DISTINCT: usize = 8;
+
+    each_text(reply, &mut |text| {
+        for &secret in secrets.iter().filter(|it| !it.is_empty()) {
+            if !text.contains(secret) {
+                continue;
+            }
+            let hide = |word| if word == secret { REDACTED } else { word };
+            *text = match secret.len() >= SHORTEST_DISTINCT {
+                true => text.replace(secret, REDACTED),
+                false => Vec::from_iter(text.split(' ').map(hide)).join(" "),
+            };
+        }
+    });
+}
+
+/// `is_secret` judges what a pattern found, without its label.
+fn redact_where(text: &mut String, is_secret: impl Fn(&str) -> bool) {
+    let replacement = |found: &Captures| {
+        let label = found.name("keep").map_or("", |it| it.as_str());
+        match is_secret(&found[0][label.len()..]) {
+            true => format!("{label}{REDACTED}"),
+            false => found[0].to_owned(),
+        }
+    };
+    for token in TOKENS.iter() {
+        if token.is_match(text) {
+            *text = token.replace_all(text, replacement).into_owned();
+        }
+    }
+}
+
+fn each_text(value: &mut Value, change: &mut impl FnMut(&mut String)) {
+    match value {
+        Value::String(text) => change(text),
+        Value::Array(items) => items.iter_mut().for_each(|it| each_text(it, change)),
+        Value::Object(members) => members.values_mut().for_each(|it| each_text(it, change)),
+        _ => {}
+    }
 }
 
 /// A user's message as a diagnostic may show it.
@@ -124,6 +191,39 @@ mod tests {
             "olvidé mi clave",
         ] {
             assert!(!holds_token(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_result_loses_its_tokens_and_keeps_its_words() {
+        let hidden = |text: &str| {
+            let mut result = serde_json::json!([{"note": text}]);
+            hide_secrets(&mut result, &["our-own-credential", "abc"]);
+            hide_tokens(&mut result);
+            result[0]["note"] != text
+        };
+        for secret in [
+            "Bearer 9f8e7d6c5b4a",
+            "token=hunter2",
+            "sk_live_abcDEFghiJKL",
+            "ghp_0123456789abcdefghij",
+            "AKIAIOSFODNN7EXAMPLE",
+            "https://app:secret@db/app",
+            "sent xour-own-credentialx",
+            "the key is abc",
+        ] {
+            assert!(hidden(secret), "{secret}");
+        }
+        for ordinary in [
+            "Bearer instrument",
+            "Password: required",
+            "Palabra clave: envío",
+            "pk_1234567890",
+            "sk-telecom-partnership",
+            "commit 9f8e7d6c5b4a9f8e7d6c5b4a9f8e7d6c5b4a1234",
+            "abcdef",
+        ] {
+            assert!(!hidden(ordinary), "{ordinary}");
         }
     }
 

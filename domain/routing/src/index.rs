@@ -1,11 +1,16 @@
 //! What the engines derive from a catalogue. Each part is built on first use.
 
-use std::sync::OnceLock;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use forgium_core::catalog::Catalog;
+use forgium_core::identity::{Identity, Source};
 
 use crate::builtin::Phrasebook;
 use crate::ranking::{PathIndex, WordIndex};
+
+/// Users come in a few kinds. Past this many, the kept ones are built again as they are needed.
+const MAX_KINDS_OF_USER: usize = 8;
 
 /// Built once for each version of a catalogue.
 #[derive(Debug)]
@@ -16,17 +21,45 @@ pub struct CatalogIndex {
     /// One for each eligible capability.
     phrasebooks: Vec<OnceLock<Box<Phrasebook>>>,
     with_withheld: OnceLock<Box<Self>>,
+    /// All that the eligible capabilities are bound to.
+    sources: BTreeSet<Source>,
+    /// The indexes for users who lack some of those.
+    narrowed: Mutex<HashMap<Vec<Source>, Arc<Self>>>,
 }
 
 impl CatalogIndex {
     pub fn new(catalog: Catalog) -> Self {
+        let sources = catalog
+            .eligible()
+            .iter()
+            .flat_map(|it| it.definition.sources());
         Self {
+            sources: sources.cloned().collect(),
+            narrowed: Mutex::default(),
             phrasebooks: catalog.eligible().iter().map(|_| OnceLock::new()).collect(),
             catalog,
             words: OnceLock::new(),
             paths: OnceLock::new(),
             with_withheld: OnceLock::new(),
         }
+    }
+
+    /// The index without the capabilities that are bound to something that this user lacks.
+    pub fn for_user(self: &Arc<Self>, identity: &Identity) -> Arc<Self> {
+        let absent = self
+            .sources
+            .iter()
+            .filter(|it| identity.value_of(it).is_none());
+        let absent = Vec::from_iter(absent.cloned());
+        if absent.is_empty() {
+            return Arc::clone(self);
+        }
+        let mut narrowed = self.narrowed.lock().expect("no holder can panic");
+        if narrowed.len() == MAX_KINDS_OF_USER && !narrowed.contains_key(&absent) {
+            narrowed.clear();
+        }
+        let build = |absent: &Vec<Source>| Arc::new(Self::new(self.catalog.without(absent)));
+        Arc::clone(narrowed.entry(absent).or_insert_with_key(build))
     }
 
     pub fn catalog(&self) -> &Catalog {

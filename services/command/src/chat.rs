@@ -12,13 +12,13 @@ use forgium_api::{BodyMemory, Code, Problem, Result, SMALL_BODY_BYTES, bearer_to
 use forgium_conversation::{ChatMessage, Message};
 use forgium_core::account::Action;
 use forgium_log::{Grant, find_grant};
-use forgium_runtime::{Admitted, Progress, Rejection, Reply, continue_trace};
+use forgium_runtime::{Admitted, Entry, Progress, Rejection, Reply, continue_trace};
 use forgium_store::Store;
-
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tracing::{Instrument, Span};
 
+use crate::headers::IdempotencyKey;
 use crate::sse::{UNBUFFERED, accepts_events, event};
 use crate::{Commands, message};
 
@@ -31,23 +31,31 @@ use crate::{Commands, message};
 /// `done` (the `Reply`) or `error` (a `Problem`).
 #[utoipa::path(
     post, path = "/v1/channels/http/messages", operation_id = "send_message",
-    request_body = ChatMessage,
+    params(IdempotencyKey), request_body = ChatMessage,
     responses((status = 200, content((Reply = "application/json"), (String = "text/event-stream")))),
-    extensions(("x-codes" = json!([Code::RateLimited]))),
+    extensions(("x-codes" = json!([Code::RateLimited, Code::IdempotencyConflict, Code::ReplyNotKept]))),
 )]
 pub async fn send(
     State(commands): State<Commands>,
+    key: Result<IdempotencyKey>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
     let (grant, message, memory) = receive(&commands.store, &headers, body).await?;
+    let IdempotencyKey(key) = key?;
     let span = turn_span(grant, &headers);
     let is_streamed = accepts_events(&headers);
 
     let tasks = commands.tasks.clone();
     let turn = async move {
-        let admitted = commands.runtime.admission.admit(grant, message).await;
-        let admitted = admitted.map_err(problem)?;
+        let entry = commands
+            .runtime
+            .admission
+            .admit(grant, message, key.as_deref());
+        let admitted = match entry.await.map_err(problem)? {
+            Entry::Admitted(admitted) => admitted,
+            Entry::Repeated(reply) => return repeat(&reply, is_streamed),
+        };
         if is_streamed {
             return Ok(stream(commands, admitted, memory));
         }
@@ -108,6 +116,22 @@ fn stream(commands: Commands, admitted: Admitted, memory: BodyMemory) -> Respons
     ([UNBUFFERED], events).into_response()
 }
 
+fn repeat(stored: &str, is_streamed: bool) -> Result<Response> {
+    const REPLAYED: (&str, &str) = ("idempotent-replayed", "true");
+
+    let unreadable = |_| forgium_log::Error::Unusable("a stored reply cannot be read");
+    let reply: Value = serde_json::from_str(stored).map_err(unreadable)?;
+    if !is_streamed {
+        return Ok(([REPLAYED], Json(reply)).into_response());
+    }
+    let events = [
+        event("text", json!({"text": reply["text"]})),
+        event("done", &reply),
+    ];
+    let events = futures_util::stream::iter(events.map(Ok::<_, Infallible>));
+    Ok(([REPLAYED], Sse::new(events)).into_response())
+}
+
 fn progress_event(progress: Progress) -> Event {
     match progress {
         Progress::Trace(step) => event("trace", step),
@@ -135,7 +159,9 @@ fn problem(rejection: Rejection) -> Problem {
         }
         Rejection::KeyRevoked => Code::Unauthorized,
         Rejection::ConversationTooFast | Rejection::AccountBusy => Code::RateLimited,
-        Rejection::NodeBusy | Rejection::ImagesBusy => Code::Unavailable,
+        Rejection::KeyReused => Code::IdempotencyConflict,
+        Rejection::ReplyNotKept => Code::ReplyNotKept,
+        Rejection::NodeBusy | Rejection::ImagesBusy | Rejection::StillRunning => Code::Unavailable,
     };
     Problem::new(code, rejection.to_string())
 }

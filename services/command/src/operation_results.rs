@@ -3,9 +3,9 @@
 use axum::Json;
 use axum::extract::State;
 use forgium_api::{Code, Converser, Document, Id, Result};
-use forgium_conversation::MAX_ID_CHARACTERS;
 use forgium_core::document::Node;
 use forgium_core::id::InteractionId;
+use forgium_core::identity::read_id;
 use forgium_core::interaction::{NotReportable, Report, TerminalStatus};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -26,7 +26,7 @@ struct OperationResult {
 impl OperationResult {
     fn read(root: Node<'_>) -> Option<Self> {
         let fields = root.closed_object(&["interaction_id", "user_id", "status"])?;
-        let text = |name| Some(fields.required(name)?.text(MAX_ID_CHARACTERS)?.to_owned());
+        let text = |name| read_id(fields.required(name)?);
         let (interaction_id, user_id) = (text("interaction_id"), text("user_id"));
         let status = fields.required("status")?.choice()?;
         Some(Self {

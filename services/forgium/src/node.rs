@@ -17,14 +17,15 @@ use forgium_store::MasterKey;
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::health::Readiness;
 use crate::settings::{NodeSettings, given, http_url};
 use crate::{installation, server};
 
-/// Just under the 30 seconds that orchestrators usually allow.
-const DRAIN_TIMEOUT: Duration = Duration::from_secs(28);
+/// The end of a drain is kept for recording the turns that have not finished.
+const TIME_TO_RECORD: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Role {
@@ -50,6 +51,8 @@ pub struct Node {
     pub commands: Option<Commands>,
     listener: TcpListener,
     tasks: TaskTracker,
+    drain_timeout: Duration,
+    last_call: CancellationToken,
     /// Followers and jobs. They may stop at any point, so a drain does not wait for them.
     background: JoinSet<()>,
 }
@@ -70,6 +73,8 @@ impl Node {
             commands: None,
             listener,
             tasks: TaskTracker::new(),
+            drain_timeout: settings.drain_timeout,
+            last_call: CancellationToken::new(),
             background: JoinSet::new(),
         };
         let mut router = Router::new();
@@ -121,7 +126,9 @@ impl Node {
             stop.await;
             tracing::info!("draining");
             let _ = stopping.send(());
-            tokio::time::sleep(DRAIN_TIMEOUT).await;
+            tokio::time::sleep(self.drain_timeout.saturating_sub(TIME_TO_RECORD)).await;
+            self.last_call.cancel();
+            tokio::time::sleep(self.drain_timeout.min(TIME_TO_RECORD)).await;
         };
         tokio::select! {
             () = drained => {}
@@ -145,6 +152,8 @@ impl Node {
             destinations: settings.allow_list.allow_endpoints.clone(),
             models: settings.models.clients()?,
             embedder: Embedder::new(settings.models.embedding_model.clone()),
+            turn_timeout: settings.turn_timeout,
+            last_call: self.last_call.clone(),
         };
         let store = settings.storage.open(db.clone(), master_key).await?;
         let runtime = Arc::new(Runtime::new(store.clone(), runtime_settings)?);

@@ -97,6 +97,12 @@ impl Api {
         Reply::to(self.message(conversation, user, text)).await
     }
 
+    /// In conversation `c1`, with all of `data` given.
+    pub async fn send(&self, data: Value) -> Reply {
+        self.post(MESSAGES, &json!({"conversation_id": "c1", "data": data}))
+            .await
+    }
+
     /// As user `u1` in conversation `c1`.
     pub async fn say(&self, text: &str) -> Reply {
         self.say_as("c1", "u1", text).await

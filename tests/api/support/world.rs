@@ -126,6 +126,10 @@ impl World {
             .expect(201)
     }
 
+    pub async fn configure(&self, settings: Value) {
+        self.api.put("/v1/settings", &settings).await.expect(200);
+    }
+
     pub async fn show_text_in_gaps(&self) {
         let mode = json!({"diagnostic_message_mode": "text"});
         self.api

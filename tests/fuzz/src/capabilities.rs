@@ -4,10 +4,12 @@ use forgium_answers::{Context, Lookup, Material};
 use forgium_conversation::Conversation;
 use forgium_core::capability::{CallResult, Template};
 use forgium_core::document;
+use forgium_core::fixtures::read_body;
+use forgium_core::identity::Identity;
 use forgium_core::schema::{Sanitised, Validator, sanitise};
 use serde_json::{Value, json};
 
-use crate::fixtures::{capability_with, now, turn};
+use crate::fixtures::{capability_with, turn};
 
 /// `{"schema", "reply"}`: an accepted schema compiles, and sanitising leaves nothing more to cut.
 pub fn schema(input: &[u8]) {
@@ -18,19 +20,15 @@ pub fn schema(input: &[u8]) {
     };
     let validator = Validator::for_output(schema).unwrap();
     let body = case["reply"].to_string();
-    if let Ok(CallResult::Data(result)) = capability.read_body(body.as_bytes(), now()) {
-        assert!(validator.is_valid(&result));
+    if let Ok(CallResult::Data(data)) = read_body(&capability, body.as_bytes()) {
+        let result = data.value;
+        assert!(validator.is_valid(&result) || result.to_string().contains("[REDACTED]"));
         assert_eq!(
             sanitise(schema, result.clone()),
             Sanitised::Data(result.clone())
         );
-        let lookup = Lookup {
-            call: 0,
-            capability: &capability,
-            arguments: &json!({}),
-            result: &result,
-            planted: &[],
-        };
+        let arguments = json!({});
+        let lookup = Lookup::new(&capability, &arguments, &result);
         let conversation = Conversation::default();
         let reader = turn(&conversation, "").reader();
         let material = Material::new(vec![lookup], Context::default(), reader);
@@ -45,7 +43,12 @@ pub fn request(input: &[u8]) {
         return;
     };
     Validator::for_input(&capability.definition.input_schema).unwrap();
-    let Ok(request) = capability.request(&case["arguments"]) else {
+    let identity = Identity {
+        user_id: case["user_id"].as_str().unwrap_or_default().to_owned(),
+        ..Identity::default()
+    };
+    let checked = capability.check(&case["arguments"]).ok();
+    let Some(request) = checked.and_then(|it| capability.request(&it, &identity).ok()) else {
         return;
     };
     let declared: url::Url = capability.definition.url.parse().unwrap();

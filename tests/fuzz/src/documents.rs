@@ -48,7 +48,7 @@ pub fn body(input: &[u8]) {
         return;
     };
     if let Ok(message) = Message::read(&body) {
-        assert!(!message.text.contains('\0') && !message.user_id.contains('\0'));
+        assert!(!message.text.contains('\0') && !message.identity.user_id.contains('\0'));
         assert!(message.image.is_some() || !message.text.trim().is_empty());
     }
     let refusals = [

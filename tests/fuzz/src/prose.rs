@@ -66,13 +66,8 @@ pub fn provenance(text: &str) {
 pub fn grounding(text: &str) {
     let (known, answer) = text.split_once('\n').unwrap_or((text, text));
     let result = json!({"status": known, "total": 45000.5, "items": ["Mesa", "Silla"]});
-    let lookup = Lookup {
-        call: 0,
-        capability: &CATALOG.eligible()[0],
-        arguments: &json!({}),
-        result: &result,
-        planted: &[],
-    };
+    let arguments = json!({});
+    let lookup = Lookup::new(&CATALOG.eligible()[0], &arguments, &result);
     let conversation = Conversation::default();
     let reader = turn(&conversation, "").reader();
     let material = Material::new(vec![lookup], Context::default(), reader);

@@ -106,6 +106,7 @@ pub(super) fn totals(facts: &Facts, rows: &[FactId]) -> Vec<Amount> {
             columns.entry(facts[id].field).or_default().extend(amount);
         }
     }
+    columns.retain(|field, _| !facts.unavailable().contains(field));
     let columns: Vec<_> = columns
         .into_values()
         .filter(|it| !it.is_empty())

@@ -106,6 +106,9 @@ impl Derivation<'_, '_> {
             .as_count()
             .filter(|_| self.figure.unit.is_none_or(|it| it.name == "days"))?;
         let facts = self.knowledge.facts;
+        if let Some(part) = facts.parts().iter().find(|it| it.is_of_the_whole(count)) {
+            return Some(vec![part.list]);
+        }
         let named = self.named_rows();
         // "It has 3 spots" is about one row's field, whatever the number of rows.
         let is_of_one = named.len() == 1 || self.aggregates().is_empty();
@@ -131,18 +134,13 @@ impl Derivation<'_, '_> {
                 .find(|rows| rows.len() == count)?
                 .into_iter()
                 .next()?;
-            return self
-                .is_countable(facts[row].parent?)
-                .then(|| vec![facts[row].parent.unwrap_or(row)]);
+            return Some(vec![facts[row].parent?]);
         }
-        let counted = self
-            .aggregates()
-            .iter()
-            .find(|it| it.rows.len() == count && self.is_countable(it.list));
+        let counted = self.aggregates().iter().find(|it| it.rows.len() == count);
         let distinct = || {
             self.aggregates()
                 .iter()
-                .filter(|it| it.is_whole_list && self.is_countable(it.list))
+                .filter(|it| it.is_whole_list)
                 .find(|it| distinct_counts(facts, it.list).any(|n| n == count && n > 1))
         };
         let single = (count == 1 && self.aggregates().is_empty()).then(|| facts.roots()[0]);
@@ -165,19 +163,6 @@ impl Derivation<'_, '_> {
                 .sentence
                 .before(at, 2)
                 .any(|word| matches!(word, "of" | "de"))
-    }
-
-    /// The rows of a page may be counted only as a part of the whole.
-    fn is_countable(&self, list: FactId) -> bool {
-        self.knowledge.facts.larger_total(list).is_none_or(|total| {
-            self.sentence.has_word(&PARTIAL)
-                || self.progress.has_cited(total)
-                || self
-                    .sentence
-                    .cites
-                    .iter()
-                    .any(|it| it.facts.contains(&total))
-        })
     }
 
     /// For "two are overdue", the rows of each state that follows in the clause, and of all together.
@@ -233,7 +218,7 @@ impl Derivation<'_, '_> {
             .aggregates()
             .iter()
             .filter(is_it)
-            .find(|it| may_cover_more(it) && self.is_countable(it.list));
+            .find(|it| may_cover_more(it));
         found.map(|it| vec![it.list])
     }
 

@@ -17,6 +17,7 @@ mod figure;
 mod index;
 mod knowledge;
 mod names;
+mod pages;
 mod pairs;
 mod rows;
 mod sentence;
@@ -24,7 +25,6 @@ mod speech;
 mod states;
 mod tags;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use forgium_text::{fold, words};
@@ -62,6 +62,8 @@ struct Progress<'a> {
     /// The highest list number.
     list_items: usize,
     is_in_table: bool,
+    /// The size of a whole list has been given, of which the result has only a part.
+    has_told_a_total: bool,
     is_grounded: bool,
 }
 
@@ -139,7 +141,8 @@ impl<'a> Checker<'a> {
         let figures = amounts::read(sentence)?;
         states::check(knowledge, &self.progress, sentence)?;
         amounts::settle(knowledge, &mut self.progress, sentence, &figures)?;
-        names::check(knowledge, sentence)
+        names::check(knowledge, sentence)?;
+        pages::check(knowledge, &mut self.progress, sentence, &figures)
     }
 
     /// Judges what the sentence says with them.
@@ -159,11 +162,9 @@ impl<'a> Checker<'a> {
 
     fn record(&mut self, sentence: &Sentence) {
         let (facts, progress) = (self.knowledge.facts, &mut self.progress);
-        progress
-            .rows
-            .extend(rows::certain_rows(facts, &sentence.cites));
+        let rows = Vec::from_iter(rows::certain_rows(facts, &sentence.cites));
+        progress.rows.extend(&rows);
         progress.is_grounded = progress.is_grounded || is_grounded(&self.knowledge, sentence);
-        let rows: HashSet<_> = rows::certain_rows(facts, &sentence.cites).collect();
         let mut covered: Option<(usize, FactId)> = None;
         let mut cites: Vec<_> = sentence
             .cites
@@ -242,9 +243,5 @@ impl Progress<'_> {
             && !digits.is_empty()
             && !has_scale)
             .then_some(computation)
-    }
-
-    fn has_cited(&self, id: FactId) -> bool {
-        self.cited.contains(&id)
     }
 }

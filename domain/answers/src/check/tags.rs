@@ -28,7 +28,11 @@ pub(super) fn find(derivation: &Derivation) -> Option<Derived> {
     let read = facts.all().map(|(id, _)| id).filter(is_read);
     let (values, others): (Vec<_>, Vec<_>) =
         read.partition(|&id| matches!(facts[id].value, Typed::Number(_) | Typed::Moment(_)));
-    if !has_known_constants(derivation, tag) || !keeps_its_kind(derivation, tag, &values) {
+    let lacks_rows = |&id: &FactId| facts.unavailable().contains(&facts[id].field);
+    if values.iter().any(lacks_rows)
+        || !has_known_constants(derivation, tag)
+        || !keeps_its_kind(derivation, tag, &values)
+    {
         return None;
     }
     let mut sources: Vec<_> = values

@@ -5,18 +5,20 @@
 //! they cannot disagree about what a value means.
 
 mod field;
+mod parts;
 mod read;
 
-use forgium_core::capability::{Capability, Reader};
+use forgium_core::capability::{Capability, Page, Reader};
 use forgium_core::document::{member_pointer, plain};
 use forgium_text::currency::Currency;
 use forgium_text::moment::Moment;
 use forgium_text::units::Unit;
-use forgium_text::{Language, format, humanise};
+use forgium_text::{Language, format};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
 pub use field::{Field, FieldId, Role, holds_free_text};
+pub use parts::Part;
 
 use crate::labels::{field_label, option_label};
 
@@ -31,6 +33,24 @@ pub struct Lookup<'a> {
     pub result: &'a Value,
     /// What screening took out because it addressed the assistant.
     pub planted: &'a [String],
+    pub page: Option<&'a Page>,
+    /// The names of the properties that the host sent in a form that could not be read.
+    pub unavailable: &'a [String],
+}
+
+impl<'a> Lookup<'a> {
+    /// A turn's only call, with a whole result.
+    pub fn new(capability: &'a Capability, arguments: &'a Value, result: &'a Value) -> Self {
+        Self {
+            call: 0,
+            capability,
+            arguments,
+            result,
+            planted: &[],
+            page: None,
+            unavailable: &[],
+        }
+    }
 }
 
 pub type FactId = usize;
@@ -43,6 +63,9 @@ pub struct Facts<'a> {
     roots: Vec<FactId>,
     /// Every currency that the documents name.
     currencies: Vec<Currency>,
+    parts: Vec<Part>,
+    /// The fields whose value was dropped, from some rows or from all.
+    unavailable: Vec<FieldId>,
 }
 
 pub struct Fact<'a> {
@@ -96,9 +119,11 @@ pub enum Kind {
 
 impl<'a> Facts<'a> {
     pub fn of_results(lookups: &[Lookup<'a>], reader: Reader) -> Self {
-        read::read(lookups, reader, |it| {
+        let mut facts = read::read(lookups, reader, |it| {
             (&it.capability.definition.output_schema, it.result)
-        })
+        });
+        facts.parts = parts::find(&facts, lookups);
+        facts
     }
 
     pub fn of_arguments(lookups: &[Lookup<'a>], reader: Reader) -> Self {
@@ -132,6 +157,10 @@ impl<'a> Facts<'a> {
         &self.currencies
     }
 
+    pub fn unavailable(&self) -> &[FieldId] {
+        &self.unavailable
+    }
+
     pub fn language(&self) -> Language {
         self.reader.locale.language
     }
@@ -162,49 +191,6 @@ impl<'a> Facts<'a> {
     /// Whether the list has more than one item.
     pub fn has_several(&self, list: FactId) -> bool {
         self.children(list).nth(1).is_some()
-    }
-
-    /// The total beside a list, if it says that the list is only a page.
-    pub fn larger_total(&self, list: FactId) -> Option<FactId> {
-        let rows = Decimal::from(self.children(list).count());
-        let mut siblings = self.children(self[list].parent?);
-        siblings.find(|&id| self.as_row_total(id).is_some_and(|total| total > rows))
-    }
-
-    /// Whether it is a total of rows, and the list beside it has them all.
-    pub fn repeats_length(&self, id: FactId) -> bool {
-        let Some((total, record)) = self.as_row_total(id).zip(self[id].parent) else {
-            return false;
-        };
-        let mut lists = self
-            .children(record)
-            .filter(|&it| self[it].value == Typed::List);
-        lists.any(|list| total == self.children(list).count().into())
-    }
-
-    fn as_row_total(&self, id: FactId) -> Option<Decimal> {
-        const NAMES: [&str; 5] = [
-            "total",
-            "count",
-            "total count",
-            "total results",
-            "total items",
-        ];
-
-        let amount = self[id]
-            .amount()
-            .filter(|it| matches!(it.kind, Kind::Count | Kind::Unknown))?;
-        let is_total = NAMES.contains(&humanise(self.field_of(id).name).as_str());
-        // Beside a price or a date, a total is a bill's and not a page's.
-        let is_of_a_bill = |it: FactId| {
-            let is_money = it != id && self.field_of(it).is_named_as_money();
-            is_money || matches!(self[it].value, Typed::Moment(_))
-        };
-        let is_billed = || {
-            let mut siblings = self[id].parent.into_iter().flat_map(|it| self.children(it));
-            self.field_of(id).name == "total" && siblings.any(is_of_a_bill)
-        };
-        (is_total && amount.value.is_integer() && !is_billed()).then_some(amount.value)
     }
 
     /// The JSON pointer into the fact's own result.

@@ -33,6 +33,8 @@ pub(super) fn read<'a>(
         fields: Vec::new(),
         roots: Vec::new(),
         currencies: Vec::new(),
+        parts: Vec::new(),
+        unavailable: Vec::new(),
     };
     for lookup in lookups {
         let (schema, value) = document(lookup);
@@ -41,6 +43,7 @@ pub(super) fn read<'a>(
             facts: &mut facts,
             call: lookup.call,
             definition: &lookup.capability.definition,
+            unavailable: lookup.unavailable,
             known_fields: HashMap::new(),
             meanings: HashMap::new(),
             currencies_in_scope: Vec::new(),
@@ -55,6 +58,7 @@ struct Walk<'f, 'a> {
     facts: &'f mut Facts<'a>,
     call: usize,
     definition: &'a Definition,
+    unavailable: &'a [String],
     known_fields: HashMap<(Option<FieldId>, &'a str, Role), FieldId>,
     meanings: HashMap<FieldId, (Numbers, Option<Currency>)>,
     /// For each enclosing object, outermost first, the currencies that it gives and their fields.
@@ -178,6 +182,17 @@ impl<'a> Walk<'_, 'a> {
             self.add(member, member_field, Place { position, ..place });
         }
         self.currencies_in_scope.pop();
+        for name in self
+            .unavailable
+            .iter()
+            .filter(|it| !members.contains_key(*it))
+        {
+            let dropped = properties
+                .get(name)
+                .map(|it| self.field(name, it, Some(field)));
+            let is_new = |it: &FieldId| !self.facts.unavailable.contains(it);
+            self.facts.unavailable.extend(dropped.filter(is_new));
+        }
     }
 
     fn add_items(&mut self, items: &'a [Value], field: FieldId, list: FactId) {

@@ -2,10 +2,11 @@
 
 mod checking;
 mod maps;
+mod pages;
 mod plain;
 mod templates;
 
-use forgium_core::capability::{Capability, Reader};
+use forgium_core::capability::{Capability, Page, Reader};
 use forgium_core::fixtures::capability;
 use forgium_text::Locale;
 use serde_json::{Value, json};
@@ -19,6 +20,8 @@ struct Asked {
     arguments: Value,
     result: Value,
     planted: Vec<String>,
+    page: Option<Page>,
+    unavailable: Vec<String>,
     locale: Locale,
     earlier_values: Vec<(&'static str, &'static str)>,
 }
@@ -33,6 +36,8 @@ impl Asked {
             planted: screen(&schema, &mut result),
             capability: capability(json!({"output_schema": schema})),
             arguments: json!({}),
+            page: None,
+            unavailable: Vec::new(),
             locale: Locale::parse(locale).unwrap(),
             earlier_values: Vec::new(),
             message,
@@ -47,11 +52,10 @@ impl Asked {
 
     fn material(&self) -> Material<'_> {
         let lookup = Lookup {
-            call: 0,
-            capability: &self.capability,
-            arguments: &self.arguments,
-            result: &self.result,
             planted: &self.planted,
+            page: self.page.as_ref(),
+            unavailable: &self.unavailable,
+            ..Lookup::new(&self.capability, &self.arguments, &self.result)
         };
         let context = Context {
             message: self.message,

@@ -84,17 +84,17 @@ impl Case {
                 Arc::clone(self.catalog.find(name).unwrap()),
                 turn["call"]["arguments"].clone(),
             );
-            let request = capability.request(&arguments).unwrap();
+            let checked = capability.check(&arguments).unwrap();
             run.advance(Observation::Planned(Plan::Call(
                 Selection {
                     capability,
                     arguments,
                     recovered: false,
                 },
-                request,
+                checked,
             )));
             run.advance(Observation::Replied(CallResult::Data(
-                turn["result"].clone(),
+                turn["result"].clone().into(),
             )));
         }
         run

@@ -10,17 +10,17 @@ fn observations(chat: &Chat, is_selected: bool, ending: Ending) -> Vec<Observati
     use Observation::*;
 
     let selection = chat.selection(json!({"name": "Ana"}));
-    let request = selection.capability.request(&selection.arguments).unwrap();
+    let checked = selection.capability.check(&selection.arguments).unwrap();
     let after_call = match ending {
         Ending::Answered { .. } | Ending::RuntimeFailed(_) => {
-            vec![Replied(CallResult::Data(json!({}))), Worded(ending)]
+            vec![Replied(CallResult::Data(json!({}).into())), Worded(ending)]
         }
         Ending::Empty => vec![Replied(CallResult::Empty)],
         Ending::Interaction(prepared) => vec![Replied(CallResult::Interaction(prepared))],
         Ending::ExecutionFailed(reason) => vec![CallFailed(reason)],
         _ => return vec![Planned(Plan::End(is_selected.then_some(selection), ending))],
     };
-    let call = Planned(Plan::Call(selection, request));
+    let call = Planned(Plan::Call(selection, checked));
     std::iter::once(call).chain(after_call).collect()
 }
 

@@ -1,6 +1,6 @@
 //! What may be stored as an endpoint's credential.
 
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 use utoipa::ToSchema;
 
 use crate::capability::AuthType;
@@ -14,7 +14,8 @@ const MAX_SECRET_CHARACTERS: usize = 8_192;
 #[serde(deny_unknown_fields)]
 pub struct NewCredential {
     pub auth_type: AuthType,
-    /// Printable ASCII on one line. Space around it is dropped.
+    /// Printable ASCII on one line. Space around it is dropped. For `basic` it is `user:password`, and for
+    /// `oauth2` the client secret.
     #[schema(value_type = String, max_length = 8192, pattern = r"^\s*[!-~][ -~]*\s*$", format = Password)]
     pub secret: SecretString,
 }
@@ -24,10 +25,11 @@ impl NewCredential {
         let fields = root.closed_object(&["auth_type", "secret"])?;
         let auth_type = fields.required("auth_type").and_then(|node| node.choice());
         let secret = fields.required("secret").and_then(read_secret);
-        Some(Self {
-            auth_type: auth_type?,
-            secret: secret?,
-        })
+        let (auth_type, secret) = auth_type.zip(secret)?;
+        if auth_type == AuthType::Basic && !secret.expose_secret().contains(':') {
+            root.fault_below("/secret", "must be written user:password");
+        }
+        Some(Self { auth_type, secret })
     }
 }
 
@@ -42,7 +44,7 @@ pub fn check_credential_ref(text: &str) -> Result<(), String> {
 }
 
 /// A secret read from a file often ends in a newline, which no header could carry anyway.
-fn read_secret(node: Node<'_>) -> Option<SecretString> {
+pub(crate) fn read_secret(node: Node<'_>) -> Option<SecretString> {
     let secret = node.text(MAX_SECRET_CHARACTERS)?.trim();
     node.or_fault(
         is_header_value(secret).then(|| secret.into()),

@@ -177,14 +177,15 @@ impl Account {
     }
 
     pub fn check_credential(&self, definition: &Definition) -> Result<(), Refusal> {
-        let auth = &definition.auth;
-        if self.credentials.get(&auth.credential_ref) == Some(&auth.kind) {
-            return Ok(());
+        match definition.auth.credential() {
+            Some((name, auth_type)) if self.credentials.get(name) != Some(&auth_type) => {
+                Err(Refusal::CredentialMissing {
+                    credential_ref: name.to_owned(),
+                    auth_type,
+                })
+            }
+            _ => Ok(()),
         }
-        Err(Refusal::CredentialMissing {
-            credential_ref: auth.credential_ref.clone(),
-            auth_type: auth.kind,
-        })
     }
 
     fn check_publishable(
@@ -223,7 +224,8 @@ impl Account {
     /// A disabled capability does not hold its credential: enabling it checks again.
     fn check_unused(&self, credential_ref: &str) -> Result<(), Refusal> {
         let users = self.names_where(|capability| {
-            capability.is_active() && capability.definition.auth.credential_ref == credential_ref
+            let needed = capability.definition.auth.credential();
+            capability.is_active() && needed.is_some_and(|(name, _)| name == credential_ref)
         });
         if users.is_empty() {
             Ok(())

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use access::{Action, key_digest};
+pub(crate) use credential::read_secret;
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
 pub use limits::Limits;

@@ -9,9 +9,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::{LazySchema, footprint};
+use super::{Auth, LazySchema, footprint};
 use crate::document::whole_number;
-use crate::event::{AuthType, StoredDefinition, Undecodable};
+use crate::event::{StoredDefinition, Undecodable};
+use crate::identity::Source;
+use crate::schema;
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(remote = "Self")]
@@ -24,7 +26,16 @@ pub struct Definition {
     pub auth: Auth,
     #[serde(default)]
     pub safe_headers: BTreeMap<String, String>,
+    #[serde(default)]
+    pub bound_headers: BTreeMap<String, Source>,
+    #[serde(default)]
+    pub bound_inputs: BTreeMap<String, Source>,
+    /// The inputs that an engine may give. The bound ones have been taken out, so that nothing which
+    /// reads this schema can offer them or accept them.
     pub input_schema: LazySchema,
+    /// The schema of an object that holds the bound inputs.
+    #[serde(skip)]
+    pub(super) bound_schema: Value,
     pub output_schema: LazySchema,
     #[serde(default)]
     pub business_rules: Vec<String>,
@@ -61,7 +72,13 @@ impl Definition {
     }
 
     fn from_source(source: String) -> serde_json::Result<Self> {
-        let fields = Self::deserialize(&mut serde_json::Deserializer::from_str(&source))?;
+        let mut fields = Self::deserialize(&mut serde_json::Deserializer::from_str(&source))?;
+        if !fields.bound_inputs.is_empty() {
+            let mut offered = fields.input_schema.peek().into_owned();
+            let bound = fields.bound_inputs.keys().map(String::as_str);
+            fields.bound_schema = schema::take_properties(&mut offered, bound);
+            fields.input_schema = LazySchema::of(&offered)?;
+        }
         Ok(Self {
             footprint: footprint::of_json(&source),
             source,
@@ -90,6 +107,13 @@ impl Definition {
 
     pub fn timeout(&self) -> Duration {
         Duration::from_millis(self.timeout_ms)
+    }
+
+    /// The parts of an identity without which it cannot be called.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        let token = (self.auth == Auth::UserToken).then_some(&Source::UserToken);
+        let bound = self.bound_inputs.values();
+        bound.chain(self.bound_headers.values()).chain(token)
     }
 
     pub(crate) fn allows_channel(&self, channel: &str) -> bool {
@@ -137,15 +161,6 @@ impl Serialize for Definition {
 pub enum Method {
     Post,
     Get,
-}
-
-#[derive(Debug, PartialEq, Eq, Deserialize)]
-pub struct Auth {
-    #[serde(rename = "type")]
-    pub kind: AuthType,
-    pub credential_ref: String,
-    /// Where an `api_key` goes.
-    pub header: Option<String>,
 }
 
 #[derive(

@@ -18,6 +18,13 @@ pub struct LazySchema {
 }
 
 impl LazySchema {
+    pub(super) fn of(schema: &Value) -> serde_json::Result<Self> {
+        Ok(Self {
+            text: serde_json::value::to_raw_value(schema)?,
+            parsed: OnceLock::new(),
+        })
+    }
+
     /// The schema, without keeping it parsed. Use it for a pass over a whole catalogue.
     pub fn peek(&self) -> Cow<'_, Value> {
         let parsed = self.parsed.get();

@@ -1,10 +1,13 @@
 //! A capability: one typed, read-only endpoint of a host, at one revision.
 
+mod auth;
+mod binding;
 mod definition;
 mod destination;
 mod exclusion;
 mod footprint;
 mod lazy_schema;
+mod page;
 mod path;
 mod reply;
 mod request;
@@ -16,15 +19,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+pub use auth::{Auth, OAuthClient};
+pub use binding::Arguments;
 pub use definition::{
-    Auth, ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method,
-    ResultHandling, ResultVisibility,
+    ContextBinding, Definition, DocumentKind, Example, ImageInterpretation, Method, ResultHandling,
+    ResultVisibility,
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
 pub use lazy_schema::LazySchema;
+pub use page::{NextPage, Page};
 pub use path::{Segment, path_fields};
-pub use reply::{CallResult, Failure, MAX_REPLY_BYTES, StatusMeaning};
+pub use reply::{CallResult, Data, Failure, MAX_REPLY_BYTES, Reply, StatusMeaning, Strictness};
 pub use request::Request;
 pub use template::{Reader, Template};
 
@@ -74,6 +80,7 @@ pub struct Capability {
 struct Compiled {
     /// This is also `None` when the schema's patterns are too large to keep compiled.
     input: OnceLock<Option<Validator>>,
+    bound: OnceLock<Option<Validator>>,
     output: OnceLock<Option<Validator>>,
     exclusions: OnceLock<Exclusions>,
     template: OnceLock<Option<Template>>,
@@ -127,15 +134,13 @@ impl Capability {
             .as_ref()
     }
 
-    /// The request for `arguments`. There is no other way to make one, so nothing unchecked is sent.
-    pub fn request(&self, arguments: &Value) -> Result<Request, Vec<Fault>> {
+    fn validate_input(&self, arguments: &Value) -> Result<(), Vec<Fault>> {
         let schema = &self.definition.input_schema;
         let keep = || Validator::for_input_to_keep(schema).ok();
         match self.compiled.input.get_or_init(keep) {
-            Some(kept) => kept.validate(arguments)?,
-            None => validate(Validator::for_input(schema).ok().as_ref(), arguments)?,
+            Some(kept) => kept.validate(arguments),
+            None => validate(Validator::for_input(schema).ok().as_ref(), arguments),
         }
-        Request::build(&self.definition, arguments)
     }
 
     fn validate_output(&self, result: &Value) -> Result<(), Vec<Fault>> {
@@ -161,8 +166,8 @@ mod tests {
             name["maxLength"] = 3.into();
             let capability =
                 capability(json!({"input_schema": object(json!({"name": name}), &[])}));
-            assert!(capability.request(&json!({"name": "Ana"})).is_ok());
-            assert!(capability.request(&json!({"name": "Eva"})).is_err());
+            assert!(capability.check(&json!({"name": "Ana"})).is_ok());
+            assert!(capability.check(&json!({"name": "Eva"})).is_err());
             capability.compiled.input.get().unwrap().is_some()
         };
         assert!(is_kept(json!({"enum": ["Ana"]})));

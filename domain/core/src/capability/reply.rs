@@ -1,29 +1,78 @@
 //! What an endpoint's reply means. Chat and the contract test both read it here.
 
-use serde_json::Value;
+use std::borrow::Cow;
 
-use super::{Capability, FailureReason, Request, ResultHandling};
-use crate::document::{self, Fault};
+use encoding_rs::{Encoding, UTF_8};
+use http::HeaderMap;
+use http::header::CONTENT_TYPE;
+use mime::Mime;
+use serde_json::{Value, json};
+
+use super::page::Paging;
+use super::{Arguments, Capability, FailureReason, Page, Request, ResultHandling};
+use crate::document::{self, Fault, any_scalar};
 use crate::interaction::{self, Interaction};
-use crate::schema::{Sanitised, sanitise};
+use crate::redaction::{hide_secrets, hide_tokens};
+use crate::schema::{Sanitised, mend, refit, sanitise};
 use crate::time::Timestamp;
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// What a call gave, when the endpoint's reply kept its contract.
+/// A successful reply, with what must be known of its request to read it.
+pub struct Reply<'a> {
+    pub arguments: &'a Arguments,
+    pub headers: &'a HeaderMap,
+    pub body: &'a [u8],
+    /// The credential in each form that the host was given it, or could derive.
+    pub secrets: &'a [&'a str],
+}
+
+/// A user is better served by part of a reply than by none. An integrator wants to hear of every fault.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    Lenient,
+    Strict,
+}
+
+/// What a call gave, when the endpoint's reply could be read.
 pub enum CallResult {
-    Data(Value),
+    Data(Data),
     Empty,
     Interaction(Interaction),
 }
 
-/// Why a call gave nothing. The detail is for the integrator, and quotes nothing from the reply.
-#[derive(Debug, PartialEq, Eq)]
+/// A result that fits its output schema, and holds no secret.
+#[derive(Default)]
+pub struct Data {
+    pub value: Value,
+    /// Present if its list is only part of a longer one.
+    pub page: Option<Page>,
+    /// The reply had to be mended to fit.
+    pub has_drifted: bool,
+    /// The names of the optional properties that were dropped because they did not fit.
+    pub unavailable: Vec<String>,
+}
+
+impl From<Value> for Data {
+    fn from(value: Value) -> Self {
+        Self {
+            value,
+            ..Self::default()
+        }
+    }
+}
+
+/// Why a call gave nothing. The detail is for the integrator, and quotes no value of the reply.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub reason: FailureReason,
     pub detail: String,
     /// Where the reply breaks its contract.
     pub faults: Vec<Fault>,
+    /// A JSON Patch of the capability, after which the reply would fit. Only a strict reading gives it.
+    pub schema_changes: Vec<Value>,
+    /// The endpoint's status, if that was the failure.
+    pub status: Option<u16>,
     pub is_transient: bool,
 }
 
@@ -33,6 +82,8 @@ impl Failure {
             reason,
             detail: detail.into(),
             faults: Vec::new(),
+            schema_changes: Vec::new(),
+            status: None,
             is_transient: matches!(
                 reason,
                 FailureReason::Timeout | FailureReason::ConnectionFailed
@@ -54,15 +105,17 @@ impl Failure {
 pub enum StatusMeaning {
     HasBody,
     Empty,
+    /// There is no such resource, or else the URL is mistyped.
+    NotFound,
 }
 
 impl Capability {
-    /// Judges the status alone, so that an error's body is never even read.
+    /// Judges the status alone, so that an error's body cannot reach a user.
     pub fn read_status(&self, request: &Request, status: u16) -> Result<StatusMeaning, Failure> {
         let is_grounded = self.definition.result_handling == ResultHandling::Grounded;
         let (reason, advice) = match status {
             204 if is_grounded => return Ok(StatusMeaning::Empty),
-            404 if request.names_resource => return Ok(StatusMeaning::Empty),
+            404 if request.names_resource => return Ok(StatusMeaning::NotFound),
             200..=299 => return Ok(StatusMeaning::HasBody),
             300..=399 => (
                 FailureReason::EndpointRejected,
@@ -81,52 +134,118 @@ impl Capability {
             _ => (FailureReason::EndpointError, ""),
         };
         Err(Failure {
+            status: Some(status),
             is_transient: matches!(status, 429 | 502 | 503 | 504),
             ..Failure::new(reason, format!("The endpoint answered {status}.{advice}"))
         })
     }
 
-    pub fn read_body(&self, body: &[u8], now: Timestamp) -> Result<CallResult, Failure> {
-        let reply = document::parse(body).map_err(|error| vec![Fault::new("", error.to_string())]);
-        let result = reply.and_then(|reply| match self.definition.result_handling {
-            ResultHandling::Grounded => self.read_data(reply),
-            ResultHandling::HostInteraction => self.read_interaction(&reply, now),
-        });
-        result.map_err(Failure::invalid)
-    }
-
-    fn read_data(&self, reply: Value) -> Result<CallResult, Vec<Fault>> {
-        match sanitise(&self.definition.output_schema, reply) {
-            Sanitised::Data(result) => self
-                .validate_output(&result)
-                .map(|()| CallResult::Data(result)),
-            Sanitised::Empty => Ok(CallResult::Empty),
-            Sanitised::Drifted => Err(vec![Fault::new(
-                "",
-                "has none of the properties that output_schema declares",
-            )]),
+    pub fn read_reply(
+        &self,
+        reply: &Reply,
+        strictness: Strictness,
+        now: Timestamp,
+    ) -> Result<CallResult, Failure> {
+        let body = reply.parse()?;
+        if self.definition.result_handling == ResultHandling::HostInteraction {
+            return self
+                .read_interaction(reply, body, now)
+                .map_err(Failure::invalid);
         }
+        let kept = (strictness == Strictness::Strict).then(|| body.clone());
+        let result = self.read_data(reply, body, strictness);
+        result.map_err(|faults| Failure {
+            schema_changes: kept.map(|it| self.schema_changes(&it)).unwrap_or_default(),
+            ..Failure::invalid(faults)
+        })
     }
 
-    fn read_interaction(&self, reply: &Value, now: Timestamp) -> Result<CallResult, Vec<Fault>> {
-        let prepared = interaction::parse(reply, now)?;
+    fn read_data(
+        &self,
+        reply: &Reply,
+        body: Value,
+        strictness: Strictness,
+    ) -> Result<CallResult, Vec<Fault>> {
+        const RENAMED: &str = "has none of the properties that output_schema declares";
+
+        let paging = Paging::read(&self.definition, reply, &body);
+        let mut data = match sanitise(&self.definition.output_schema, body) {
+            Sanitised::Data(value) => Data::from(value),
+            Sanitised::Empty => return Ok(CallResult::Empty),
+            Sanitised::Drifted => return Err(vec![Fault::new("", RENAMED)]),
+        };
+        if let Err(faults) = self.validate_output(&data.value)
+            && (strictness == Strictness::Strict || !self.mends(&mut data))
+        {
+            return Err(faults);
+        }
+        hide_secrets(&mut data.value, reply.secrets);
+        hide_tokens(&mut data.value);
+        data.page = paging.page_of(&data.value);
+        Ok(CallResult::Data(data))
+    }
+
+    /// If nothing is left, the call fails: "nothing found" would be a wrong answer.
+    fn mends(&self, data: &mut Data) -> bool {
+        data.has_drifted = true;
+        data.unavailable = mend(&self.definition.output_schema, &mut data.value);
+        any_scalar(&data.value, &mut |_| true) && self.validate_output(&data.value).is_ok()
+    }
+
+    fn schema_changes(&self, body: &Value) -> Vec<Value> {
+        let declared = &*self.definition.output_schema;
+        let [before, after] =
+            [declared, &refit(declared, body)].map(|it| json!({"output_schema": it}));
+        let changes = json_patch::diff(&before, &after).0;
+        changes.iter().map(|change| json!(change)).collect()
+    }
+
+    /// Its references may well look like tokens, and they go to the host alone, so those stay.
+    fn read_interaction(
+        &self,
+        reply: &Reply,
+        mut body: Value,
+        now: Timestamp,
+    ) -> Result<CallResult, Vec<Fault>> {
+        hide_secrets(&mut body, reply.secrets);
+        let prepared = interaction::parse(&body, now)?;
         // The capability's own schema may be tighter than the canonical one.
-        self.validate_output(reply)?;
+        self.validate_output(&body)?;
         Ok(prepared.map_or(CallResult::Empty, CallResult::Interaction))
+    }
+}
+
+impl Reply<'_> {
+    fn parse(&self) -> Result<Value, Failure> {
+        let charset = self.declared_charset();
+        let text: Option<Cow<str>> = charset
+            .filter(|it| *it != UTF_8)
+            .map(|it| it.decode(self.body).0);
+        document::parse(text.as_deref().map_or(self.body, str::as_bytes))
+            .map_err(|error| Failure::invalid(vec![Fault::new("", error.to_string())]))
+    }
+
+    fn declared_charset(&self) -> Option<&'static Encoding> {
+        let media_type: Mime = self
+            .headers
+            .get(CONTENT_TYPE)?
+            .to_str()
+            .ok()?
+            .parse()
+            .ok()?;
+        Encoding::for_label(media_type.get_param(mime::CHARSET)?.as_str().as_bytes())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::FailureReason::*;
     use super::*;
-    use crate::fixtures::{capability, now, object};
+    use crate::fixtures::{capability, object, read_body};
 
     fn status(url: &str, status: u16) -> Result<StatusMeaning, (FailureReason, bool)> {
         let capability = capability(json!({"url": url}));
-        let request = capability.request(&json!({"name": "Ana"})).unwrap();
+        let request = Request::build(&capability.definition, &json!({"name": "Ana"})).unwrap();
         let meaning = capability.read_status(&request, status);
         meaning.map_err(|failure| (failure.reason, failure.is_transient))
     }
@@ -153,7 +272,7 @@ mod tests {
     fn a_404_is_empty_only_where_the_path_names_a_resource() {
         assert_eq!(
             status("https://a.io/p/{name}", 404),
-            Ok(StatusMeaning::Empty)
+            Ok(StatusMeaning::NotFound)
         );
         assert_eq!(
             status("https://a.io/p", 404),
@@ -170,8 +289,7 @@ mod tests {
             r#"{"name":["MARKER"]}"#,
             "",
         ] {
-            let failure = capability(json!({}))
-                .read_body(body.as_bytes(), now())
+            let failure = read_body(&capability(json!({})), body.as_bytes())
                 .err()
                 .unwrap();
             assert_eq!(failure.reason, ResponseInvalid);
@@ -183,8 +301,8 @@ mod tests {
     fn a_whole_number_with_a_point_is_an_integer_and_keeps_its_digits() {
         let output = object(json!({"n": {"type": ["integer", "null"]}}), &[]);
         let capability = capability(json!({"output_schema": output}));
-        let read = |body: &str| match capability.read_body(body.as_bytes(), now()) {
-            Ok(CallResult::Data(result)) => Some(result.to_string()),
+        let read = |body: &str| match read_body(&capability, body.as_bytes()) {
+            Ok(CallResult::Data(result)) => Some(result.value.to_string()),
             _ => None,
         };
         for body in [r#"{"n":1.0}"#, r#"{"n":8123456789012345679.00}"#] {

@@ -19,6 +19,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 const MAX_URL_BYTES: usize = 32 << 10;
 
 /// It holds the user's values, so it has no `Debug`.
+#[derive(Clone)]
 pub struct Request {
     pub method: Method,
     pub url: Url,

@@ -57,13 +57,23 @@ impl RunCompleted {
         self.calls.split_last().map_or(&[], |(_, earlier)| earlier)
     }
 
-    /// Why the turn did not go as the user hoped, if it did not.
+    /// For each call that returned data, in order, whether its reply had drifted.
+    pub fn drifts(&self) -> impl Iterator<Item = bool> {
+        let received = self.trace.iter();
+        received
+            .filter(|step| step.status == Status::ResultReceived)
+            .map(|step| step.reason_code == Some(ReasonCode::Drift))
+    }
+
+    /// Why the turn did not go as the user hoped, if it did not. Drift comes before any other reason,
+    /// since nobody mends what usage does not show.
     pub fn reason_code(&self) -> Option<&ReasonCode> {
         let last_call = self.trace.rsplit(|step| step.status == Status::Selected);
-        last_call
+        let reasons = last_call
             .take(1)
             .flatten()
-            .find_map(|step| step.reason_code.as_ref())
+            .filter_map(|step| step.reason_code.as_ref());
+        reasons.min_by_key(|reason| **reason != ReasonCode::Drift)
     }
 }
 

@@ -44,6 +44,8 @@ pub enum Scope {
 pub enum AuthType {
     Bearer,
     ApiKey,
+    Basic,
+    Oauth2,
 }
 
 /// How much the gap reports show.
@@ -150,11 +152,18 @@ pub enum GapCause {
     Excluded,
     /// A capability fits what the model said it lacked, but the message had not ranked it high enough.
     RankingMiss,
+    /// Ranking had to go without some embeddings, which were still being computed or downloaded.
+    RankingIncomplete,
+    /// The message lacked an attribute or the user's token that the capability is bound to.
+    IdentityMissing,
 }
 
 impl GapCause {
-    /// Whether the capability exists, and a setting kept it from the turn.
+    /// Whether the capability exists, and was kept from the turn.
     pub fn is_withholding(self) -> bool {
-        matches!(self, Self::Disabled | Self::OtherChannel | Self::BehindFlag)
+        matches!(
+            self,
+            Self::Disabled | Self::OtherChannel | Self::BehindFlag | Self::IdentityMissing
+        )
     }
 }

@@ -54,6 +54,8 @@ pub enum ReasonCode {
     UngroundedAnswerReplaced,
     /// The user was asked to choose among suggestions.
     NeedsConfirmation,
+    /// The reply departed from its output schema, and was read as far as it could be.
+    Drift,
     #[serde(untagged)]
     Arguments(ArgumentProblem),
     #[serde(untagged)]
@@ -73,6 +75,7 @@ impl ReasonCode {
             Self::ContextRecovered => "context_recovered",
             Self::UngroundedAnswerReplaced => "ungrounded_answer_replaced",
             Self::NeedsConfirmation => "needs_confirmation",
+            Self::Drift => "drift",
             Self::Arguments(problem) => problem.into(),
             Self::Gap(category) => category.into(),
             Self::Call(reason) => reason.into(),
@@ -117,9 +120,13 @@ pub enum FailureReason {
     ConnectionFailed,
     DestinationBlocked,
     CredentialUnavailable,
+    /// A bound value does not fit its input or its header.
+    IdentityInvalid,
     EndpointUnauthorized,
     EndpointRejected,
     EndpointError,
+    /// The last calls all failed, so this one was not tried.
+    EndpointDown,
     ResponseTooLarge,
     ResponseInvalid,
 }
@@ -131,6 +138,9 @@ pub enum RuntimeFailure {
     SelectionInferenceFailed,
     GroundedInferenceFailed,
     ImageUnreadable,
+    TurnTimeout,
+    /// The node was told to stop, and the turn did not finish in the time that was left.
+    NodeStopped,
 }
 
 impl From<ArgumentProblem> for ReasonCode {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json_schema::required;
-use super::{RESERVED_PREFIX, endpoint, hints, read_label};
+use super::{RESERVED_PREFIX, bound_inputs, endpoint, hints, read_label};
 use crate::capability::{
     Definition, Destinations, Method, ResultHandling, ResultVisibility, Template,
 };
@@ -20,7 +20,7 @@ const MAX_BUSINESS_RULES: usize = 50;
 const MAX_CHANNELS: usize = 20;
 const MAX_TEMPLATE_CHARACTERS: usize = 8_000;
 
-pub const CAPABILITY_FIELDS: [&str; 22] = [
+pub const CAPABILITY_FIELDS: [&str; 24] = [
     "name",
     "description",
     "when_to_use",
@@ -28,6 +28,8 @@ pub const CAPABILITY_FIELDS: [&str; 22] = [
     "url",
     "auth",
     "safe_headers",
+    "bound_headers",
+    "bound_inputs",
     "input_schema",
     "output_schema",
     "business_rules",
@@ -75,7 +77,8 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
     let output = checked_schema(&capability, "output_schema", Dialect::Output);
     let method: Option<Method> = required(&capability, "method").and_then(|node| node.choice());
     endpoint::check(&capability, method, input, destinations);
-    hints::check(&capability, input);
+    let offered = bound_inputs::check(&capability, input);
+    hints::check(&capability, offered.as_ref());
     check_result_handling(&capability, output);
     for name in [
         "input_schema",

@@ -116,6 +116,24 @@ mod tests {
                 json!({"result_handling": "host_interaction", "output_schema": canonical_output_schema()}),
                 true,
             ),
+            (json!({"auth": {"type": "user_token"}}), true),
+            (
+                json!({"auth": {"type": "user_token", "credential_ref": "c"}}),
+                false,
+            ),
+            (
+                json!({"auth": {"type": "basic", "credential_ref": "c", "query": "k"}}),
+                false,
+            ),
+            (
+                json!({"auth": {"type": "api_key", "credential_ref": "c", "query": "k"}}),
+                true,
+            ),
+            (
+                json!({"auth": {"type": "oauth2", "credential_ref": "c", "client_id": "i"}}),
+                false,
+            ),
+            (json!({"bound_headers": {"Sudo": "user_token"}}), false),
             (json!({"timeout_ms": 30_001}), false),
             (json!({"retry_count": 4}), false),
             (json!({"name": "forgium_x"}), false),
@@ -141,8 +159,8 @@ mod tests {
         assert_eq!(verdicts(document(changes.clone())), (true, true));
         let capability = capability(changes);
         assert_eq!(capability.definition.timeout().as_secs(), 5);
-        assert!(capability.request(&json!({"name": "Ana"})).is_ok());
-        assert!(capability.request(&json!({"name": "Juan"})).is_err());
+        assert!(capability.check(&json!({"name": "Ana"})).is_ok());
+        assert!(capability.check(&json!({"name": "Juan"})).is_err());
 
         let mut wider = canonical_output_schema().clone();
         wider["properties"]["status"]["maxLength"] = json!(99.0);
@@ -172,6 +190,8 @@ mod tests {
         let full = document(json!({
             "auth": {"type": "api_key", "credential_ref": "c", "header": "X-Key"},
             "safe_headers": {"X-Tenant": "a"},
+            "bound_headers": {"Sudo": "user_id"},
+            "bound_inputs": {"dni": "attributes.dni"},
             "business_rules": ["Only staff."],
             "examples": [{"message": "hola", "arguments": {}}],
             "result_handling": "grounded",

@@ -1,9 +1,12 @@
 //! The rules that a capability must meet to be published. Every fault is reported at once, with
 //! what to write instead.
 
+mod auth;
+mod bound_inputs;
 mod capability;
 mod endpoint;
 mod file;
+mod headers;
 mod hints;
 mod json_schema;
 mod label;
@@ -16,8 +19,8 @@ use std::sync::Arc;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-pub use endpoint::{HEADER_VALUE_RULE, is_header_value};
 pub use file::{PlacedFault, read_file};
+pub use headers::{HEADER_VALUE_RULE, is_header_value};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
 pub use label::{LABEL_RULE, Label, is_label, read_label};
 pub use plan::{Action, Difference, Live, Plan, Step};

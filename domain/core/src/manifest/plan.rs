@@ -123,9 +123,12 @@ fn normalised(domain: &str, definition: &Definition) -> Value {
     let mut document = json!(definition);
     let defaults = json!({
         "safe_headers": {},
+        "bound_headers": {},
+        "bound_inputs": {},
         "business_rules": [],
         "examples": [],
         "result_handling": "grounded",
+        "result_visibility": "model",
         "allowed_channels": ["*"],
         "context_bindings": [],
     });
@@ -231,6 +234,8 @@ mod tests {
             "auth": {"header": null, "credential_ref": "cred_people", "type": "bearer"},
             "examples": [{"arguments": {}, "message": "hola"}],
             "safe_headers": {},
+        "bound_headers": {},
+        "bound_inputs": {},
             "business_rules": [],
             "result_handling": "grounded",
             "allowed_channels": ["*"],

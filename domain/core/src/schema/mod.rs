@@ -4,6 +4,8 @@ pub mod annotations;
 mod bounds;
 mod keywords;
 pub mod leeway;
+mod mend;
+mod refit;
 mod sanitise;
 pub mod secrets;
 #[cfg(test)]
@@ -12,13 +14,15 @@ mod validator;
 
 use std::collections::HashSet;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::document::{member_pointer, pointer_steps};
 
 pub use bounds::{Dialect, MAX_DEPTH, check};
 #[cfg(test)]
 pub use keywords::KEYWORDS;
+pub use mend::{from_text, mend};
+pub use refit::refit;
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
 use validator::count_patterns;
@@ -129,6 +133,19 @@ pub fn alternatives(schema: &Value) -> impl Iterator<Item = &Value> {
         .into_iter()
         .filter_map(|keyword| schema[keyword].as_array())
         .flatten()
+}
+
+/// Moves some properties out of an object schema, and gives the schema of an object that has them.
+pub fn take_properties<'a>(schema: &mut Value, names: impl Iterator<Item = &'a str>) -> Value {
+    let mut taken = Map::new();
+    for name in names {
+        let declared = schema.get_mut("properties").and_then(Value::as_object_mut);
+        taken.extend(declared.and_then(|it| it.shift_remove_entry(name)));
+        if let Some(Value::Array(required)) = schema.get_mut("required") {
+            required.retain(|it| it != name);
+        }
+    }
+    json!({"type": "object", "properties": taken})
 }
 
 /// `schema` without the rules that demand a property, for arguments that may be incomplete.

@@ -105,7 +105,7 @@ impl<'a> Form<'_, 'a> {
         let would_call = self
             .offer
             .capability
-            .request(&arguments.clone().into())
+            .check(&arguments.clone().into())
             .is_ok();
         self.propose(arguments, !would_call)
     }

@@ -17,14 +17,15 @@ pub struct Offer {
     pub capabilities: Vec<Arc<Capability>>,
     /// A capability that fits what the model said it lacked, and that ranking had left out.
     missed: Option<Arc<Capability>>,
+    /// Ranking went without some embeddings.
+    pub is_hurried: bool,
 }
 
 impl Offer {
     pub fn of(capabilities: Vec<Arc<Capability>>) -> Self {
-        let missed = None;
         Self {
             capabilities,
-            missed,
+            ..Self::default()
         }
     }
 
@@ -84,9 +85,11 @@ fn cause<'a>(
         Some(Withheld::Disabled) => (GapCause::Disabled, nearest),
         Some(Withheld::OtherChannel) => (GapCause::OtherChannel, nearest),
         Some(Withheld::BehindFlag) => (GapCause::BehindFlag, nearest),
+        Some(Withheld::IdentityMissing) => (GapCause::IdentityMissing, nearest),
         // A clause's words attract nothing in ranking, so its capability need not be the nearest.
         None => match nearest.into_iter().chain(&offer.capabilities).find(forbids) {
             Some(forbidding) => (GapCause::Excluded, Some(forbidding)),
+            None if offer.is_hurried => (GapCause::RankingIncomplete, nearest),
             None if offer.missed.is_some() => (GapCause::RankingMiss, offer.missed.as_ref()),
             None => (GapCause::NothingFits, nearest),
         },

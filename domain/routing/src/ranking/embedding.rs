@@ -79,9 +79,19 @@ pub struct Similarity(Vec<f32>);
 
 impl Similarity {
     pub fn new<'a>(message: &[f32], eligible: impl IntoIterator<Item = &'a Embedding>) -> Self {
+        Self::of_some(message, eligible.into_iter().map(Some))
+    }
+
+    /// A capability whose embedding is not ready gets the others' mean, so its words decide its place.
+    pub fn of_some<'a>(
+        message: &[f32],
+        eligible: impl IntoIterator<Item = Option<&'a Embedding>>,
+    ) -> Self {
         let message = unit(message);
-        let cosines = eligible.into_iter().map(|it| dot(&message, &it.0));
-        Self(cosines.collect())
+        let cosines = Vec::from_iter(eligible.into_iter().map(|it| Some(dot(&message, &it?.0))));
+        let known = cosines.iter().flatten();
+        let mean = known.clone().sum::<f32>() / known.count().max(1) as f32;
+        Self(cosines.iter().map(|it| it.unwrap_or(mean)).collect())
     }
 
     /// `position` is in [`Catalog::eligible`](forgium_core::catalog::Catalog::eligible).

@@ -9,10 +9,12 @@ use forgium_core::id::ConversationId;
 use forgium_log::Grant;
 use forgium_ocr::Ocr;
 use forgium_receipts::Image;
-use forgium_store::{Recall, Snapshot, Store, Thread, fresh_id};
+use forgium_routing::CatalogIndex;
+use forgium_store::{Recall, Snapshot, Store, Thread, TurnKey, fresh_id};
 
 use crate::image::Attachment;
 use crate::in_flight::{InFlight, MAX_TURNS_OF_AN_ACCOUNT, Seat};
+use crate::retries;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {
@@ -30,28 +32,48 @@ pub enum Rejection {
     NodeBusy,
     #[error("This node has too many images waiting to be read.")]
     ImagesBusy,
+    #[error("This user has sent another message with this Idempotency-Key.")]
+    KeyReused,
+    #[error(
+        "This message has been answered, and its reply is not kept, either because it prepared an \
+         operation or because it has expired. Send it with a new Idempotency-Key to run it again."
+    )]
+    ReplyNotKept,
+    #[error("An earlier sending of this message is still being answered.")]
+    StillRunning,
     #[error(transparent)]
     Store(#[from] forgium_log::Error),
+}
+
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one")]
+pub enum Entry {
+    Admitted(Admitted),
+    /// The message has run already, and this is its reply, as JSON.
+    Repeated(String),
 }
 
 /// A turn that is about to run, with all that it needs from the database.
 pub struct Admitted {
     pub(crate) grant: Grant,
     pub(crate) snapshot: Arc<Snapshot>,
+    /// The capabilities that this user can call.
+    pub(crate) index: Arc<CatalogIndex>,
     pub(crate) thread: Thread,
     pub(crate) recall: Recall,
     pub(crate) conversation_id: String,
     pub(crate) message: Message,
     pub(crate) attachment: Option<Attachment>,
+    pub(crate) key: Option<TurnKey>,
     pub(crate) started: Instant,
-    _seat: Seat,
+    pub(crate) deadline: Instant,
+    seat: Seat,
 }
 
 impl Admitted {
     pub(crate) fn turn(&self) -> Turn<'_> {
         let settings = &self.snapshot.account.settings;
         Turn {
-            catalog: self.snapshot.catalog(),
+            catalog: self.index.catalog(),
             conversation: &self.recall.conversation,
             message: &self.message.text,
             locale: self.message.locale(settings),
@@ -64,27 +86,54 @@ pub struct Admission {
     store: Store,
     in_flight: InFlight,
     ocr: Ocr,
+    turn_timeout: Duration,
 }
 
 impl Admission {
-    pub(crate) fn new(store: Store) -> Self {
+    pub(crate) fn new(store: Store, turn_timeout: Duration) -> Self {
         Self {
             store,
             in_flight: InFlight::new(),
             ocr: Ocr::new(forgium_ocr::Limits::default()),
+            turn_timeout,
         }
     }
 
-    pub async fn admit(&self, grant: Grant, mut message: Message) -> Result<Admitted, Rejection> {
+    pub async fn admit(
+        &self,
+        grant: Grant,
+        message: Message,
+        idempotency_key: Option<&str>,
+    ) -> Result<Entry, Rejection> {
+        let mut admitted = self.load(grant, message).await?;
+        if let Some(key) = idempotency_key {
+            let digest = admitted.message.digest();
+            let key = TurnKey::new(&admitted.snapshot, admitted.thread, key, &digest);
+            // Boxed, so that a message with no key does not carry room for the wait.
+            let earlier = Box::pin(retries::earlier_reply(&self.store, key, self.turn_timeout));
+            if let Some(reply) = earlier.await? {
+                return Ok(Entry::Repeated(reply));
+            }
+            admitted.key = Some(key);
+            admitted.deadline = Instant::now() + self.turn_timeout;
+        }
+        let limited = self.apply_limits(&mut admitted).await;
+        if let Some(key) = admitted.key.filter(|_| limited.is_err()) {
+            Box::pin(self.store.turn_keys().release(key)).await;
+        }
+        limited.map(|()| Entry::Admitted(admitted))
+    }
+
+    async fn load(&self, grant: Grant, message: Message) -> Result<Admitted, Rejection> {
         let (store, started) = (&self.store, Instant::now());
         let new_conversation = || fresh_id::<ConversationId>().to_string();
         let conversation_id = message
             .conversation_id
-            .take()
+            .clone()
             .unwrap_or_else(new_conversation);
         // Any version will do here: an account's pseudonyms never change.
         let known = store.accounts().at_version(grant.account_id, None).await?;
-        let thread = known.thread(&message.user_id, &conversation_id);
+        let thread = known.thread(&message.identity.user_id, &conversation_id);
 
         let seat = self.in_flight.take_seat(thread)?;
         let recall = store.conversations().recall(thread).await?;
@@ -97,24 +146,33 @@ impl Admission {
         if !snapshot.account.keys.contains_key(&grant.key_id) {
             return Err(Rejection::KeyRevoked);
         }
-        if seat.number_in_minute(recall.turns_in_last_minute) > MAX_TURNS_PER_MINUTE {
-            return Err(Rejection::ConversationTooFast);
-        }
-        self.enforce(snapshot.account.settings.limits, thread)
-            .await?;
-        let attach = |image| self.attach(&snapshot, image);
-        let attachment = message.image.take().map(attach).transpose()?;
         Ok(Admitted {
             grant,
+            index: snapshot.index.for_user(&message.identity),
             snapshot,
             thread,
             recall,
             conversation_id,
             message,
-            attachment,
+            attachment: None,
+            key: None,
             started,
-            _seat: seat,
+            deadline: started + self.turn_timeout,
+            seat,
         })
+    }
+
+    /// A retry that gets its first reply again counts against none of these.
+    async fn apply_limits(&self, admitted: &mut Admitted) -> Result<(), Rejection> {
+        let committed = admitted.recall.turns_in_last_minute;
+        if admitted.seat.number_in_minute(committed) > MAX_TURNS_PER_MINUTE {
+            return Err(Rejection::ConversationTooFast);
+        }
+        let limits = admitted.snapshot.account.settings.limits;
+        self.enforce(limits, admitted.thread).await?;
+        let attach = |image| self.attach(admitted.thread, &admitted.index, image);
+        admitted.attachment = admitted.message.image.take().map(attach).transpose()?;
+        Ok(())
     }
 
     /// An account that sets no limit pays no round trip for them.
@@ -134,11 +192,16 @@ impl Admission {
         Ok(())
     }
 
-    fn attach(&self, account: &Snapshot, image: Image) -> Result<Attachment, Rejection> {
-        if !account.catalog().reads_images() {
+    fn attach(
+        &self,
+        thread: Thread,
+        index: &CatalogIndex,
+        image: Image,
+    ) -> Result<Attachment, Rejection> {
+        if !index.catalog().reads_images() {
             return Ok(Attachment::Unwanted);
         }
-        let job = self.ocr.enqueue(account.id, image);
+        let job = self.ocr.enqueue(thread.account_id, image);
         job.map(Attachment::Queued)
             .map_err(|_| Rejection::ImagesBusy)
     }

@@ -38,9 +38,12 @@ impl Chainer<'_> {
         } = self.question;
         let offered = match turn.catalog.needs_ranking() {
             true => {
-                let ranking = self
-                    .selector
-                    .rank(self.question, turn.message, message_vector);
+                let ranking = self.selector.rank(
+                    self.question,
+                    turn.message,
+                    message_vector,
+                    &mut meter.patience,
+                );
                 chain_candidates(turn, index, ranking.await.as_ref())
             }
             false => turn.catalog.eligible().to_vec(),

@@ -1,13 +1,13 @@
-//! The contract test: one real call, read exactly as a turn would read it.
+//! The contract test: one real call, read as a turn would read it, but with no fault overlooked.
 
 use std::sync::Arc;
 
 use forgium_core::account::{Refusal, Target};
-use forgium_core::capability::{CallResult, Failure, Revision};
-use forgium_core::context::Caller;
+use forgium_core::capability::{CallResult, Failure, Revision, Strictness};
 use forgium_core::document::Fault;
 use forgium_core::event::CapabilityTested;
 use forgium_core::id::CapabilityId;
+use forgium_core::identity::{Identity, Source};
 use forgium_endpoints::{Call, EndpointUsage, Endpoints};
 use forgium_log::Grant;
 use forgium_store::{Commit, Store};
@@ -25,6 +25,8 @@ pub struct Passed {
     revision: Revision,
     passed: bool,
     empty: bool,
+    /// The reply had data, and so shows that the URL and the output schema are right.
+    proved: bool,
     duration_ms: u64,
 }
 
@@ -32,6 +34,8 @@ pub struct Passed {
 pub enum TestError {
     Refused(Refusal),
     Arguments(Vec<Fault>),
+    /// The capability is bound to something that the test did not give.
+    Unidentified(Source),
     Failed(Failure),
     Store(forgium_log::Error),
 }
@@ -52,31 +56,35 @@ impl ContractTests {
         Self { store, endpoints }
     }
 
+    /// `identity` has an empty `user_id` if the test names no user.
     pub async fn run(
         &self,
         grant: Grant,
         target: Target,
         arguments: &Value,
+        mut identity: Identity,
     ) -> Result<Passed, TestError> {
         let snapshot = self.store.accounts().current(grant.account_id).await?;
         let capability = snapshot
             .account
             .testable(target)
             .map_err(TestError::Refused)?;
-        let request = capability
-            .request(arguments)
-            .map_err(TestError::Arguments)?;
-        let caller = Caller {
-            account_id: grant.account_id,
-            subject_id: TEST_SUBJECT,
-            conversation_id: &format!("contract-test:{}", capability.id),
-        };
+        let arguments = capability.check(arguments).map_err(TestError::Arguments)?;
+        let mut sources = capability.definition.sources();
+        if let Some(absent) = sources.find(|it| identity.value_of(it).is_none()) {
+            return Err(TestError::Unidentified(absent.clone()));
+        }
+        if identity.user_id.is_empty() {
+            TEST_SUBJECT.clone_into(&mut identity.user_id);
+        }
         let call = Call {
             account: &snapshot,
-            caller,
+            identity: &identity,
+            conversation_id: &format!("contract-test:{}", capability.id),
             capability,
-            request: &request,
+            arguments: &arguments,
             language: None,
+            strictness: Strictness::Strict,
         };
         let mut usage = EndpointUsage::default();
         let received = self.endpoints.call(call, &mut usage).await;
@@ -97,11 +105,13 @@ impl ContractTests {
             text: None,
         };
         self.store.appender().commit(commit).await?;
+        let empty = is_empty.map_err(TestError::Failed)?;
         Ok(Passed {
             id: capability.id,
             revision: capability.revision,
             passed: true,
-            empty: is_empty.map_err(TestError::Failed)?,
+            empty,
+            proved: !empty,
             duration_ms,
         })
     }

@@ -1,7 +1,7 @@
 //! Each capability's embedding: from memory, else from Postgres, else from the model.
 //!
-//! A turn waits for any vector that is missing, since ranking without it could drop the right
-//! capability. Embedding 1,000 takes many seconds, so that starts when they are published.
+//! Embedding 1,000 capabilities takes many seconds, so that starts when they are published. A turn
+//! waits for missing vectors as long as its patience lasts, and then ranks with those that are ready.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -19,6 +19,7 @@ use quick_cache::sync::Cache;
 use tokio::sync::{Notify, OnceCell};
 
 use crate::models::Models;
+use crate::patience::Patience;
 
 /// With the default model, 1.5 KB each.
 const CACHED_REVISIONS: usize = 100_000;
@@ -65,6 +66,13 @@ impl Embeddings {
         self.has_changes.notify_one();
     }
 
+    /// Has the work that a turn could not wait for go on without it.
+    pub(crate) fn catch_up(&self, account: &Snapshot, patience: &Patience) {
+        if patience.has_run_out() {
+            self.catalog_changed(account.id);
+        }
+    }
+
     /// Embeds what changed catalogues' turns will need. Runs until it is dropped.
     pub async fn embed_ahead(self: Arc<Self>) {
         loop {
@@ -92,16 +100,21 @@ impl Embeddings {
         &self,
         account: &Snapshot,
         catalog: &Catalog,
-        encoder: &Encoder,
         message: &str,
         message_vector: &mut Option<Vec<f32>>,
+        patience: &mut Patience,
     ) -> Option<Similarity> {
+        let encoder = patience.wait_for(self.embedder.load()).await?;
         if message_vector.is_none() {
             *message_vector = encoder.embed(vec![message.to_owned()]).await?.pop();
         }
-        let embeddings = self.of(account, catalog, encoder).await?;
-        let embeddings = embeddings.iter().map(Arc::as_ref);
-        Some(Similarity::new(message_vector.as_ref()?, embeddings))
+        let message_vector = message_vector.as_ref()?;
+        if let Some(all) = patience.wait_for(self.of(account, catalog, encoder)).await {
+            return Some(Similarity::new(message_vector, all.iter().map(Arc::as_ref)));
+        }
+        let ready = Vec::from_iter(catalog.eligible().iter().map(|it| self.known.get(&key(it))));
+        let similarity = Similarity::of_some(message_vector, ready.iter().map(Option::as_deref));
+        ready.iter().any(Option::is_some).then_some(similarity)
     }
 
     /// The remarks that the message is close to, for the built-in engine.

@@ -8,29 +8,32 @@ mod answering;
 mod chaining;
 mod contract_test;
 mod embeddings;
-mod gap;
 mod image;
 mod in_flight;
 mod meter;
 mod models;
 mod objection;
+mod patience;
 mod progress;
 mod prompts;
 mod rehearsal;
 mod reply;
+mod retries;
 mod selection;
 mod telemetry;
 mod tools;
 mod turn;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use forgium_core::capability::Destinations;
 use forgium_embedding::Embedder;
 use forgium_endpoints::Endpoints;
 use forgium_store::Store;
+use tokio_util::sync::CancellationToken;
 
-pub use admission::{Admission, Admitted, Rejection};
+pub use admission::{Admission, Admitted, Entry, Rejection};
 pub use contract_test::{ContractTests, Passed, TestError};
 pub use embeddings::Embeddings;
 pub use models::{BUILTIN, Models};
@@ -47,6 +50,9 @@ pub struct Settings {
     pub destinations: Destinations,
     pub models: Models,
     pub embedder: Embedder,
+    pub turn_timeout: Duration,
+    /// Cancelled when a stopping node can wait no longer for its turns.
+    pub last_call: CancellationToken,
 }
 
 /// The runtime's parts, wired together.
@@ -68,8 +74,13 @@ impl Runtime {
         let embeddings = Arc::new(embeddings);
         let selector = Arc::new(Selector::new(models, Arc::clone(&embeddings)));
         Ok(Self {
-            admission: Admission::new(store.clone()),
-            turns: Turns::new(store.clone(), Arc::clone(&selector), Arc::clone(&endpoints)),
+            admission: Admission::new(store.clone(), settings.turn_timeout),
+            turns: Turns::new(
+                store.clone(),
+                Arc::clone(&selector),
+                Arc::clone(&endpoints),
+                settings.last_call,
+            ),
             contract_tests: ContractTests::new(store, Arc::clone(&endpoints)),
             rehearsals: Rehearsals::new(selector),
             embeddings,

@@ -6,10 +6,13 @@ use forgium_core::event::{Timing, Usage};
 use forgium_endpoints::EndpointUsage;
 use forgium_models::ModelUsage;
 
+use crate::patience::Patience;
+
 #[derive(Default)]
 pub(crate) struct Meter {
     pub models: ModelUsage,
     pub endpoints: EndpointUsage,
+    pub patience: Patience,
     /// The model whose selection was used, if that was not the first.
     pub selected_by: Option<String>,
 }

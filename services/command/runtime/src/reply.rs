@@ -92,6 +92,12 @@ impl Reply {
         }
     }
 
+    /// The reply as it is stored, unless it holds a host's references, which are never stored.
+    pub(crate) fn for_a_retry(&self) -> Option<String> {
+        let json = || serde_json::to_string(self).expect("a reply is plain data");
+        self.interaction.is_none().then(json)
+    }
+
     /// This is the only place that the host's object ever goes.
     pub(crate) fn hand_over(&mut self, interaction_id: InteractionId, interaction: Interaction) {
         let (confirmation, selection) = match interaction.kind {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Plan, RefusedCall, Ruling, Turn, plan, review};
+use forgium_conversation::{Choice, Ending, Plan, RefusedCall, Ruling, Turn, paging, plan, review};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
@@ -15,6 +15,7 @@ use forgium_store::Snapshot;
 use crate::embeddings::Embeddings;
 use crate::meter::Meter;
 use crate::models::Models;
+use crate::patience::Patience;
 use crate::tools::Tools;
 use crate::{objection, prompts};
 
@@ -52,16 +53,30 @@ impl Selector {
     pub async fn select(&self, question: Question<'_>, meter: &mut Meter) -> Selected {
         let Question { turn, index, .. } = question;
         let mut message_vector = None;
+        if let Some(plan) = paging::plainly_asked(turn) {
+            let offer = Offer::default();
+            return Selected {
+                offer,
+                plan,
+                message_vector,
+            };
+        }
+        let patience = &mut meter.patience;
         let similarity = match self.models.need_ranking(turn.catalog) {
             // Boxed, so that a turn that needs no ranking does not carry room for it.
-            true => Box::pin(self.rank(question, turn.message, &mut message_vector)).await,
+            true => {
+                Box::pin(self.rank(question, turn.message, &mut message_vector, patience)).await
+            }
             false => None,
         };
         let mut offer = Offer::of(candidates(turn, index, similarity.as_ref()));
         let plan = match &self.models.primary {
             None => {
                 let resemblance = self.embeddings.resemblance(turn, message_vector.as_deref());
-                let resemblance = Box::pin(resemblance).await.unwrap_or_default();
+                let resemblance = Box::pin(patience.wait_for(resemblance))
+                    .await
+                    .unwrap_or_default();
+                self.embeddings.catch_up(question.account, patience);
                 let choice = builtin::choose(turn, index, similarity.as_ref(), resemblance);
                 plan(turn, turn.catalog.eligible(), choice)
             }
@@ -115,7 +130,9 @@ impl Selector {
         meter: &mut Meter,
     ) -> Option<Choice> {
         let Question { turn, index, .. } = question;
-        let similarity = self.rank(question, need, &mut None).await;
+        let similarity = self
+            .rank(question, need, &mut None, &mut meter.patience)
+            .await;
         offer.note_miss(turn, index, need, similarity.as_ref());
         let others = other_candidates(turn, index, need, similarity.as_ref(), &offer.capabilities);
         let prompt = prompts::selection(
@@ -137,11 +154,27 @@ impl Selector {
         Question { account, index, .. }: Question<'_>,
         text: &str,
         vector: &mut Option<Vec<f32>>,
+        patience: &mut Patience,
     ) -> Option<Similarity> {
         prepare_index(index);
-        let encoder = self.embeddings.embedder().load().await?;
-        self.embeddings
-            .similarity(account, index.catalog(), encoder, text, vector)
+        let similarity =
+            self.embeddings
+                .similarity(account, index.catalog(), text, vector, patience);
+        let similarity = similarity.await;
+        self.embeddings.catch_up(account, patience);
+        similarity
+    }
+
+    /// For the cause of a gap, which does not justify loading the embedding model.
+    pub async fn rank_if_loaded(
+        &self,
+        question: Question<'_>,
+        vector: &mut Option<Vec<f32>>,
+        patience: &mut Patience,
+    ) -> Option<Similarity> {
+        prepare_index(question.index);
+        self.embeddings.embedder().if_loaded()?;
+        self.rank(question, question.turn.message, vector, patience)
             .await
     }
 
@@ -195,7 +228,7 @@ async fn ask_for_call(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -> 
 }
 
 /// Indexing 1,000 capabilities takes long enough to hold up the other turns on this thread.
-pub(crate) fn prepare_index(index: &CatalogIndex) {
+fn prepare_index(index: &CatalogIndex) {
     if !index.has_indexed_words() {
         tokio::task::block_in_place(|| index.words());
     }

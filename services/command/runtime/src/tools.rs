@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use forgium_conversation::paging::SHOW_MORE;
 use forgium_core::capability::{Capability, Definition, Revision};
 use forgium_core::id::CapabilityId;
 use forgium_core::schema;
@@ -25,6 +26,15 @@ static REPORT_GAP_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
         json!({"type": "string", "description": "The missing tool, in a few English words."});
     let parameters = json!({"type": "object", "properties": {"need": need}});
     Tool::new(REPORT_GAP, description, &parameters)
+});
+
+pub(crate) static SHOW_MORE_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
+    let description = "Fetches the next page of the list in your last answer. Call it when the user wants more of that same list.";
+    Tool::new(
+        SHOW_MORE,
+        description,
+        &json!({"type": "object", "properties": {}}),
+    )
 });
 
 /// Makes each revision's tool once.

@@ -6,38 +6,46 @@ use std::sync::Arc;
 
 use forgium_conversation::{Conclusion, Ending, Next, Observation, Run, Turn, conclude};
 use forgium_core::account::MaxCalls;
-use forgium_core::capability::{Capability, Request};
-use forgium_core::context::Caller;
+use forgium_core::capability::{Arguments, Capability, Strictness};
 use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
-use forgium_core::run::GapCategory;
+use forgium_core::run::{GapCategory, RuntimeFailure};
 use forgium_endpoints::{Call, Endpoints, ResultMemory};
 use forgium_outbound::{LARGE_BYTES, block_if_large};
 use forgium_routing::gap::Offer;
 use forgium_store::{Commit, Store, TurnText, fresh_id};
+use tokio_util::sync::CancellationToken;
 
 use crate::answering::AnswerWriter;
 use crate::chaining::{Chainer, Sequel};
 use crate::image::{Attachment, ImageSelector};
 use crate::meter::Meter;
+use crate::patience::Patience;
 use crate::progress::ProgressSink;
 use crate::selection::{Question, Selector};
 use crate::telemetry::Instruments;
-use crate::{Admitted, Progress, Reply, gap};
+use crate::{Admitted, Progress, Reply};
 
 pub struct Turns {
     store: Store,
     selector: Arc<Selector>,
     endpoints: Arc<Endpoints>,
     instruments: Instruments,
+    last_call: CancellationToken,
 }
 
 impl Turns {
-    pub(crate) fn new(store: Store, selector: Arc<Selector>, endpoints: Arc<Endpoints>) -> Self {
+    pub(crate) fn new(
+        store: Store,
+        selector: Arc<Selector>,
+        endpoints: Arc<Endpoints>,
+        last_call: CancellationToken,
+    ) -> Self {
         Self {
             store,
             selector,
             endpoints,
             instruments: Instruments::new(),
+            last_call,
         }
     }
 
@@ -61,14 +69,41 @@ impl Turns {
             attachment,
             run: Run::new(max_calls),
             first_draft: None,
-            meter: Meter::default(),
+            meter: Meter {
+                patience: Patience::of_a_turn(),
+                ..Meter::default()
+            },
             progress: ProgressSink::new(on_progress),
             offer: Offer::default(),
             message_vector: None,
             result_memory: Vec::new(),
         };
-        let ending = running.run_to_end().await;
-        running.record(ending).await
+        let ending = tokio::select! {
+            biased;
+            ending = running.run_to_end() => Ok(ending),
+            failure = self.interruption(&admitted) => Err(failure),
+        };
+        let ending = ending.unwrap_or_else(|failure| running.run.interrupt(failure));
+        let recorded = running.record(ending).await;
+        if let Some(key) = admitted.key.filter(|_| recorded.is_err()) {
+            Box::pin(self.store.turn_keys().release(key)).await;
+        }
+        recorded
+    }
+
+    /// Ends when the turn may go on no longer, and holds its `Idempotency-Key` until then.
+    async fn interruption(&self, admitted: &Admitted) -> RuntimeFailure {
+        let holding = async {
+            match admitted.key {
+                Some(key) => Box::pin(self.store.turn_keys().keep(key)).await,
+                None => std::future::pending().await,
+            }
+        };
+        tokio::select! {
+            () = tokio::time::sleep_until(admitted.deadline.into()) => RuntimeFailure::TurnTimeout,
+            () = self.last_call.cancelled() => RuntimeFailure::NodeStopped,
+            never = holding => match never {},
+        }
     }
 }
 
@@ -95,7 +130,7 @@ impl RunningTurn<'_> {
         loop {
             let observed = match next {
                 Next::Select => self.select().await,
-                Next::Call(capability, request) => self.call(&capability, &request).await,
+                Next::Call(capability, arguments) => self.call(&capability, &arguments).await,
                 // Boxed, so that a turn of one call does not carry room for it.
                 Next::Chain => Box::pin(self.chain()).await,
                 Next::Answer => self.answer().await,
@@ -107,7 +142,7 @@ impl RunningTurn<'_> {
 
     async fn select(&mut self) -> Observation {
         let (selector, account) = (&*self.turns.selector, &self.admitted.snapshot);
-        let (turn, index, meter) = (&self.turn, &*account.index, &mut self.meter);
+        let (turn, index, meter) = (&self.turn, &*self.admitted.index, &mut self.meter);
         let selected = match self.attachment.take() {
             Some(image) => {
                 let for_image = ImageSelector {
@@ -136,17 +171,15 @@ impl RunningTurn<'_> {
         Observation::Planned(selected.plan)
     }
 
-    async fn call(&mut self, capability: &Capability, request: &Request) -> Observation {
+    async fn call(&mut self, capability: &Capability, arguments: &Arguments) -> Observation {
         self.progress.trace(&self.run);
         let call = Call {
             account: &self.admitted.snapshot,
-            caller: Caller {
-                account_id: self.admitted.grant.account_id,
-                subject_id: &self.admitted.message.user_id,
-                conversation_id: &self.admitted.conversation_id,
-            },
+            identity: &self.admitted.message.identity,
+            conversation_id: &self.admitted.conversation_id,
             capability,
-            request,
+            arguments,
+            strictness: Strictness::Lenient,
             language: Some(self.turn.locale.language),
         };
         match self
@@ -174,7 +207,7 @@ impl RunningTurn<'_> {
             model,
             question: Question {
                 account,
-                index: &account.index,
+                index: &self.admitted.index,
                 turn: &self.turn,
             },
             result_bytes: self.result_bytes(),
@@ -236,18 +269,27 @@ impl RunningTurn<'_> {
         let events = std::iter::once(completed.into())
             .chain(opened.map(Event::from))
             .collect();
-        self.commit(events, &conclusion).await?;
+        self.commit(events, &conclusion, &reply).await?;
         self.progress.finish(&conclusion.memory.reply, &self.run);
         Ok(reply)
     }
 
     async fn explain_gap(&mut self, category: GapCategory) -> Box<Gap> {
-        let (embeddings, account) = (&self.turns.selector.embeddings, &self.admitted.snapshot);
-        let vector = self.message_vector.take();
-        let similarity = gap::similarity(embeddings, account, self.turn.message, vector).await;
+        self.offer.is_hurried = self.meter.patience.has_run_out();
+        let everything = Question {
+            account: &self.admitted.snapshot,
+            index: self.admitted.index.with_withheld(),
+            turn: &self.turn,
+        };
+        let (vector, patience) = (&mut self.message_vector, &mut self.meter.patience);
+        let similarity = self
+            .turns
+            .selector
+            .rank_if_loaded(everything, vector, patience)
+            .await;
         Box::new(forgium_routing::gap::explain(
             &self.turn,
-            &account.index,
+            &self.admitted.index,
             category,
             &self.offer,
             self.run.last_selection(),
@@ -281,7 +323,12 @@ impl RunningTurn<'_> {
         }
     }
 
-    async fn commit(&self, events: Vec<Event>, conclusion: &Conclusion) -> forgium_log::Result<()> {
+    async fn commit(
+        &self,
+        events: Vec<Event>,
+        conclusion: &Conclusion,
+        reply: &Reply,
+    ) -> forgium_log::Result<()> {
         let admitted = self.admitted;
         let text = TurnText {
             thread: admitted.thread,
@@ -289,6 +336,7 @@ impl RunningTurn<'_> {
             conversation_id: &admitted.conversation_id,
             message: &admitted.message.text,
             memory: &conclusion.memory,
+            keyed: admitted.key.map(|key| (key, reply.for_a_retry())),
         };
         let commit = Commit {
             account_id: admitted.grant.account_id,

@@ -70,6 +70,15 @@ pub struct NodeSettings {
     #[command(flatten)]
     pub allow_list: AllowList,
 
+    /// How long one turn may take, from its message to its reply.
+    #[arg(long, env = "FORGIUM_TURN_TIMEOUT", default_value = "90s", value_parser = duration, value_name = "TIME")]
+    pub turn_timeout: Duration,
+
+    /// How long a node that is told to stop waits for the work under way. Keep it below the time after
+    /// which your orchestrator kills the process.
+    #[arg(long, env = "FORGIUM_DRAIN_TIMEOUT", default_value = "28s", value_parser = duration, value_name = "TIME")]
+    pub drain_timeout: Duration,
+
     /// Comma-separated NATS servers for the relay. Without it, nothing is relayed.
     #[arg(
         long,

@@ -1,5 +1,6 @@
 use forgium_core::capability::Request;
 use forgium_core::fixtures::capability;
+use forgium_core::identity::Identity;
 
 use super::*;
 
@@ -9,7 +10,9 @@ fn import_get(path: &str, parameters: Value) -> Import {
 }
 
 fn request(import: &Import, arguments: Value) -> Option<Request> {
-    capability(import.first().clone()).request(&arguments).ok()
+    let capability = capability(import.first().clone());
+    let checked = capability.check(&arguments).ok()?;
+    capability.request(&checked, &Identity::default()).ok()
 }
 
 fn url(import: &Import, arguments: Value) -> Option<String> {

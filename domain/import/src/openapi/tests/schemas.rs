@@ -1,5 +1,5 @@
 use forgium_core::capability::CallResult;
-use forgium_core::fixtures::{any_json, capability, now, seeded};
+use forgium_core::fixtures::{any_json, capability, read_body, seeded};
 use proptest::prelude::*;
 
 use super::*;
@@ -15,8 +15,8 @@ fn import_reply(schema: Value, schemas: Value) -> Import {
 #[track_caller]
 fn shown(import: &Import, reply: &Value) -> Value {
     let capability = capability(import.first().clone());
-    match capability.read_body(reply.to_string().as_bytes(), now()) {
-        Ok(CallResult::Data(data)) => data,
+    match read_body(&capability, reply.to_string().as_bytes()) {
+        Ok(CallResult::Data(data)) => data.value,
         Ok(_) => Value::Null,
         Err(failure) => panic!("{failure:?}"),
     }

@@ -37,6 +37,7 @@ pub(crate) fn answer<'a>(
     if let Some(objection) = objection {
         request += &repair(objection, answering.is_hidden, language);
     }
+    request += &unavailable(answering, language);
     let _ = write!(
         request,
         "{}:\n{}",
@@ -93,6 +94,20 @@ fn repair(objection: &Objection, is_hidden: bool, language: Language) -> String 
             "{opening} {explanation} ({:?}). {closing}\n",
             objection.words
         ),
+    }
+}
+
+/// The names are the manifest's own, so even for a hidden result they give nothing away.
+fn unavailable(answering: &Answering, language: Language) -> String {
+    let lookups = answering.material.lookups().iter();
+    let names = Vec::from_iter(lookups.flat_map(|it| it.unavailable).map(String::as_str));
+    let opening = language.pick(
+        "Donde faltan, estos campos no están disponibles, lo que no significa que estén vacíos",
+        "Where they are missing, these fields are unavailable, which does not mean that they are empty",
+    );
+    match names.is_empty() {
+        true => String::new(),
+        false => format!("{opening}: {}.\n", names.join(", ")),
     }
 }
 

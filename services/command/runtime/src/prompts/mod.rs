@@ -13,7 +13,7 @@ mod history;
 use std::sync::Arc;
 
 use chrono::Datelike;
-use forgium_conversation::Turn;
+use forgium_conversation::{Turn, paging};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_models::{Message, Prompt, Role};
@@ -49,6 +49,9 @@ pub(crate) fn selection<'a>(
     history::add_for_selection(turn, &mut prompt);
     prompt.push(Role::User, turn.message);
     prompt.tools = tools.for_selection(offered);
+    if paging::has_next_page(turn) {
+        prompt.tools.push(Arc::clone(&tools::SHOW_MORE_TOOL));
+    }
     prompt
 }
 

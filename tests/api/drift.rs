@@ -1,0 +1,143 @@
+//! Hosts whose replies depart from what their manifests say.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const ASK: &str = "email de Ana";
+const DRIFTED: &str = "selected result_received:drift final_response";
+
+async fn with_balance() -> (World, Value) {
+    let world = World::start().await;
+    let fields = json!({"name": text(80), "email": text(80), "balance": {"type": "number"}});
+    let view = world
+        .publish(json!({"output_schema": object(fields, &["name"])}))
+        .await;
+    (world, view)
+}
+
+async fn contract_test(world: &World, view: &Value) -> Reply {
+    world
+        .api
+        .act(view, "test", 1, json!({"arguments": {"name": "Ana"}}))
+        .await
+}
+
+#[tokio::test]
+async fn a_turn_reads_what_it_can_and_usage_shows_the_drift() {
+    let (world, _) = with_balance().await;
+    let ana =
+        |email: Value| Line::json(json!({"name": "Ana", "email": email, "balance": "310.50"}));
+    world
+        .host
+        .script([ana(json!("ana@acme.com")), ana(json!({"work": "MARKER"}))]);
+    world.api.say(ASK).await.turn("answered", DRIFTED);
+    assert!(world.model.has_been_told("310.50"));
+
+    world.model.script([
+        Line::calls("lookup_person", json!({"name": "Ana"})),
+        Line::says("Ana tiene 310,50."),
+    ]);
+    world.api.say(ASK).await.turn("answered", DRIFTED);
+    assert!(
+        world.model.has_been_told("estén vacíos: email") && !world.model.has_been_told("MARKER")
+    );
+    let usage = world.api.get("/v1/usage").await.expect(200);
+    assert_eq!(usage["usage"][0]["failure_reasons"], json!({"drift": 2}));
+}
+
+#[tokio::test]
+async fn a_broken_required_field_still_fails_the_turn() {
+    let (world, _) = with_balance().await;
+    world
+        .host
+        .script([Line::json(json!({"name": ["Ana"], "balance": 3}))]);
+    world
+        .api
+        .say(ASK)
+        .await
+        .execution_failed("response_invalid");
+}
+
+#[tokio::test]
+async fn a_contract_test_fails_on_drift_and_gives_the_change_that_mends_it() {
+    let (world, view) = with_balance().await;
+    world
+        .host
+        .otherwise(|_| Line::json(json!({"name": "Ana", "balance": "310.50"})));
+    let problem = contract_test(&world, &view)
+        .await
+        .problem(422, "contract_test_failed");
+    let path = "/output_schema/properties/balance";
+    assert_eq!(
+        problem["schema_changes"],
+        json!([
+            {"op": "replace", "path": format!("{path}/type"), "value": "string"},
+            {"op": "add", "path": format!("{path}/maxLength"), "value": 256},
+        ])
+    );
+}
+
+#[tokio::test]
+async fn a_reply_is_read_in_its_declared_charset() {
+    let (world, view) = with_balance().await;
+    world.host.otherwise(|_| {
+        let line = Line::raw(200, &b"{\"name\": \"Mu\xf1oz \xa4\"}"[..]);
+        line.header("content-type", "application/json; charset=ISO-8859-15")
+    });
+    assert_eq!(world.api.say(ASK).await.answered()["text"], "Es Muñoz €.");
+    contract_test(&world, &view).await.expect(200);
+}
+
+#[tokio::test]
+async fn only_a_redirect_to_the_other_ending_is_followed_and_only_once() {
+    let (world, _) = with_balance().await;
+    let to = |status, location| Line::raw(status, "").header("location", location);
+    world.host.script([to(307, "/people/lookup/")]);
+    world.api.say(ASK).await.answered();
+    let call = world.host.last();
+    assert_eq!(
+        (call.method.as_str(), call.json()),
+        ("POST", json!({"name": "Ana"}))
+    );
+    assert_eq!(
+        call.context().1["url"],
+        format!("{}/people/lookup/", world.host.url)
+    );
+
+    for lines in [
+        vec![to(308, "/people/lookup/"), to(308, "/people/lookup")],
+        vec![to(307, "/people/other/")],
+        vec![to(307, "/people/lookup/?admin=1")],
+        vec![to(302, "/people/lookup/")],
+    ] {
+        let expected = world.host.seen().len() + lines.len();
+        world.host.script(lines);
+        world
+            .api
+            .say(ASK)
+            .await
+            .execution_failed("endpoint_rejected");
+        assert_eq!(world.host.seen().len(), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_404_proves_nothing_and_a_web_page_fails_the_test() {
+    let world = World::start().await;
+    let view = world
+        .publish(json!({"url": format!("{}/people/{{name}}", world.host.url)}))
+        .await;
+    world.host.script([
+        Line::raw(404, "{}"),
+        Line::raw(404, "\n<!DOCTYPE html><h1>Not Found</h1>"),
+    ]);
+    let passed = contract_test(&world, &view).await.expect(200);
+    assert_eq!(
+        (&passed["passed"], &passed["proved"]),
+        (&json!(true), &json!(false))
+    );
+    contract_test(&world, &view)
+        .await
+        .problem(422, "contract_test_failed");
+}
