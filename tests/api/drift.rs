@@ -141,3 +141,61 @@ async fn a_404_proves_nothing_and_a_web_page_fails_the_test() {
         .await
         .problem(422, "contract_test_failed");
 }
+
+#[tokio::test]
+async fn forgium_test_tells_proved_from_empty_and_prints_the_change() {
+    let world = World::start().await;
+    let capability = |name: &str, changes| {
+        let url = format!("${{HOST}}/{name}");
+        with(world.capability(json!({"name": name, "url": url})), changes)
+    };
+    let example = json!({"examples": [{"message": "Ana", "arguments": {"name": "Ana"}}]});
+    let needs_a_code = json!({"input_schema": object(json!({"code": text(9)}), &["code"])});
+    let manifest = json!({"domain": "people", "capabilities": [
+        capability("mine", json!({"bound_inputs": {"name": "user_id"}})),
+        capability("nothing", example.clone()),
+        capability("drifted", example),
+        capability("by_code", needs_a_code),
+    ]});
+    world.host.otherwise(|seen| match seen.uri.path() {
+        "/nothing" => Line::raw(204, ""),
+        "/drifted" => Line::json(json!({"name": 7})),
+        _ => Line::json(json!({"name": "Ana"})),
+    });
+    let env = world.env.with(&[("HOST", &world.host.url)]);
+    let run = async |arguments: &[&str]| env.pipe(manifest.to_string(), arguments).await;
+    assert!(
+        run(&["test", "-"])
+            .await
+            .exits(1)
+            .stdout
+            .contains("Run `forgium apply`")
+    );
+    run(&["apply", "-"]).await.exits(0);
+
+    let report = run(&["test", "-", "--user", "alice", "--json"])
+        .await
+        .exits(1)
+        .report();
+    let results = pluck(&report["capabilities"], "result");
+    assert_eq!(results, json!(["proved", "empty", "failed", "untested"]));
+    assert!(
+        world
+            .host
+            .seen()
+            .iter()
+            .any(|it| it.json() == json!({"name": "alice"}))
+    );
+
+    let printed = run(&["test", "-", "--argument", "code=A1"])
+        .await
+        .exits(1)
+        .stdout;
+    for line in [
+        "Give --user.",
+        "proved   by_code",
+        r#"replace /output_schema/properties/name/type: "integer""#,
+    ] {
+        assert!(printed.contains(line), "{printed}");
+    }
+}

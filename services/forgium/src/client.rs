@@ -1,8 +1,11 @@
 //! How client commands reach the API.
 
+use std::fmt;
+
 use anyhow::{Context, Result, bail};
 use forgium_core::capability::is_loopback;
 use forgium_core::document::Fault;
+use forgium_core::manifest::Live;
 use reqwest::{Method, RequestBuilder, Response};
 use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
@@ -30,11 +33,30 @@ pub struct Client {
 }
 
 #[derive(Deserialize)]
-struct Problem {
-    code: String,
-    detail: String,
+pub struct Catalogue {
+    pub capabilities: Vec<Live>,
+}
+
+/// A refusal by the service.
+#[derive(Debug, Deserialize)]
+pub struct Problem {
+    pub code: String,
+    pub detail: String,
     #[serde(default)]
-    errors: Vec<Fault>,
+    pub errors: Vec<Fault>,
+    pub reason_code: Option<String>,
+    #[serde(default)]
+    pub schema_changes: Vec<serde_json::Value>,
+}
+
+impl std::error::Error for Problem {}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.detail, self.code)?;
+        let mut others = self.errors.iter().skip(1);
+        others.try_for_each(|fault| write!(f, "\n  {fault}"))
+    }
 }
 
 impl ClientSettings {
@@ -64,7 +86,7 @@ impl Client {
             .bearer_auth(self.api_key.expose_secret())
     }
 
-    /// A problem document becomes an error that lists its faults.
+    /// A problem document becomes a [`Problem`].
     pub async fn send(&self, request: RequestBuilder) -> Result<Response> {
         let response = request
             .send()
@@ -77,13 +99,13 @@ impl Client {
         let Ok(problem) = response.json::<Problem>().await else {
             bail!("{} answered {status}; is it Forgium?", self.base_url);
         };
-        let others: String = problem
-            .errors
-            .iter()
-            .skip(1)
-            .map(|fault| format!("\n  {fault}"))
-            .collect();
-        bail!("{} ({}){others}", problem.detail, problem.code)
+        Err(problem.into())
+    }
+
+    /// The account's capabilities as they are now.
+    pub async fn published(&self) -> Result<Vec<Live>> {
+        let list = self.request(Method::GET, "/v1/capabilities");
+        Ok(self.json::<Catalogue>(list).await?.capabilities)
     }
 
     pub async fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

@@ -182,14 +182,18 @@ impl<'a> Walk<'_, 'a> {
             self.add(member, member_field, Place { position, ..place });
         }
         self.currencies_in_scope.pop();
-        for name in self
+        self.note_unavailable(members, field);
+    }
+
+    fn note_unavailable(&mut self, members: &Map<String, Value>, field: FieldId) {
+        let described = self.facts.fields[field].schema;
+        let missing = self
             .unavailable
             .iter()
-            .filter(|it| !members.contains_key(*it))
-        {
-            let dropped = properties
-                .get(name)
-                .map(|it| self.field(name, it, Some(field)));
+            .filter(|it| !members.contains_key(*it));
+        for name in missing {
+            let dropped =
+                schema::property(described, name).map(|it| self.field(name, it, Some(field)));
             let is_new = |it: &FieldId| !self.facts.unavailable.contains(it);
             self.facts.unavailable.extend(dropped.filter(is_new));
         }

@@ -11,6 +11,7 @@ mod hints;
 mod json_schema;
 mod label;
 mod plan;
+mod trials;
 mod variables;
 
 use std::collections::HashSet;
@@ -24,6 +25,7 @@ pub use headers::{HEADER_VALUE_RULE, is_header_value};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
 pub use label::{LABEL_RULE, Label, is_label, read_label};
 pub use plan::{Action, Difference, Live, Plan, Step};
+pub use trials::trial_arguments;
 pub use variables::{Variables, is_variable_name};
 
 use crate::capability::{Definition, Destinations};

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::validate::read_manifest;
-use crate::client::{Client, ClientSettings};
+use crate::client::{Catalogue, Client, ClientSettings};
 use crate::output::{Output, inform, print, progress};
 use crate::source_file::SourceFile;
 
@@ -48,11 +48,6 @@ struct Checked {
     warnings: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Catalogue {
-    capabilities: Vec<Live>,
-}
-
 impl Apply {
     pub async fn run(self, output: Output) -> Result<ExitCode> {
         let Some(manifest) = read_manifest(&self.file, None, output)? else {
@@ -66,9 +61,7 @@ impl Apply {
         for warning in client.json::<Checked>(check).await?.warnings {
             inform(format!("warning: {warning}"));
         }
-        let list = client.request(Method::GET, "/v1/capabilities");
-        let published: Catalogue = client.json(list).await?;
-        let mut plan = Plan::new(&manifest, &published.capabilities);
+        let mut plan = Plan::new(&manifest, &client.published().await?);
         if self.prune {
             plan.prune(&manifest.domain);
         }

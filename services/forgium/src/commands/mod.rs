@@ -15,6 +15,7 @@ mod projections;
 mod retention;
 mod rotation;
 mod serve;
+mod test;
 mod validate;
 
 use std::process::ExitCode;
@@ -33,6 +34,7 @@ pub enum Command {
     ImportOpenapi(Box<import_openapi::ImportOpenapi>),
     Validate(validate::Validate),
     Apply(apply::Apply),
+    Test(test::Test),
     Chat(chat::Chat),
     Eval(eval::Eval),
     Backtest(backtest::Backtest),
@@ -65,6 +67,7 @@ impl Command {
             Self::ImportOpenapi(command) => return command.run(output),
             Self::Validate(command) => return command.run(output),
             Self::Apply(command) => return command.run(output).await,
+            Self::Test(command) => return command.run(output).await,
             Self::Chat(command) => command.run(output).await?,
             Self::Eval(command) => return command.run(output).await,
             Self::Backtest(command) => return command.run(output).await,
