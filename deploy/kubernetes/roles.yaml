@@ -20,10 +20,20 @@ spec:
               valueFrom: { secretKeyRef: { name: forgium, key: master-key } }
             - name: FORGIUM_MODEL_API_KEY
               valueFrom: { secretKeyRef: { name: forgium, key: model-api-key, optional: true } }
+            - name: FORGIUM_MODEL_HEADERS
+              valueFrom: { secretKeyRef: { name: forgium, key: model-headers, optional: true } }
             - name: FORGIUM_FALLBACK_MODEL_API_KEY
               valueFrom: { secretKeyRef: { name: forgium, key: fallback-model-api-key, optional: true } }
+            - name: FORGIUM_FALLBACK_MODEL_HEADERS
+              valueFrom: { secretKeyRef: { name: forgium, key: fallback-model-headers, optional: true } }
             - name: FORGIUM_REVIEW_MODEL_API_KEY
               valueFrom: { secretKeyRef: { name: forgium, key: review-model-api-key, optional: true } }
+            - name: FORGIUM_REVIEW_MODEL_HEADERS
+              valueFrom: { secretKeyRef: { name: forgium, key: review-model-headers, optional: true } }
+            - name: FORGIUM_VISION_MODEL_API_KEY
+              valueFrom: { secretKeyRef: { name: forgium, key: vision-model-api-key, optional: true } }
+            - name: FORGIUM_VISION_MODEL_HEADERS
+              valueFrom: { secretKeyRef: { name: forgium, key: vision-model-headers, optional: true } }
             - name: HF_TOKEN
               valueFrom: { secretKeyRef: { name: forgium, key: hf-token, optional: true } }
 ---

@@ -17,6 +17,7 @@ mod console;
 mod conversation;
 mod credentials;
 mod dev;
+mod doctor;
 mod drift;
 mod eval;
 mod executor;

@@ -1,10 +1,40 @@
 //! The model client, against the ways that providers differ and fail.
 
-use serde_json::json;
+mod apis;
+mod dialect;
+mod outages;
+mod quirks;
+
+use serde_json::{Value, json};
 
 use crate::support::*;
 
 const NO_SELECTION: &str = "runtime_failed:selection_inference_failed safe_fallback";
+const QUESTION: &str = "el email de Ana";
+
+fn looks_up_ana() -> Line {
+    Line::calls("lookup_person", json!({"name": "Ana"}))
+}
+
+/// An event is named by its `type`, and a string is sent as it is.
+fn event_stream(events: &[Value]) -> Line {
+    let written = |event: &Value| match (event, event["type"].as_str()) {
+        (Value::String(data), _) => format!("data: {data}\n\n"),
+        (_, Some(name)) => format!("event: {name}\ndata: {event}\n\n"),
+        (_, None) => format!("data: {event}\n\n"),
+    };
+    let body: String = events.iter().map(written).collect();
+    Line::raw(200, body).header("content-type", "text/event-stream")
+}
+
+async fn ask_for_stream(world: &World) -> Reply {
+    let request = world.api.message("c1", "u1", QUESTION);
+    Reply::to(request.header("accept", "text/event-stream")).await
+}
+
+fn done(streamed: &Reply) -> Value {
+    streamed.server_sent_events().pop().unwrap().1
+}
 
 #[tokio::test]
 async fn requests_hold_only_what_every_provider_accepts() {
@@ -32,7 +62,7 @@ async fn requests_hold_only_what_every_provider_accepts() {
     let [selection, answer] = <[Seen; 2]>::try_from(world.model.seen()).unwrap();
     assert_eq!(selection.uri, "/v1/chat/completions");
     assert_eq!(selection.headers["authorization"], "Bearer provider-key");
-    let keys = |value: &serde_json::Value| {
+    let keys = |value: &Value| {
         value
             .as_object()
             .unwrap()
@@ -72,7 +102,7 @@ async fn the_prompt_prefix_is_stable_and_extra_fields_are_added() {
     let [first, second] = <[Seen; 2]>::try_from(world.model.seen())
         .unwrap()
         .map(|seen| seen.json());
-    let before_the_date = |request: &serde_json::Value| {
+    let before_the_date = |request: &Value| {
         request["messages"][0]
             .to_string()
             .split("Today")
@@ -147,7 +177,7 @@ async fn a_model_that_hangs_or_fails_late_gives_a_safe_reply() {
 
     world.model.script([
         Line::calls("lookup_person", json!({"name": "Ana"})),
-        Line::raw(500, ""),
+        Line::raw(400, ""),
     ]);
     let reply = world.api.say("el email de Ana").await;
     reply.turn(
@@ -159,7 +189,10 @@ async fn a_model_that_hangs_or_fails_late_gives_a_safe_reply() {
 #[tokio::test]
 async fn the_second_model_is_asked_only_when_the_first_fails_or_calls_nothing() {
     let second = Stage::start().await;
-    second.otherwise(|_| Line::calls("lookup_person", json!({"name": "Ana"})));
+    second.otherwise(|seen| match seen.tools().is_empty() {
+        true => Line::says("Es contacto@acme.com."),
+        false => looks_up_ana(),
+    });
     let settings = [
         ("FORGIUM_MODEL_API_KEY", "first-key"),
         ("FORGIUM_FALLBACK_MODEL", "second"),
@@ -173,7 +206,7 @@ async fn the_second_model_is_asked_only_when_the_first_fails_or_calls_nothing() 
     world.api.say("otra cosa").await.expect(200);
     assert!(second.seen().is_empty());
 
-    for first_does in [Line::raw(500, ""), Line::says("¿Quién?")] {
+    for first_does in [Line::raw(400, ""), Line::says("¿Quién?")] {
         world.model.script([first_does]);
         let reply = world.api.say("el email de Ana").await.answered();
         assert_eq!(

@@ -1,6 +1,6 @@
 """Runs turns through Forgium and a real llama.cpp server, beside a plain tool loop with the same model.
 
-Two turns test the wire. Then the model words a sample of tests/answers, given the right call each time.
+Two turns in each API test the wire. Then the model words a sample of tests/answers, given the right call each time.
 tests/bench must be on PYTHONPATH. docs/evaluation.md explains the figures.
 """
 
@@ -75,11 +75,11 @@ def is_healthy(port: int) -> bool:
     return False
 
 
-def test_wire(binary: str, llama: Llama) -> None:
+def test_wire(binary: str, llama: Llama, api: str) -> None:
     """The model picks the call too, and its answer is asked for whole and then as a stream."""
     settings = {"FORGIUM_MODEL_URL": llama.url, "FORGIUM_MODEL": "granite", "FORGIUM_MODEL_API_KEY": llama.key}
     settings |= {"FORGIUM_MODEL_EXTRA_BODY": json.dumps(SAMPLING), "FORGIUM_MODEL_TIMEOUT": "300s"}
-    with corpus.forgium_dev(binary, settings) as forgium:
+    with corpus.forgium_dev(binary, settings | {"FORGIUM_MODEL_API": api}) as forgium:
         for view in forgium.api("GET", "/v1/capabilities")["capabilities"]:
             if view["name"] != "find_person":
                 forgium.api("POST", f"/v1/capabilities/{view['id']}/disable", revision=view["revision"])
@@ -89,7 +89,7 @@ def test_wire(binary: str, llama: Llama) -> None:
             body = post(forgium.base_url + corpus.MESSAGES, forgium.api_key, message, accept)
             # A stream's last event holds the same body as a plain reply.
             reply = json.loads(body.strip().splitlines()[-1].removeprefix("data:"))
-            print(f"{accept}: {reply['text']!r} in {reply['timing']['total_ms']} ms")
+            print(f"{api}, {accept}: {reply['text']!r} in {reply['timing']['total_ms']} ms")
             assert expected.items() <= reply["benchmark_observation"].items(), reply
 
 
@@ -153,7 +153,8 @@ def main() -> None:
     with ExitStack() as stack:
         url = options.url or stack.enter_context(llama_server(options.model, key))
         llama = Llama(url, key, options.model.with_suffix(".replies"))
-        test_wire(options.binary, llama)
+        for api in "chat", "responses", "anthropic":
+            test_wire(options.binary, llama, api)
         stage = stack.enter_context(corpus.staged(options.binary, FORGIUM_MODEL_TIMEOUT="300s"))
         for part in [options.part] if options.part else corpus.PARTS:
             compare(stage, llama, part, options.verbose)

@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use chrono::{DateTime, Utc};
 use forgium_core::time::Timestamp;
 
+use crate::Database;
+
 const TOLERATED_SKEW: Duration = Duration::from_secs(30);
 
 /// It starts from this machine's clock. Opening the store corrects it before anything is written.
@@ -51,6 +53,15 @@ pub fn now() -> Timestamp {
 pub(crate) fn correct(reading: DateTime<Utc>, asked: Instant) {
     let mut clock = CLOCK.write().expect("no holder can panic");
     *clock = clock.corrected(reading, asked, Instant::now());
+}
+
+/// Sets [`now`] from a database that need not be migrated. [`Database::refresh`] sets it too.
+pub async fn read_clock(db: &Database) -> sqlx::Result<()> {
+    let mut connection = db.pool().acquire().await?;
+    let asked = Instant::now();
+    let reading = sqlx::query_scalar("SELECT clock_timestamp()");
+    correct(reading.fetch_one(&mut *connection).await?, asked);
+    Ok(())
 }
 
 #[derive(Debug, thiserror::Error)]

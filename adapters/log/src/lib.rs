@@ -15,7 +15,7 @@ mod writes;
 
 use forgium_core::event::{Position, Undecodable};
 
-pub use clock::{ClockSkew, check_clock, now};
+pub use clock::{ClockSkew, check_clock, now, read_clock};
 pub use database::{Connection, Database, InvalidUrl, Pool, Pooled, Transaction, Workload};
 pub use events::{
     AuditHead, Recorded, Selection, account_feed, audit_head, is_lost, permanent_before,

@@ -1,13 +1,16 @@
 //! What a model wrote, whichever provider carried it, and what that amounts to.
 
+use std::sync::Arc;
+
 use forgium_conversation::Choice;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::REPORT_GAP;
+use crate::cause::Cause;
+use crate::{REPORT_GAP, Tool};
 
-pub(crate) const THINKING_STARTS: &str = "<think>";
-pub(crate) const THINKING_ENDS: &str = "</think>";
+const REASONING_STARTS: [&str; 4] = ["<think>", "<thinking>", "<thought>", "<reasoning>"];
+const REASONING_ENDS: [&str; 4] = ["</think>", "</thinking>", "</thought>", "</reasoning>"];
 /// What a server leaves in the text when its tool-call parser is off or has failed.
 const TOOL_MARKUP: [&str; 6] = [
     "<tool_call>",
@@ -22,10 +25,20 @@ const TOOL_MARKUP: [&str; 6] = [
 pub struct Completion {
     pub(crate) content: String,
     pub(crate) call: Option<Call>,
-    /// It hit a token limit or a filter. Even a call that parses may then be invented.
-    pub(crate) is_cut_off: bool,
+    /// `None` until the provider has said.
+    pub(crate) end: Option<End>,
     pub(crate) input_tokens: u32,
     pub(crate) output_tokens: u32,
+}
+
+/// How a reply ended, from the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum End {
+    Natural,
+    /// By a token limit, or for a reason that is not known. Even a call that parses may be invented.
+    CutOff,
+    /// By the model's refusal or a filter, which says nothing of what the catalogue lacks.
+    Declined,
 }
 
 #[derive(Deserialize)]
@@ -45,10 +58,10 @@ pub struct Proposal {
 impl Completion {
     /// `None` if it is not safe to act on.
     pub fn into_proposal(mut self) -> Option<Proposal> {
-        if self.is_cut_off {
+        if self.defect().is_some() {
             return None;
         }
-        let (choice, need) = match self.call.take().or_else(|| call_in_text(self.visible())) {
+        let (choice, need) = match self.take_call() {
             None => (Choice::Say(self.into_answer()), None),
             Some(call) if call.name == REPORT_GAP => (Choice::Gap, need_in(call.arguments)),
             Some(Call { name, arguments }) => {
@@ -66,26 +79,73 @@ impl Completion {
     /// The words meant for the user. Empty if they are unfinished or are machinery.
     pub fn into_answer(self) -> String {
         let text = self.visible();
-        if self.is_cut_off || holds_tool_markup(text) {
+        if self.defect().is_some() || holds_tool_markup(text) {
             String::new()
         } else {
             text.to_owned()
         }
     }
 
+    pub(crate) fn write(&mut self, text: &str) {
+        self.content.extend(text.split('\0'));
+    }
+
+    /// Only the first call counts: not every provider can be told to make just one.
+    pub(crate) fn calls(&mut self, name: &Value, arguments: &Value) {
+        if let (None, Some(name)) = (&self.call, name.as_str()) {
+            let (name, arguments) = (name.to_owned(), arguments.clone());
+            self.call = Some(Call { name, arguments });
+        }
+    }
+
+    /// A provider can say so more than once, and the worst counts.
+    pub(crate) fn ended(&mut self, end: End) {
+        self.end = self.end.max(Some(end));
+    }
+
+    /// Why nothing in it may be used.
+    pub(crate) fn defect(&self) -> Option<Cause> {
+        match self.end {
+            Some(End::Natural) => None,
+            Some(End::Declined) => Some(Cause::Declined),
+            Some(End::CutOff) | None => Some(Cause::CutOff),
+        }
+    }
+
+    /// Replaces the stand-ins that the model was shown for some of its arguments' names.
+    pub(crate) fn restore_names(&mut self, offered: &[Arc<Tool>]) {
+        self.call = self.take_call();
+        if let Some(call) = &mut self.call
+            && let Some(tool) = offered.iter().find(|tool| tool.name == call.name)
+            && !tool.aliases.is_empty()
+            && let Some(arguments) = as_object(call.arguments.clone())
+        {
+            call.arguments = arguments.into();
+            tool.aliases.restore(&mut call.arguments);
+        }
+    }
+
+    fn take_call(&mut self) -> Option<Call> {
+        self.call.take().or_else(|| call_in_text(self.visible()))
+    }
+
     /// The content without reasoning, whose opening tag some servers leave out.
     fn visible(&self) -> &str {
-        let after_thinking = self
-            .content
-            .rsplit(THINKING_ENDS)
-            .next()
-            .unwrap_or_default();
-        after_thinking
-            .split(THINKING_STARTS)
-            .next()
-            .unwrap_or_default()
-            .trim()
+        let text = &self.content[reasoning_end(&self.content).unwrap_or(0)..];
+        text[..reasoning_start(text).unwrap_or(text.len())].trim()
     }
+}
+
+/// Where the first tag that opens reasoning begins.
+pub(crate) fn reasoning_start(text: &str) -> Option<usize> {
+    let starts = REASONING_STARTS.iter().filter_map(|tag| text.find(tag));
+    starts.min()
+}
+
+/// Where the last tag that closes reasoning ends.
+pub(crate) fn reasoning_end(text: &str) -> Option<usize> {
+    let end_of = |tag: &&str| Some(text.rfind(tag)? + tag.len());
+    REASONING_ENDS.iter().filter_map(end_of).max()
 }
 
 fn as_object(arguments: Value) -> Option<Map<String, Value>> {
@@ -131,7 +191,11 @@ mod tests {
 
     fn understood(message: Value, finish_reason: &str) -> String {
         let body = json!({"choices": [{"message": message, "finish_reason": finish_reason}]});
-        match crate::chat::decode(body.to_string().as_bytes()).and_then(Completion::into_choice) {
+        match crate::Api::Chat
+            .codec()
+            .decode(&body)
+            .and_then(Completion::into_choice)
+        {
             Some(Choice::Call { name, arguments }) => {
                 format!("call {name} {}", Value::from(arguments))
             }
@@ -168,7 +232,12 @@ mod tests {
 
     #[test]
     fn nothing_that_was_cut_off_is_acted_on() {
-        assert_eq!(understood(calling("f", json!("{}")), "length"), "unusable");
+        for reason in ["length", "insufficient_system_resource", "abort"] {
+            assert_eq!(understood(calling("f", json!("{}")), reason), "unusable");
+        }
+        for reason in ["STOP", "eos", ""] {
+            assert_eq!(understood(calling("f", json!("{}")), reason), "call f {}");
+        }
     }
 
     #[test]
@@ -177,6 +246,7 @@ mod tests {
             (json!("<think>740</think> Hola"), "say Hola"),
             (json!("740</think>Hola"), "say Hola"),
             (json!("<think>740"), "say "),
+            (json!("<reasoning>740</reasoning>Hola"), "say Hola"),
             (json!(null), "say "),
             (
                 json!([{"type": "thinking"}, {"type": "text", "text": "Ho\0la"}]),

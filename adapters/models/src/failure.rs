@@ -2,6 +2,7 @@
 //!
 //! A provider's own message can quote the prompt, so it is classified and never logged.
 
+use std::fmt;
 use std::time::Duration;
 
 use forgium_outbound::http::{Download, root_cause};
@@ -9,15 +10,27 @@ use reqwest::Response;
 use reqwest::header::RETRY_AFTER;
 use serde_json::Value;
 
-use super::Cause;
+use crate::ModelSettings;
+use crate::cause::Cause;
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
 const WORKERS_AI_QUOTA_CODE: u32 = 3036;
+/// Where providers put an error. Gemini wraps its reply in an array, Workers AI has a list, a stream
+/// of the Responses API nests it, and OpenRouter may give one for a choice.
+const ERROR_PLACES: [&str; 5] = [
+    "/error",
+    "/0/error",
+    "/errors/0",
+    "/response/error",
+    "/choices/0/error",
+];
 
 pub(super) struct ModelFailure {
     pub cause: Cause,
     pub retry_after: Option<Duration>,
+    /// Part of the reply has been handed over, which another try would produce again.
+    pub follows_text: bool,
     status: Option<u16>,
     /// The provider's machine codes, or the network's own words.
     detail: String,
@@ -28,6 +41,7 @@ impl ModelFailure {
         Self {
             cause,
             retry_after: None,
+            follows_text: false,
             status: None,
             detail: String::new(),
         }
@@ -52,49 +66,87 @@ impl ModelFailure {
         failure
     }
 
+    /// The error in a reply, or in an event of a stream, that came with a 200.
+    pub fn reported_in(document: &Value) -> Option<Self> {
+        let is_itself_one = document["type"] == "error" || document["object"] == "error";
+        let error = error_in(document).or(is_itself_one.then_some(document))?;
+        Some(Self::of_error(200, error))
+    }
+
     pub fn of_body(status: u16, body: &[u8]) -> Self {
         let document: Value = serde_json::from_slice(body).unwrap_or_default();
-        // Gemini wraps its error in an array, and Workers AI has a list of them.
-        let error = ["/error", "/0/error", "/errors/0"]
-            .iter()
-            .find_map(|at| document.pointer(at));
-        let error = error.unwrap_or(&document);
-        let is_error = status != 200 || document.get("error").is_some();
-        let named = Cause::named_in(&error.to_string()).filter(|_| is_error);
-        let cause = match (status, named) {
-            _ if error["code"] == WORKERS_AI_QUOTA_CODE => Cause::QuotaExhausted,
-            (_, Some(Cause::QuotaExhausted)) => Cause::QuotaExhausted,
-            (408 | 429 | 502..=504 | 529, _) => Cause::Overloaded,
-            (401 | 403, _) => Cause::Unauthorized,
-            (_, Some(named)) => named,
-            (300..=399 | 404 | 405, _) => Cause::NotFound,
-            (200, _) => Cause::NotACompletion,
-            _ => Cause::Refused,
-        };
+        Self::of_error(status, error_in(&document).unwrap_or(&document))
+    }
+
+    fn of_error(status: u16, error: &Value) -> Self {
         let details = error["details"].as_array().into_iter().flatten();
         Self {
-            cause,
             retry_after: details
                 .filter_map(|detail| detail["retryDelay"].as_str())
                 .find_map(seconds),
             status: Some(status),
             detail: machine_codes(error),
+            ..Self::new(classify(status, error))
         }
     }
 
-    pub fn is_transient(&self) -> bool {
-        matches!(self.cause, Cause::Overloaded | Cause::Unreachable)
+    pub fn may_be_retried(&self) -> bool {
+        self.cause.is_transient() && !self.follows_text
     }
 
-    pub fn log(&self, model: &str) {
+    pub fn log(&self, model: &ModelSettings) {
         tracing::warn!(
-            model,
+            model = model.name,
             cause = self.cause.code(),
             status = self.status,
             detail = self.detail,
-            advice = self.cause.advice(),
+            advice = self.cause.advice(model),
             "a model call failed"
         );
+    }
+}
+
+impl fmt::Display for ModelFailure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.cause.code())?;
+        if let Some(status) = self.status {
+            write!(f, ", HTTP {status}")?;
+        }
+        if !self.detail.is_empty() {
+            write!(f, ", {}", self.detail)?;
+        }
+        Ok(())
+    }
+}
+
+fn error_in(document: &Value) -> Option<&Value> {
+    let is_given = |error: &&Value| match error {
+        Value::Object(members) => !members.is_empty(),
+        Value::String(message) => !message.is_empty(),
+        _ => false,
+    };
+    let mut candidates = ERROR_PLACES.iter().filter_map(|at| document.pointer(at));
+    candidates.find(is_given)
+}
+
+fn classify(status: u16, error: &Value) -> Cause {
+    // A gateway that has already sent its 200 gives the real status as the code.
+    let status = match error["code"].as_u64() {
+        Some(code @ 400..=599) if status == 200 => code,
+        _ => status.into(),
+    };
+    match (status, Cause::named_in(&error.to_string())) {
+        _ if error["code"] == WORKERS_AI_QUOTA_CODE => Cause::QuotaExhausted,
+        (402, _) | (_, Some(Cause::QuotaExhausted)) => Cause::QuotaExhausted,
+        (413, _) => Cause::ContextTooSmall,
+        // 498 is Groq's lack of capacity, and 529 is Anthropic's.
+        (408 | 429 | 498 | 502..=504 | 529, _) => Cause::Overloaded,
+        (401 | 403, _) => Cause::Unauthorized,
+        (_, Some(named)) => named,
+        (300..=399 | 404 | 405, _) => Cause::NotFound,
+        (200, _) if machine_codes(error).contains("invalid") => Cause::Refused,
+        (200 | 500 | 520..=524, _) => Cause::ServerError,
+        _ => Cause::Refused,
     }
 }
 
@@ -127,67 +179,58 @@ fn machine_codes(error: &Value) -> String {
 mod tests {
     use super::*;
 
-    #[track_caller]
-    fn check(status: u16, body: &str, code: &str) {
-        let failure = ModelFailure::of_body(status, body.as_bytes());
-        assert_eq!(failure.cause.code(), code);
-        assert_eq!(failure.is_transient(), code == "overloaded");
+    fn cause(status: u16, body: &str) -> Option<Cause> {
+        let failure = match status {
+            200 => ModelFailure::reported_in(&serde_json::from_str(body).unwrap())?,
+            _ => ModelFailure::of_body(status, body.as_bytes()),
+        };
+        Some(failure.cause)
     }
 
     #[test]
-    fn each_known_refusal_is_named_and_retried_only_if_that_can_help() {
-        check(
-            429,
-            r#"{"error":{"type":"insufficient_quota"}}"#,
-            "quota_exhausted",
-        );
-        check(429, r#"{"errors":[{"code":3036}]}"#, "quota_exhausted");
-        check(429, r#"{"errors":[{"code":3040}]}"#, "overloaded");
-        check(503, "server busy", "overloaded");
-        check(
-            500,
-            r#"{"error":{"code":500,"message":"parse error"}}"#,
-            "refused",
-        );
-        check(
-            500,
-            r#"{"error":{"message":"image input is not supported"}}"#,
-            "images_unsupported",
-        );
-        check(
-            400,
-            r#"{"error":{"code":400,"type":"exceed_context_size_error"}}"#,
-            "context_too_small",
-        );
-        check(
-            400,
-            r#"{"error":{"param":"reasoning_effort"}}"#,
-            "reasoning_effort",
-        );
-        check(
-            400,
-            r#"{"error":{"param":"max_tokens"}}"#,
-            "token_limit_field",
-        );
-        check(400, r#"{"error":{"param":"temperature"}}"#, "temperature");
-        check(
-            400,
-            r#"[{"error":{"message":"Unknown name \"seed\""}}]"#,
-            "unknown_field",
-        );
-        check(
-            400,
-            r#"{"message":"requires --enable-auto-tool-choice"}"#,
-            "tools_off",
-        );
-        check(
-            400,
-            r#"{"error":{"message":"gemma does not support tools"}}"#,
-            "tools_unsupported",
-        );
-        check(401, r#"{"error":{"code":401}}"#, "unauthorized");
-        check(404, "", "not_found");
-        check(200, "<html>", "not_a_completion");
+    fn each_known_refusal_is_named() {
+        use Cause::*;
+        #[rustfmt::skip]
+        let cases = [
+            (429, r#"{"error":{"type":"insufficient_quota"}}"#, QuotaExhausted),
+            (429, r#"{"errors":[{"code":3036}]}"#, QuotaExhausted),
+            (402, "", QuotaExhausted),
+            (400, r#"{"error":{"message":"Your credit balance is too low"}}"#, QuotaExhausted),
+            (429, r#"{"errors":[{"code":3040}]}"#, Overloaded),
+            (498, "", Overloaded),
+            (503, "server busy", Overloaded),
+            (500, r#"{"error":{"code":500,"message":"parse error"}}"#, ServerError),
+            (500, r#"{"error":"context deadline exceeded"}"#, ServerError),
+            (500, r#"{"error":{"message":"image input is not supported"}}"#, ImagesUnsupported),
+            (400, r#"{"error":{"code":400,"type":"exceed_context_size_error"}}"#, ContextTooSmall),
+            (400, r#"{"error":{"message":"prompt is too long: 9 tokens > 8"}}"#, ContextTooSmall),
+            (413, "", ContextTooSmall),
+            (400, r#"{"error":{"message":"Please use /v1/responses"}}"#, ResponsesOnly),
+            (400, r#"{"error":{"param":"reasoning_effort"}}"#, ReasoningEffort),
+            (400, r#"{"error":{"param":"max_tokens"}}"#, TokenLimitField),
+            (400, r#"{"error":{"param":"temperature"}}"#, Temperature),
+            (400, r#"[{"error":{"message":"Unknown name \"seed\""}}]"#, UnknownField),
+            (400, r#"{"message":"requires --enable-auto-tool-choice"}"#, ToolsOff),
+            (400, r#"{"error":{"message":"gemma does not support tools"}}"#, ToolsUnsupported),
+            (401, r#"{"error":{"code":401}}"#, Unauthorized),
+            (404, "", NotFound),
+            (200, r#"{"error":{"code":402}}"#, QuotaExhausted),
+            (200, r#"{"choices":[{"error":{"code":502}}]}"#, Overloaded),
+            (200, r#"{"type":"error","error":{"type":"overloaded_error"}}"#, Overloaded),
+            (200, r#"{"type":"error","code":"server_error"}"#, ServerError),
+            (200, r#"{"object":"error","code":400}"#, Refused),
+            (200, r#"{"response":{"error":{"code":"invalid_prompt"}}}"#, Refused),
+        ];
+        for (status, body, expected) in cases {
+            assert_eq!(cause(status, body), Some(expected), "{status} {body}");
+        }
+    }
+
+    #[test]
+    fn an_empty_place_for_an_error_is_not_one() {
+        for body in [r#"{"error":null}"#, r#"{"error":{},"errors":[]}"#] {
+            assert_eq!(cause(200, body), None);
+        }
     }
 
     #[test]

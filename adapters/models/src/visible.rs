@@ -1,6 +1,6 @@
 //! The part of a streamed completion that is meant for the user.
 
-use crate::completion::{THINKING_ENDS, THINKING_STARTS, holds_tool_markup};
+use crate::completion::{holds_tool_markup, reasoning_end, reasoning_start};
 
 /// How far back to look for a tag that was split between chunks.
 const LONGEST_TAG: usize = 16;
@@ -22,15 +22,15 @@ impl Visible {
     pub fn advance(&mut self, content: &str, on_fragment: &mut impl FnMut(Fragment<'_>)) {
         let mut start = std::mem::replace(&mut self.seen, content.len());
         let mut window = content.floor_char_boundary(start.saturating_sub(LONGEST_TAG));
-        if let Some(tag) = content[window..].rfind(THINKING_ENDS) {
-            window += tag + THINKING_ENDS.len();
+        if let Some(end) = reasoning_end(&content[window..]) {
+            window += end;
             if window > start {
                 (start, self.is_muted) = (window, false);
                 on_fragment(Fragment::Restart);
             }
         }
-        self.is_muted |=
-            content[window..].contains(THINKING_STARTS) || holds_tool_markup(&content[window..]);
+        let recent = &content[window..];
+        self.is_muted |= reasoning_start(recent).is_some() || holds_tool_markup(recent);
         if !self.is_muted {
             on_fragment(Fragment::Text(&content[start..]));
         }
@@ -43,7 +43,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Completion;
+    use crate::completion::{Completion, End};
 
     fn shown(content: &str) -> Vec<String> {
         let (mut filter, mut attempts) = (Visible::default(), vec![String::new()]);
@@ -71,7 +71,7 @@ mod tests {
 
         #[test]
         fn whatever_a_model_writes_the_stream_ends_by_showing_its_answer(
-            fragments in prop::collection::vec(r#"</?think>|</?tool_call>|[</>]|think|ñ🚚|Hola|\{"name":"f","arguments":|\{?\}"#, 0..12),
+            fragments in prop::collection::vec(r#"</?think>|</?reasoning>|</?tool_call>|[</>]|think|ñ🚚|Hola|\{"name":"f","arguments":|\{?\}"#, 0..12),
         ) {
             let (mut filter, mut content, mut shown) = (Visible::default(), String::new(), String::new());
             for fragment in &fragments {
@@ -81,9 +81,9 @@ mod tests {
                     Fragment::Restart => shown.clear(),
                 });
             }
-            let completion = || Completion { content: content.clone(), ..Completion::default() };
+            let completion = || Completion { content: content.clone(), end: Some(End::Natural), ..Completion::default() };
             completion().into_choice();
-            prop_assert!(!shown.contains(THINKING_STARTS) && !shown.contains(THINKING_ENDS));
+            prop_assert!(reasoning_start(&shown).or(reasoning_end(&shown)).is_none());
             prop_assert!(!holds_tool_markup(&shown));
             prop_assert!(shown.starts_with(&completion().into_answer()));
         }

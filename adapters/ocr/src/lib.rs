@@ -23,6 +23,7 @@ use forgium_receipts::{Document, Image};
 use background::Worker;
 use queue::{Place, Queue};
 use reading::Reader;
+pub use tesseract::missing_languages;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {

@@ -9,6 +9,8 @@ use tokio::process::{Child, Command};
 
 use crate::background;
 
+const LANGUAGES: [&str; 2] = ["spa", "eng"];
+
 #[derive(Clone, Copy)]
 pub struct Options {
     pub languages: &'static str,
@@ -39,6 +41,16 @@ pub async fn read(pgm: Vec<u8>, options: Options) -> io::Result<String> {
     }
     fed?;
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Tesseract carries on without a language that it lacks, and then reads worse.
+pub async fn missing_languages() -> io::Result<Vec<&'static str>> {
+    let mut command = Command::new("tesseract");
+    let output = command.arg("--list-langs").kill_on_drop(true).output();
+    let listed = output.await?.stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    let is_missing = |language: &&str| listed.lines().all(|line| line != *language);
+    Ok(LANGUAGES.into_iter().filter(is_missing).collect())
 }
 
 fn start(options: Options) -> io::Result<Child> {

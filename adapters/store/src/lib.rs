@@ -40,6 +40,7 @@ pub use grants::Grants;
 pub use interactions::Interactions;
 pub use openings::{Opening, Openings};
 pub use provisioning::{AccountSummary, IssuedKey, KeySummary, Provisioning};
+pub use schema::require_utf8;
 pub use signing::{NewSigningKey, SigningKeys};
 pub use snapshot::Snapshot;
 pub use sweep_lease::SweepLease;

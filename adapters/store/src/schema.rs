@@ -20,7 +20,7 @@ pub(crate) async fn migrate(db: &Database) -> Result<()> {
 
 /// In a narrower encoding, one emoji would fail every turn that shares its commit. `SQL_ASCII`
 /// stores any bytes.
-async fn require_utf8(db: &Database) -> Result<()> {
+pub async fn require_utf8(db: &Database) -> Result<()> {
     let sql = "SELECT current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')";
     // The simple protocol leaves no prepared statement behind in a pooler that shares sessions.
     let row = sqlx::raw_sql(sql).fetch_one(db.pool()).await?;

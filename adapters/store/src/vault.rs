@@ -10,7 +10,7 @@ use aes_gcm::aead::{Aead, Payload};
 use aes_gcm::{Aes256Gcm, KeyInit};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use forgium_log::{Connection, Error, Result};
+use forgium_log::{Connection, Database, Error, Result};
 use secrecy::SecretString;
 use secrecy::zeroize::Zeroizing;
 use sqlx::PgExecutor;
@@ -34,6 +34,12 @@ impl MasterKey {
     /// A new key, in the form that [`FromStr`] reads.
     pub fn generate() -> SecretString {
         BASE64.encode(rand::random::<[u8; 32]>()).into()
+    }
+
+    /// Fails unless it opens the vault of a migrated database. It writes nothing.
+    pub async fn check(&self, db: &Database) -> Result<()> {
+        let mut connection = db.pool().acquire().await?;
+        Vault::open_existing(&mut connection, self).await.map(drop)
     }
 }
 
@@ -89,7 +95,10 @@ impl Vault {
             "INSERT INTO vault.data_key (ciphertext) VALUES ($1) ON CONFLICT DO NOTHING",
         );
         insert.bind(first_key).execute(&mut *connection).await?;
+        Self::open_existing(connection, master_key).await
+    }
 
+    async fn open_existing(connection: &mut Connection, master_key: &MasterKey) -> Result<Self> {
         let select = sqlx::query_scalar("SELECT ciphertext FROM vault.data_key");
         let sealed: Vec<u8> = select.fetch_one(connection).await?;
         let opened = master_key

@@ -11,4 +11,4 @@ mod supervise;
 pub use health::{Health, Trouble};
 pub use projector::{follower_of, install_views, run_projector};
 pub use rebuild::rebuild;
-pub use relay::{Broker, run_relay};
+pub use relay::{Broker, BrokerFault, run_relay};

@@ -27,21 +27,14 @@ impl<'a> AnswerWriter<'a, '_> {
     pub async fn write(mut self, run: &Run) -> Ending {
         let bytes = self.result_bytes;
         let answering = block_if_large(bytes, || Answering::new(self.turn, run));
-        let primary = self.models.primary.as_ref();
-        let Some(model) = primary.filter(|_| answering.wants_model(self.settings.wording)) else {
+        if self.models.primary.is_none() || !answering.wants_model(self.settings.wording) {
             return block_if_large(bytes, || answering.worded_by_code());
-        };
+        }
         let mut objection = None;
         for _ in 0..=MAX_REPAIRS {
-            let prompt = block_if_large(bytes, || {
-                prompts::answer(self.turn, self.settings, &answering, objection.as_ref())
-            });
             let written = match self.first_draft.take() {
                 Some(draft) => Ok(draft),
-                None => {
-                    let completion = self.draft(model, &prompt, &answering).await;
-                    completion.map(Completion::into_answer)
-                }
+                None => self.draft(&answering, objection.as_ref()).await,
             };
             let draft = match written {
                 Ok(draft) => draft,
@@ -60,8 +53,30 @@ impl<'a> AnswerWriter<'a, '_> {
         block_if_large(bytes, || answering.replaced())
     }
 
-    /// Streams it to a caller that is listening, unless a review must come before anything is shown.
+    /// Asks the fallback model too if the first fails. The prompt counts as too long if either
+    /// found it so, since a plain answer is then the most that can be had.
     async fn draft(
+        &mut self,
+        answering: &Answering<'_>,
+        objection: Option<&Objection>,
+    ) -> Result<String, Unanswered> {
+        let prompt = block_if_large(self.result_bytes, || {
+            prompts::answer(self.turn, self.settings, answering, objection)
+        });
+        let mut unanswered = Unanswered::Failed;
+        for model in self.models.in_order(self.usage) {
+            match self.ask(model, &prompt, answering).await {
+                Ok(completion) => return Ok(completion.into_answer()),
+                Err(Unanswered::PromptTooLong) => unanswered = Unanswered::PromptTooLong,
+                Err(Unanswered::Failed) => {}
+            }
+            self.progress.withdraw();
+        }
+        Err(unanswered)
+    }
+
+    /// Streams to a caller that is listening, unless a review must come before anything is shown.
+    async fn ask(
         &mut self,
         model: &Model,
         prompt: &Prompt<'_>,

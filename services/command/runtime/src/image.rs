@@ -82,20 +82,17 @@ impl ImageSelector<'_> {
         let candidates = image_candidates(turn, index, document.kinds());
         let best = candidates.first().ok_or(Ending::UnwantedImage)?;
         let reader = turn.reader();
-        let Some(model) = &self.selector.models.primary else {
+        let models = &self.selector.models;
+        if models.primary.is_none() {
             // A wide schema over a dense page takes long enough to hold up other turns.
             let capability = Arc::clone(best);
             let read =
                 spawn_blocking(move || document.extract(extraction_schema(&capability), reader));
             return Ok((Arc::clone(best), read.await.map_err(|_| UNREADABLE)?));
-        };
+        }
         let prompt = prompts::extraction(turn, &candidates, Shown::Text(&text));
-        let choice = model
-            .complete(&prompt, &mut meter.models)
-            .await
-            .ok()
-            .and_then(|reply| reply.into_choice());
-        let choice = choice.ok_or(MODEL_FAILED)?;
+        let reply = models.complete(&prompt, &mut meter.models).await;
+        let choice = reply.and_then(|it| it.into_choice()).ok_or(MODEL_FAILED)?;
         let (capability, read) = extracted(turn, choice, &candidates, Some(&text))?;
         let reviewed = spawn_blocking(move || {
             let read = document.review(extraction_schema(&capability), read.values, reader);

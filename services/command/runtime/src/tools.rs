@@ -135,8 +135,10 @@ fn simplified(full: &Value) -> Value {
         }
         "array" => _ = simple.insert("items".into(), simplified(&shape["items"])),
         _ if options.is_empty() => {}
-        // Gemini takes enums of strings only.
-        "string" => _ = simple.insert("enum".into(), options.into()),
+        // Gemini takes enums of strings only, and none of them may be empty.
+        "string" if !options.contains(&json!("")) => {
+            _ = simple.insert("enum".into(), options.into())
+        }
         _ => notes.push(format!("One of {}.", Value::from(options))),
     }
     if !notes.is_empty() {

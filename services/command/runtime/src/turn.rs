@@ -199,7 +199,7 @@ impl RunningTurn<'_> {
     async fn chain(&mut self) -> Observation {
         self.progress.trace(&self.run);
         let (selector, account) = (&*self.turns.selector, &self.admitted.snapshot);
-        let Some(model) = &selector.models.primary else {
+        let Some(model) = selector.models.in_order(&self.meter.models).next() else {
             return Observation::Satisfied;
         };
         let chainer = Chainer {

@@ -18,7 +18,7 @@ use forgium_core::event::Envelope;
 use forgium_log::{Claim, Database, Error, Follower, Result, Wakeups};
 use tokio::time::timeout;
 
-pub use broker::Broker;
+pub use broker::{Broker, BrokerFault};
 
 use crate::Health;
 use crate::supervise::{Handler, follow};

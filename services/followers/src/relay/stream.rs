@@ -23,16 +23,23 @@ const MAX_BYTES_REQUIRED: i64 = 10_113;
 
 /// With no `max_age`, because the retention is not known, an existing stream is left as it is.
 pub(super) async fn ensure(jetstream: &Context, max_age: Option<Duration>) -> Result<()> {
-    let info = ask(jetstream, "INFO", &json!({})).await?;
-    if info["error"]["err_code"] == STREAM_NOT_FOUND {
+    let Some(existing) = config(jetstream).await? else {
         return create(jetstream, max_age).await;
-    }
-    let existing = accepted(info)?["config"].take();
+    };
     let wanted = with_max_age(existing.clone(), max_age);
     if wanted["max_age"] != existing["max_age"] {
         accepted(ask(jetstream, "UPDATE", &wanted).await?)?;
     }
     Ok(())
+}
+
+/// `None` if there is no stream yet.
+pub(super) async fn config(jetstream: &Context) -> Result<Option<Value>> {
+    let info = ask(jetstream, "INFO", &json!({})).await?;
+    if info["error"]["err_code"] == STREAM_NOT_FOUND {
+        return Ok(None);
+    }
+    Ok(Some(accepted(info)?["config"].take()))
 }
 
 async fn create(jetstream: &Context, max_age: Option<Duration>) -> Result<()> {

@@ -76,9 +76,7 @@ fn default_data_dir() -> Result<PathBuf> {
 fn with_dev_defaults(mut settings: NodeSettings) -> NodeSettings {
     let allowed = &mut settings.allow_list.allow_endpoints;
     *allowed = allowed.clone().with_loopback();
-    if given(settings.models.model.as_ref()).is_none() {
-        settings.models.model = Some(BUILTIN.into());
-    }
+    settings.models.default_to_builtin();
     settings
 }
 
@@ -148,7 +146,7 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
 fn welcome(base_url: &str, api_key: &str, data_dir: &Path, settings: &NodeSettings) -> String {
     let console = forgium_console::signed_in_link(base_url, api_key);
     let data_dir = data_dir.display();
-    let model = settings.models.model.as_deref().unwrap_or(BUILTIN);
+    let model = settings.models.name().unwrap_or(BUILTIN);
     // A URL that the user gave may hold a password.
     let nats = given(settings.nats_url.as_ref()).and_then(|urls| urls.rsplit('@').next());
     let nats = nats.unwrap_or("none; install nats-server to relay events");

@@ -7,6 +7,7 @@ mod backtest;
 mod chat;
 mod chat_reply;
 mod dev;
+mod doctor;
 mod eval;
 mod import_openapi;
 mod key;
@@ -31,6 +32,8 @@ pub enum Command {
     Dev(Box<dev::Dev>),
     /// Run the service, with all roles or some.
     Serve(Box<serve::Serve>),
+    /// Try the database, the clock, NATS, the models and OCR, and say what to change.
+    Doctor(Box<doctor::Doctor>),
     ImportOpenapi(Box<import_openapi::ImportOpenapi>),
     Validate(validate::Validate),
     Apply(apply::Apply),
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Self::Dev(command) => command.run(output).await?,
             Self::Serve(command) => command.run().await?,
+            Self::Doctor(command) => return command.run(output).await,
             Self::ImportOpenapi(command) => return command.run(output),
             Self::Validate(command) => return command.run(output),
             Self::Apply(command) => return command.run(output).await,

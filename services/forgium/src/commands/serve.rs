@@ -16,10 +16,10 @@ pub struct Serve {
         value_delimiter = ',',
         default_values = ["command", "query", "projector", "relay"]
     )]
-    roles: Vec<Role>,
+    pub roles: Vec<Role>,
 
     #[command(flatten)]
-    settings: NodeSettings,
+    pub settings: NodeSettings,
 }
 
 impl Serve {

@@ -1,5 +1,6 @@
 //! Settings. Each is an environment variable and, unless it is a secret, a flag.
 
+mod model_flags;
 mod models;
 mod storage;
 

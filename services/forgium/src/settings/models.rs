@@ -2,67 +2,31 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Args;
-use forgium_models::{ExtraBody, Model, ModelSettings};
+use forgium_models::{Api, ExtraBody, Headers, Model, ModelSettings};
 use forgium_runtime::BUILTIN;
+use secrecy::{ExposeSecret, SecretString};
+use url::Url;
 
-use super::{duration, given, http_url, secret};
+use super::model_flags::{Fallback, First, ModelFlags, Review, Vision};
+use super::{duration, http_url, secret};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Args)]
-#[command(
-    next_help_heading = "Models (keys: FORGIUM_MODEL_API_KEY, FORGIUM_FALLBACK_MODEL_API_KEY, FORGIUM_REVIEW_MODEL_API_KEY)"
-)]
 pub struct Models {
-    /// The model's name, or "builtin" for the built-in engine.
-    #[arg(long, env = "FORGIUM_MODEL", value_name = "NAME")]
-    pub model: Option<String>,
+    #[command(flatten)]
+    first: First,
 
-    /// An OpenAI-compatible base URL, such as https://api.openai.com/v1.
-    #[arg(long, env = "FORGIUM_MODEL_URL", value_name = "URL")]
-    model_url: Option<String>,
+    #[command(flatten)]
+    fallback: Fallback,
 
-    /// A JSON object of fields to add to each request, such as {"temperature": 0}.
-    #[arg(long, env = "FORGIUM_MODEL_EXTRA_BODY", value_name = "JSON")]
-    model_extra_body: Option<ExtraBody>,
+    #[command(flatten)]
+    review: Review,
 
-    /// The deadline of one model call, with its retries.
-    #[arg(
-        long,
-        env = "FORGIUM_MODEL_TIMEOUT",
-        default_value = "30s",
-        value_parser = duration,
-        value_name = "DURATION"
-    )]
-    model_timeout: Duration,
-
-    /// A second routing model, asked when the first fails or calls no tool.
-    #[arg(long, env = "FORGIUM_FALLBACK_MODEL", value_name = "NAME")]
-    fallback_model: Option<String>,
-
-    /// Its base URL, if it is at another provider.
-    #[arg(long, env = "FORGIUM_FALLBACK_MODEL_URL", value_name = "URL")]
-    fallback_model_url: Option<String>,
-
-    /// Its extra request fields.
-    #[arg(long, env = "FORGIUM_FALLBACK_MODEL_EXTRA_BODY", value_name = "JSON")]
-    fallback_model_extra_body: Option<ExtraBody>,
-
-    /// A model that reads each finished answer against its result, and can refuse it.
-    #[arg(long, env = "FORGIUM_REVIEW_MODEL", value_name = "NAME")]
-    review_model: Option<String>,
-
-    /// Its base URL, if it is at another provider.
-    #[arg(long, env = "FORGIUM_REVIEW_MODEL_URL", value_name = "URL")]
-    review_model_url: Option<String>,
-
-    /// Its extra request fields.
-    #[arg(long, env = "FORGIUM_REVIEW_MODEL_EXTRA_BODY", value_name = "JSON")]
-    review_model_extra_body: Option<ExtraBody>,
-
-    /// A model at FORGIUM_MODEL_URL that reads images. Without it, Tesseract does.
-    #[arg(long, env = "FORGIUM_VISION_MODEL", value_name = "NAME")]
-    vision_model: Option<String>,
+    #[command(flatten)]
+    vision: Vision,
 
     /// The model that ranks capabilities by meaning: a Hugging Face name, a folder, or "none". It
     /// is loaded only for the built-in engine, or an account with more than 16 capabilities.
@@ -70,98 +34,125 @@ pub struct Models {
         long,
         env = "FORGIUM_EMBEDDING_MODEL",
         default_value = forgium_embedding::DEFAULT_MODEL,
-        value_name = "MODEL"
+        value_name = "MODEL",
+        help_heading = "Ranking"
     )]
     pub embedding_model: forgium_embedding::Source,
 }
 
 impl Models {
-    pub fn clients(&self) -> Result<forgium_runtime::Models> {
-        let client = |settings: Option<ModelSettings>| settings.map(Model::new).transpose();
-        Ok(forgium_runtime::Models {
-            primary: client(self.first()?)?,
-            fallback: client(self.fallback()?)?,
-            vision: client(self.vision()?)?,
-            review: client(self.review()?)?,
-        })
+    pub fn name(&self) -> Option<&str> {
+        self.first.flags().name
     }
 
-    /// `None` is the built-in engine.
-    pub fn first(&self) -> Result<Option<ModelSettings>> {
-        let name = match given(self.model.as_ref()) {
-            Some(BUILTIN) => return Ok(None),
-            Some(name) => name,
+    pub fn has_vision(&self) -> bool {
+        self.vision.flags().name.is_some()
+    }
+
+    pub fn default_to_builtin(&mut self) {
+        if self.name().is_none() {
+            self.first.name = Some(BUILTIN.into());
+        }
+    }
+
+    pub fn clients(&self) -> Result<forgium_runtime::Models> {
+        let primary = match self.name() {
+            Some(BUILTIN) => None,
+            Some(_) => self.client(self.first.flags())?,
             None => bail!(
                 "choose a model: set FORGIUM_MODEL and FORGIUM_MODEL_URL, or FORGIUM_MODEL={BUILTIN}"
             ),
         };
-        let mut model = self.at_first_provider(name)?;
-        model.extra_body = self.model_extra_body.clone().unwrap_or_default();
-        Ok(Some(model))
-    }
-
-    pub fn fallback(&self) -> Result<Option<ModelSettings>> {
-        let (name, url) = (&self.fallback_model, &self.fallback_model_url);
-        self.beside_first(
-            "FORGIUM_FALLBACK_MODEL",
-            name,
-            url,
-            &self.fallback_model_extra_body,
-        )
-    }
-
-    fn review(&self) -> Result<Option<ModelSettings>> {
-        let (name, url) = (&self.review_model, &self.review_model_url);
-        self.beside_first(
-            "FORGIUM_REVIEW_MODEL",
-            name,
-            url,
-            &self.review_model_extra_body,
-        )
-    }
-
-    /// A model that assists the first one, at the same provider unless it has a URL of its own.
-    fn beside_first(
-        &self,
-        variable: &str,
-        name: &Option<String>,
-        url: &Option<String>,
-        extra_body: &Option<ExtraBody>,
-    ) -> Result<Option<ModelSettings>> {
-        let Some(name) = given(name.as_ref()) else {
-            return Ok(None);
-        };
-        ensure!(
-            self.first()?.is_some(),
-            "{variable} needs a first model other than {BUILTIN}"
-        );
-        let mut model = self.at_first_provider(name)?;
-        if let Some(url) = given(url.as_ref()) {
-            let url = http_url(&format!("{variable}_URL"), url)?;
-            // One provider's key is never sent to another.
-            model.api_key = model.api_key.filter(|_| url.origin() == model.url.origin());
-            model.url = url;
-        }
-        model.api_key = secret(&format!("{variable}_API_KEY")).or(model.api_key);
-        model.extra_body = extra_body.clone().unwrap_or_default();
-        Ok(Some(model))
-    }
-
-    pub fn vision(&self) -> Result<Option<ModelSettings>> {
-        given(self.vision_model.as_ref())
-            .map(|name| self.at_first_provider(name))
-            .transpose()
-    }
-
-    fn at_first_provider(&self, name: &str) -> Result<ModelSettings> {
-        let url = given(self.model_url.as_ref())
-            .context("set FORGIUM_MODEL_URL to the provider's base URL")?;
-        Ok(ModelSettings {
-            url: http_url("FORGIUM_MODEL_URL", url)?,
-            name: name.to_owned(),
-            api_key: secret("FORGIUM_MODEL_API_KEY"),
-            timeout: self.model_timeout,
-            extra_body: ExtraBody::default(),
+        Ok(forgium_runtime::Models {
+            primary,
+            fallback: self.assistant(self.fallback.flags())?,
+            review: self.assistant(self.review.flags())?,
+            vision: self.vision()?,
         })
     }
+
+    fn assistant(&self, own: ModelFlags) -> Result<Option<Model>> {
+        ensure!(
+            own.name.is_none() || self.name() != Some(BUILTIN),
+            "{} needs a first model other than {BUILTIN}",
+            own.variable
+        );
+        self.client(own)
+    }
+
+    /// It is often the first model itself, so at the same URL and API it takes that one's extra body.
+    fn vision(&self) -> Result<Option<Model>> {
+        let (mut own, first) = (self.vision.flags(), self.first.flags());
+        let is_same = |own: Option<&str>, first| own.is_none() || own == first;
+        if is_same(own.url, first.url) && is_same(own.api, first.api) {
+            own.extra_body = own.extra_body.or(first.extra_body);
+        }
+        self.client(own)
+    }
+
+    fn client(&self, own: ModelFlags) -> Result<Option<Model>> {
+        let Some(name) = own.name else {
+            return Ok(None);
+        };
+        let (variable, first) = (own.variable, self.first.flags());
+        let first_url = url(first)?;
+        let url = url(own)?.or(first_url.clone());
+        let url = url.with_context(|| format!("set {variable}_URL to the provider's base URL"))?;
+        // One provider's key and headers are never sent to another.
+        let is_same_provider = first_url.is_some_and(|it| it.origin() == url.origin());
+        let defaults = if is_same_provider { first } else { own };
+
+        let api = api(own)?.or(api(defaults)?).unwrap_or_default();
+        let extra_body = ExtraBody::new(api, own.extra_body);
+        let timeout = timeout(own)?.or(timeout(first)?);
+        let settings = ModelSettings {
+            variable,
+            name: name.to_owned(),
+            url,
+            api,
+            headers: headers(own, defaults)?,
+            timeout: timeout.unwrap_or(DEFAULT_TIMEOUT),
+            extra_body: extra_body.map_err(|rule| anyhow!("{variable}_EXTRA_BODY {rule}"))?,
+        };
+        Ok(Some(Model::new(settings)?))
+    }
+}
+
+fn url(flags: ModelFlags) -> Result<Option<Url>> {
+    let variable = format!("{}_URL", flags.variable);
+    flags.url.map(|url| http_url(&variable, url)).transpose()
+}
+
+fn api(flags: ModelFlags) -> Result<Option<Api>> {
+    let api = flags.api.map(str::parse).transpose();
+    api.map_err(|_| {
+        anyhow!(
+            "{}_API must be chat, responses or anthropic",
+            flags.variable
+        )
+    })
+}
+
+fn timeout(flags: ModelFlags) -> Result<Option<Duration>> {
+    let timeout = flags.timeout.map(duration).transpose();
+    timeout.with_context(|| format!("{}_TIMEOUT must be a duration such as 30s", flags.variable))
+}
+
+fn headers(own: ModelFlags, defaults: ModelFlags) -> Result<Headers> {
+    let find = |suffix: &str| -> Option<(String, SecretString)> {
+        [own, defaults].iter().find_map(|flags| {
+            let variable = format!("{}{suffix}", flags.variable);
+            secret(&variable).map(|value| (variable, value))
+        })
+    };
+    let mut headers = Headers::default();
+    if let Some((variable, key)) = find("_API_KEY") {
+        let set = headers.set_api_key(key.expose_secret());
+        set.map_err(|rule| anyhow!("{variable} {rule}"))?;
+    }
+    if let Some((variable, json)) = find("_HEADERS") {
+        let set = headers.set_from_json(json.expose_secret());
+        set.map_err(|rule| anyhow!("{variable} {rule}"))?;
+    }
+    Ok(headers)
 }
