@@ -71,8 +71,9 @@ pub struct Sighting {
 pub fn issued(pages: &[Page], shown: Shown, reader: Reader) -> Finding<NaiveDate> {
     let today = reader.locale.today(reader.now.utc());
     // A year after the next is a misread digit.
-    let Some(printed) = printed_issue_date(pages, today.year() + 1) else {
-        return Finding::Absent;
+    let sightings = issue_dates(pages, today.year() + 1);
+    let Some(printed) = best_attested(&sightings) else {
+        return unsettled(&sightings);
     };
     printed.resolve(shown, reader).and_then(|date| {
         // If the user's order dates the document in the future, it may well use the other.
@@ -86,21 +87,36 @@ pub fn issued(pages: &[Page], shown: Shown, reader: Reader) -> Finding<NaiveDate
 }
 
 pub fn printed_issue_date(pages: &[Page], latest_year: i32) -> Option<Printed> {
+    best_attested(&issue_dates(pages, latest_year))
+}
+
+fn issue_dates(pages: &[Page], latest_year: i32) -> Vec<Sighting> {
     let may_be_it = |it: &Sighting| {
         (OLDEST_YEAR..=latest_year).contains(&it.date.day_first.year())
             && !it.label.has(DUE)
             && !it.label.has(UNRELATED)
     };
-    best_attested(sightings(pages).filter(may_be_it).collect())
+    sightings(pages).filter(may_be_it).collect()
 }
 
 pub fn due(pages: &[Page], shown: Shown, reader: Reader) -> Finding<NaiveDate> {
     let is_it = |it: &Sighting| it.label.has(DUE) && !it.label.has(UNRELATED);
-    let printed = best_attested(sightings(pages).filter(is_it).collect());
-    Finding::from(printed).and_then(|printed| printed.resolve(shown, reader))
+    let sightings: Vec<_> = sightings(pages).filter(is_it).collect();
+    match best_attested(&sightings) {
+        Some(printed) => printed.resolve(shown, reader),
+        None => unsettled(&sightings),
+    }
 }
 
-fn best_attested(sightings: Vec<Sighting>) -> Option<Printed> {
+/// A date that is on the document but was not read for certain is asked for, and not left out.
+fn unsettled(sightings: &[Sighting]) -> Finding<NaiveDate> {
+    match sightings {
+        [] => Finding::Absent,
+        _ => Finding::Ambiguous,
+    }
+}
+
+fn best_attested(sightings: &[Sighting]) -> Option<Printed> {
     let vote = |it: &Sighting| match it.label.has(ISSUED) {
         true => (it.date, LABELLED * it.weight),
         false => (it.date, it.weight),

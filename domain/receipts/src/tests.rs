@@ -312,9 +312,10 @@ fn a_letterhead_gives_the_supplier() {
 #[test]
 fn a_date_needs_a_plausible_year_and_no_rival() {
     assert_eq!(text_field("15 Jun 25 08:34", "date"), "2025-06-15");
-    for text in ["15 Jun 18:34", "Date 15/06/2078", "01/06/2026\n15/06/2026"] {
+    for text in ["15 Jun 18:34", "Date 15/06/2078"] {
         assert_eq!(text_field(text, "date"), Value::Null, "{text}");
     }
+    assert_eq!(text_field("01/06/2026\n15/06/2026", "date"), ASKED);
 }
 
 #[test]
@@ -397,9 +398,12 @@ fn day_and_month_follow_the_document_and_then_the_locale() {
 }
 
 #[test]
-fn a_date_that_was_read_only_once_is_left_out() {
+fn a_date_that_was_read_only_once_is_asked_for() {
     let document = Document::new(["Date 15/06/2026", "Date 1S/O6"].map(page).into());
-    assert!(field_of(&document, "date", json!({"type": "string"})).is_null());
+    assert_eq!(
+        field_of(&document, "date", json!({"type": "string"})),
+        ASKED
+    );
 }
 
 #[test]
