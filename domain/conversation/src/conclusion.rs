@@ -50,7 +50,7 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
     let mut conclusion = Conclusion {
         outcome: ending.outcome(),
         memory: Memory {
-            reply: text(turn, selection, &ending),
+            reply: text(turn, selection, &ending) + &caveat(turn, run, &ending),
             capability: selection.map(|selection| selection.capability.name().to_owned()),
             arguments: arguments.unwrap_or_default(),
             next_page: next_page.filter(|_| is_continuable),
@@ -149,6 +149,14 @@ fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
         Ending::ExecutionFailed(reason) => wording::call_failed(*reason, language).to_owned(),
         Ending::RuntimeFailed(_) => wording::failed_for_now(language).to_owned(),
     }
+}
+
+/// A result that lacks a filter may answer another question than the user's, so they are told.
+fn caveat(turn: &Turn, run: &Run, ending: &Ending) -> String {
+    let has_result = matches!(ending, Ending::Answered { .. } | Ending::Interaction(_));
+    let sentence = wording::left_out(run.selections(), turn.locale.language);
+    let sentence = sentence.filter(|_| has_result);
+    sentence.map(|it| format!("\n\n{it}")).unwrap_or_default()
 }
 
 impl Ending {

@@ -1,5 +1,6 @@
 //! Arguments on their way to a call, and what becomes of those that are refused.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use forgium_core::capability::Capability;
@@ -8,7 +9,7 @@ use forgium_core::run::{ArgumentProblem, GapCategory};
 use serde_json::{Map, Value};
 
 use crate::arguments;
-use crate::provenance::{self, Known, Reason, Refused};
+use crate::provenance::{self, Known, Mentioned, Reason, Refused};
 use crate::{Ending, Plan, Reference, RefusedCall, Ruling, Selection, Turn, hidden, pending};
 
 pub struct Draft<'a> {
@@ -59,6 +60,7 @@ impl<'a> Draft<'a> {
             capability: Arc::clone(self.capability),
             arguments: Value::Object(std::mem::take(&mut self.arguments)),
             recovered: false,
+            left_out: Box::default(),
         };
         if pending::is_excluded(self.turn, self.capability, &selection.arguments) {
             let gap = Ending::Unresolved(GapCategory::CoverageGap);
@@ -99,8 +101,10 @@ impl<'a> Draft<'a> {
             if arguments::get(given, &path).is_some() && invalid.iter().all(|it| it.path != path) {
                 invalid.push(Refused {
                     // Nothing says what an undeclared field was for, so the call cannot go without it.
-                    is_mentioned: !arguments::is_declared(self.input(), &path)
-                        || provenance::is_mentioned(&known, given, &path),
+                    mentioned: match arguments::is_declared(self.input(), &path) {
+                        true => provenance::mentioned(&known, given, &path),
+                        false => Mentioned::Yes,
+                    },
                     reason: Reason::Invalid(fault.message.clone()),
                     path,
                 });
@@ -110,7 +114,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Takes the refused values out. The call goes ahead if it can do without them and the user
-    /// mentioned none, and otherwise the user is asked for those that matter.
+    /// mentioned none, and otherwise the user is asked for those that matter. The reply owns up to
+    /// any that the user may have implied.
     fn without(
         &self,
         mut selection: Selection,
@@ -123,16 +128,22 @@ impl<'a> Draft<'a> {
             arguments::remove(given, &field.path);
         }
         let mut needs = arguments::missing(self.input(), given);
-        let mentioned: Vec<_> = refused.iter().filter(|it| it.is_mentioned).collect();
+        let paths = |mentioned| {
+            let fields = refused.iter().filter(move |it| it.mentioned == mentioned);
+            fields.map(|it| it.path.clone())
+        };
+        let mentioned: Vec<_> = paths(Mentioned::Yes).collect();
         if mentioned.is_empty()
             && let Ok(checked) = self.capability.check(&selection.arguments)
         {
+            let implied: BTreeSet<_> = paths(Mentioned::Perhaps).collect();
+            selection.left_out = implied.into_iter().collect();
             return Plan::Call(selection, checked);
         }
-        for Refused { path, .. } in mentioned {
-            let is_asked = needs.iter().flatten().any(|asked| asked.starts_with(path));
-            if !is_asked && arguments::is_declared(self.input(), path) {
-                needs.push(vec![path.clone()]);
+        for path in mentioned {
+            let is_asked = needs.iter().flatten().any(|asked| asked.starts_with(&path));
+            if !is_asked && arguments::is_declared(self.input(), &path) {
+                needs.push(vec![path]);
             }
         }
         needs.truncate(most_questions);

@@ -37,7 +37,7 @@ pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pen
 pub use image::fields_read;
 pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
 pub use plan::{Choice, Plan, RefusedCall, Ruling, Selection, plan, plan_from_image, review};
-pub use provenance::{Reason, Refused};
+pub use provenance::{Mentioned, Reason, Refused};
 pub use recovery::may_fill;
 pub use reference::{Reference, Rows};
 pub use run::{Next, Observation, Run};

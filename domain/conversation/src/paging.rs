@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use forgium_core::capability::{Capability, NextPage};
+use forgium_text::asking::is_generic;
 use forgium_text::{Lexicon, fold, is_negation, is_stop_word, singular, words};
 use serde_json::Value;
 
-use crate::recovery::is_filler;
 use crate::{Memory, Plan, Selection, Turn};
 
 /// The tool that a model is offered while there is a next page.
@@ -30,7 +30,7 @@ pub fn plainly_asked(turn: &Turn) -> Option<Plan> {
             .any(|it| singular(it) == singular(word))
     };
     let adds_nothing = |word: &str| {
-        let is_idle = is_stop_word(word) || is_filler(word) || PAGE.has(word);
+        let is_idle = is_stop_word(word) || is_generic(word) || PAGE.has(word);
         MORE.has(word) || is_listed(word) || (is_idle && !is_negation(word))
     };
     let folded = fold(turn.message);
@@ -46,6 +46,7 @@ pub(crate) fn next_page(turn: &Turn) -> Option<Plan> {
         capability: Arc::clone(capability),
         arguments,
         recovered: false,
+        left_out: Box::default(),
     };
     Some(Plan::Call(selection, checked))
 }

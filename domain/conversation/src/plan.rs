@@ -7,7 +7,7 @@ use forgium_core::run::GapCategory;
 use forgium_receipts::Extraction;
 use serde_json::{Map, Value};
 
-use super::arguments;
+use super::arguments::{self, Path};
 use super::{Ending, Reference, Suggestion, Turn, answer, image, paging, pending, recovery};
 use crate::draft::Draft;
 use crate::provenance::Refused;
@@ -37,6 +37,8 @@ pub struct Selection {
     pub arguments: Value,
     /// No engine chose it: it follows from the conversation.
     pub recovered: bool,
+    /// The optional fields that the call goes without, though the user may have implied them.
+    pub left_out: Box<[Path]>,
 }
 
 pub enum Plan {

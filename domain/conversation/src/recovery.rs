@@ -10,6 +10,7 @@ use forgium_core::capability::{Capability, ResultHandling};
 use forgium_core::document::plain;
 use forgium_core::schema;
 use forgium_text::Lexicon;
+use forgium_text::asking::is_generic;
 use forgium_text::names::names_in;
 use forgium_text::pronouns::{is_listeners, is_speakers};
 use forgium_text::{content_words, fold, humanise, is_negation, is_stop_word, singular, words};
@@ -18,18 +19,6 @@ use serde_json::{Map, Value};
 use super::{Exchange, Plan, Reference, Selection, Turn, arguments, pending};
 
 static NAME: Lexicon = Lexicon::new("name nombre title titulo");
-/// The words of asking, which say nothing about what is asked for.
-static FILLER: Lexicon = Lexicon::new(
-    "list get show give tell see view find fetch look lookup up search check know want need like \
-     please now all available current item data result row record detail info information again \
-     also too ok okay yes great just let many much same \
-     listar lista listame listado obtener obtene dar da das dame darme ver mostrar mostra \
-     mostrame muestra muestrame mostrarme decir decime dime decis dices decirme pasar pasa \
-     pasame pasarme traer trae traeme buscar busca consultar consulta saber conocer quiero \
-     quisiera necesito gustaria puede podes podrias puedo tiene tengo tenes favor porfa ahora \
-     todo toda disponible actual dato resultado detalle informacion bien bueno dale vale \
-     entonces mismo misma",
-);
 /// A message that asks for a reason is not a plain request.
 const REASONS: [&str; 2] = ["why", "porque"];
 
@@ -88,6 +77,7 @@ fn recovered(
         capability: Arc::clone(capability),
         arguments,
         recovered: true,
+        left_out: Box::default(),
     };
     Some(Plan::Call(selection, checked))
 }
@@ -267,13 +257,8 @@ fn nouns(identifier: &str) -> BTreeSet<String> {
     meaningful(&humanise(identifier))
 }
 
-/// Whether the word belongs to asking, and says nothing about what is asked for.
-pub(crate) fn is_filler(word: &str) -> bool {
-    FILLER.has(word)
-}
-
 fn meaningful(text: &str) -> BTreeSet<String> {
-    let is_meaningful = |word: &&str| !is_stop_word(word) && !FILLER.has(word) && !NAME.has(word);
+    let is_meaningful = |word: &&str| !is_stop_word(word) && !is_generic(word) && !NAME.has(word);
     words(&fold(text))
         .filter(is_meaningful)
         .map(singular)

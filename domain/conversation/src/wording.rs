@@ -29,6 +29,28 @@ pub fn nothing_found(selection: Option<&Selection>, reader: Reader) -> String {
     }
 }
 
+/// Names the fields that the calls went without. Their refused values are never shown.
+pub fn left_out<'a>(
+    selections: impl Iterator<Item = &'a Selection>,
+    language: Language,
+) -> Option<String> {
+    let labels = selections.flat_map(|it| {
+        let input: &Value = &it.capability.definition.input_schema;
+        it.left_out
+            .iter()
+            .map(move |path| label(input, path, language))
+    });
+    let labels = Some(labels.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty())?;
+    Some(match language {
+        Language::Es => {
+            format!("Esta consulta no tuvo en cuenta: {labels}. Si hace falta, se puede indicar.")
+        }
+        Language::En => {
+            format!("This lookup did not take into account: {labels}. Tell me if it should.")
+        }
+    })
+}
+
 /// What a capability returns: its output's own label, or else its name without the verb.
 fn subject(capability: &Capability, language: Language) -> String {
     static VERBS: Lexicon = Lexicon::new(
@@ -179,17 +201,21 @@ fn either(options: impl Iterator<Item = String>, language: Language) -> String {
 }
 
 fn field(input: &Value, path: &[String], language: Language) -> String {
-    let Some((name, parents)) = path.split_last() else {
-        return String::new();
-    };
-    let parent = parents
-        .iter()
-        .fold(input, |schema, name| &schema["properties"][name]);
-    let label = field_label(name, &parent["properties"][name], language);
-    match hint(&parent["properties"][name], language) {
+    let label = label(input, path, language);
+    match hint(property(input, path), language) {
         Some(hint) => format!("{label} ({hint})"),
         None => label,
     }
+}
+
+fn label(input: &Value, path: &[String], language: Language) -> String {
+    let name = path.last().map_or("", String::as_str);
+    field_label(name, property(input, path), language)
+}
+
+fn property<'a>(input: &'a Value, path: &[String]) -> &'a Value {
+    path.iter()
+        .fold(input, |schema, name| &schema["properties"][name])
 }
 
 /// What an answer looks like. Descriptions are written for models, so they are not shown.

@@ -1,5 +1,7 @@
 //! The ISO 4217 codes and the signs that mark a number as money.
 
+use crate::Lexicon;
+
 pub const CODES: [&str; 20] = [
     "ARS", "USD", "EUR", "GBP", "BRL", "CLP", "COP", "MXN", "PEN", "UYU", "PYG", "CAD", "AUD",
     "NZD", "CHF", "JPY", "CNY", "INR", "SGD", "MYR",
@@ -31,6 +33,9 @@ const NAMES: [(&str, &[&str]); 12] = [
     ("ars", &["ARS"]),
     ("mxn", &["MXN"]),
 ];
+
+/// The words for a hundredth of a currency.
+pub static CENTS: Lexicon = Lexicon::new("cent centavo centimo pence");
 
 /// The currencies that a folded word may mean.
 pub fn named_by(word: &str) -> Option<&'static [&'static str]> {

@@ -5,6 +5,7 @@
 
 use serde_json::Value;
 
+use crate::currency::CENTS;
 use crate::terms::Terms;
 use crate::{Lexicon, humanise, words};
 
@@ -12,7 +13,6 @@ use crate::{Lexicon, humanise, words};
 const EXPLANATION: &str = "shown, printed, that, which, who, as, in, on, with, including, que, \
     quien, en, con, tal, segun, impres*";
 
-static CENTS: Lexicon = Lexicon::new("cents centavos centimos");
 /// An amount "with cents" or "in dollars and cents" is counted in whole units.
 static BESIDE_WHOLE_UNITS: Lexicon =
     Lexicon::new("with without and including con sin y incluidos incluyendo");
@@ -60,9 +60,14 @@ impl<'a> FieldLabel<'a> {
     pub fn is_in_cents(&self) -> bool {
         let described: Vec<_> = words(self.description.unwrap_or_default()).collect();
         let is_the_unit = |at: usize| at == 0 || !BESIDE_WHOLE_UNITS.has(described[at - 1]);
-        self.is_named_with(&CENTS)
-            || (0..described.len()).any(|at| CENTS.has(described[at]) && is_the_unit(at))
+        words(&self.name).any(is_cents)
+            || (0..described.len()).any(|at| is_cents(described[at]) && is_the_unit(at))
     }
+}
+
+/// A unit is named in the plural, and the "cent" of "per cent" is none.
+fn is_cents(word: &str) -> bool {
+    CENTS.has(word) && !word.eq_ignore_ascii_case("cent")
 }
 
 fn naming_clause(text: &str) -> &str {

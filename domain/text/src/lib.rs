@@ -1,5 +1,6 @@
 //! Spanish and English words, compared the way people would: whatever their case, accents or number.
 
+pub mod asking;
 pub mod currency;
 pub mod dates;
 mod field_label;
@@ -17,6 +18,7 @@ pub mod periods;
 pub mod plain;
 pub mod pronouns;
 pub mod sentences;
+pub mod spoken_times;
 mod stem;
 mod stop_words;
 pub mod terms;

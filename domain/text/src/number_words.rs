@@ -38,7 +38,7 @@ static VALUES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {
 });
 
 /// The power of ten that a folded word multiplies by.
-fn scale(word: &str) -> Option<u32> {
+pub fn scale(word: &str) -> Option<u32> {
     match word {
         "hundred" => Some(2),
         "mil" | "thousand" => Some(3),

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{currency, has_digit, number_words};
+use super::{currency, fold, has_digit, number_words};
 
 /// Beyond this, a power of ten is left as it was written.
 const MAX_EXPONENT: i32 = 64;
@@ -25,21 +25,36 @@ pub struct Number {
 /// "una" are not numbers; digits before a unit (`10km`) are.
 pub fn find(text: &str) -> Vec<Number> {
     let mut numbers = in_digits(text);
-    let mut ahead = numbers.iter().map(|number| &number.span).peekable();
-    let mut spelled = number_words::find(text);
     // The "mil" of "2 mil" is already counted.
-    spelled.retain(|number| {
-        while ahead
-            .next_if(|span| span.end <= number.span.start)
-            .is_some()
-        {}
-        ahead
-            .peek()
-            .is_none_or(|span| span.start >= number.span.end)
-    });
-    numbers.append(&mut spelled);
+    let mut rest = text.to_owned();
+    for Number { span, .. } in &numbers {
+        rest.replace_range(span.clone(), &"x".repeat(span.len()));
+    }
+    numbers.extend(number_words::find(&rest));
     numbers.sort_by_key(|number| number.span.start);
+    numbers.dedup_by(|rest, head| {
+        let whole = continued(text, head, rest);
+        whole.map(|whole| *head = whole).is_some()
+    });
     numbers
+}
+
+/// The one number that "15 mil" and "quinientos" make, or "2 millones" and "300 mil".
+fn continued(text: &str, head: &Number, rest: &Number) -> Option<Number> {
+    /// A smaller number after an amount more likely counts something else: "15 mil 3 veces".
+    const LEAST_REST: u64 = 100;
+
+    let (_, last_word) = text[head.span.clone()].rsplit_once(' ')?;
+    let room = 10_u64.pow(number_words::scale(&fold(last_word))?);
+    let [start, more] = [head, rest].map(|it| it.readings[0].parse::<u64>().ok());
+    let (start, more) = (start?, more?);
+    let fits = start % room == 0 && (LEAST_REST..room).contains(&more);
+    let total = start.checked_add(more)?;
+    (fits && &text[head.span.end..rest.span.start] == " ").then(|| Number {
+        span: head.span.start..rest.span.end,
+        readings: vec![total.to_string()],
+        in_words: head.in_words && rest.in_words,
+    })
 }
 
 /// The numbers that are written with digits, in order.
@@ -50,7 +65,8 @@ pub fn in_digits(text: &str) -> Vec<Number> {
         let start = at + offset;
         at = run_end(text, start);
         let suffix = leading(&text[at..], char::is_alphanumeric);
-        let in_identifier = text[..start].ends_with(char::is_alphabetic) || has_digit(suffix);
+        let is_code = has_digit(suffix) && !matches!(suffix, "m2" | "m3");
+        let in_identifier = text[..start].ends_with(char::is_alphabetic) || is_code;
         if !in_identifier {
             read_run(text, start..at, &mut numbers);
         }
@@ -214,7 +230,10 @@ mod tests {
         assert_eq!(found("-$3.5, 3-5, 10km"), "3.5=-3.5 3=3 5=5 10=10");
         assert_eq!(found("1,5 millones"), "1,5 millones=1500000");
         assert_eq!(found("20k o 2 mil"), "20k=20000 2 mil=2000");
-        assert_eq!(found("A17 19b7c3"), "");
+        assert_eq!(found("A17 19b7c3 70m2"), "70=70");
+        assert_eq!(found("15 mil quinientos"), "15 mil quinientos=15500");
+        assert_eq!(found("2 millones 300 mil"), "2 millones 300 mil=2300000");
+        assert_eq!(found("15 mil 3 veces"), "15 mil=15000 3=3");
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use crate::tokens::word_spans;
-use crate::{fold, numbers, pattern};
+use crate::{ends_with_digit, fold, numbers, pattern};
 
 /// Words that give a number without being one, from 1 upwards.
 const COUNTING_WORDS: [&str; 12] = [
@@ -63,13 +63,22 @@ pub fn plain(text: &str) -> String {
     let mut plain = String::with_capacity(folded.len());
     let mut copied = 0;
     for span in word_spans(&folded) {
-        if let Some(number) = counted_by(&folded[span.clone()]) {
+        let (before, word) = (&folded[..span.start], &folded[span.clone()]);
+        if let Some(number) = counted_by(word).filter(|_| !is_quarter_hour(before, word)) {
             plain.push_str(&folded[copied..span.start]);
             plain.push_str(&number.to_string());
             copied = span.end;
         }
     }
     plain + &folded[copied..]
+}
+
+/// The "cuarto" of "las 5 menos cuarto" is no 4.
+fn is_quarter_hour(before: &str, word: &str) -> bool {
+    let hour = before
+        .strip_suffix(" y ")
+        .or(before.strip_suffix(" menos "));
+    word == "cuarto" && hour.is_some_and(|it| ends_with_digit(it) || it.ends_with("la una"))
 }
 
 /// The number that a folded word such as "third", "3rd" or "dozen" gives.

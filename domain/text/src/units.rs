@@ -23,7 +23,7 @@ pub struct Unit {
     /// Folded, with spaces between them.
     spellings: &'static str,
     dimension: Dimension,
-    /// In the dimension's smallest unit.
+    /// In a unit of the dimension that is small enough to make every size whole.
     size: u64,
 }
 
@@ -55,10 +55,10 @@ pub static UNITS: [Unit; 25] = [
     unit("kg", "kg kgs kilo kilos kilogram kilograms kilogramos", Dimension::Mass, 1_000_000),
     unit("t", "tonne tonnes ton tons tonelada toneladas", Dimension::Mass, 1_000_000_000),
     unit("lb", "lb lbs", Dimension::Mass, 453_592),
-    unit("cm", "cm centimetres centimeters centimetros", Dimension::Length, 10),
-    unit("m", "metre metres meter meters metro metros", Dimension::Length, 1_000),
-    unit("km", "km kms kilometres kilometers kilometros", Dimension::Length, 1_000_000),
-    unit("mi", "mile miles milla millas", Dimension::Length, 1_609_344),
+    unit("cm", "cm centimetres centimeters centimetros", Dimension::Length, 100),
+    unit("m", "metre metres meter meters metro metros", Dimension::Length, 10_000),
+    unit("km", "km kms kilometres kilometers kilometros", Dimension::Length, 10_000_000),
+    unit("mi", "mile miles milla millas", Dimension::Length, 16_093_440),
     unit("ml", "ml millilitres milliliters mililitros", Dimension::Volume, 1),
     unit("l", "l litre litres liter liters litro litros", Dimension::Volume, 1_000),
     unit("kWh", "kwh", Dimension::Energy, 1),
@@ -70,6 +70,16 @@ pub static UNITS: [Unit; 25] = [
     unit("TB", "tb tib terabytes", Dimension::Data, 1 << 40),
 ];
 
+/// People say these too, but a manifest cannot declare them.
+#[rustfmt::skip]
+static UNDECLARED: [Unit; 5] = [
+    unit("fortnights", "fortnight fortnights", Dimension::Time, 1_209_600_000),
+    unit("oz", "oz ounce ounces onza onzas", Dimension::Mass, 28_350),
+    unit("in", "inch inches pulgada pulgadas", Dimension::Length, 254),
+    unit("ft", "ft foot feet", Dimension::Length, 3_048),
+    unit("gal", "gallon gallons galon galones", Dimension::Volume, 3_785),
+];
+
 impl Unit {
     pub fn named(name: &str) -> Option<&'static Self> {
         UNITS.iter().find(|unit| unit.name == name)
@@ -77,15 +87,41 @@ impl Unit {
 
     /// The unit that a folded word is, in Spanish or English.
     pub fn spelled(word: &str) -> Option<&'static Self> {
-        UNITS
-            .iter()
-            .find(|unit| unit.spellings.split(' ').any(|it| it == word))
+        let mut all = UNITS.iter().chain(&UNDECLARED);
+        all.find(|unit| unit.spellings.split(' ').any(|it| it == word))
+    }
+
+    /// The same for a word that follows a number, where "min" is no minimum and "m" no initial.
+    pub fn after_a_number(word: &str) -> Option<&'static Self> {
+        Self::spelled(match word {
+            "min" => "minutes",
+            "m" | "mts" => "metres",
+            "pound" | "pounds" | "libra" | "libras" => "lb",
+            "pies" => "feet",
+            other => other,
+        })
+    }
+
+    /// The unit of the number that may follow this one bare, as in "1 hora 45" and "4 kilos 200".
+    pub fn subdivision(&self) -> Option<&'static Self> {
+        Self::spelled(match self.name {
+            "hours" => "minutes",
+            "kg" => "g",
+            "lb" => "oz",
+            "m" => "cm",
+            "ft" => "inches",
+            _ => return None,
+        })
+    }
+
+    pub fn measures_the_same_as(&self, other: &Self) -> bool {
+        self.dimension == other.dimension
     }
 
     /// What `value` of this unit is in `other`. Sizes of data have two readings, since a kilobyte
     /// is 1,024 bytes to some and 1,000 to others.
     pub fn convert(&self, value: Decimal, other: &Self) -> Vec<Decimal> {
-        if self.dimension != other.dimension {
+        if !self.measures_the_same_as(other) {
             return Vec::new();
         }
         let scaled = |from: u64, to: u64| value.checked_mul(from.into())?.checked_div(to.into());

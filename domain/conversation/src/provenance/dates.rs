@@ -1,29 +1,27 @@
-//! Whether a date or a time in a call agrees with what the user said.
+//! Whether a date in a call agrees with what the user said.
 
-use chrono::{Datelike, NaiveDate, NaiveTime, Timelike};
+use chrono::{Datelike, NaiveDate, NaiveTime};
 use forgium_core::document::plain;
 use forgium_core::schema::annotations::{self, Quantity};
 use forgium_text::dates::month_named;
 use forgium_text::moment::Moment;
 use forgium_text::periods::{Calendar, Certainty, Mention, Period, find_periods};
-use forgium_text::times::find_times;
 use forgium_text::{Lexicon, fold, has_digit, humanise, words};
 
 use super::field::Field;
-use super::source::Source;
-use super::{Known, Origin, Reason};
+use super::{Known, Origin, Reason, times};
 use crate::hidden;
 
 static START: Lexicon =
     Lexicon::new("from since after start begin min gte gt desde inicio inicial despues");
 static END: Lexicon = Lexicon::new("to until before end max lte lt hasta fin final antes");
+/// A stay has two ends too, but "next week" does not say on which of its days they fall.
+static ARRIVAL: Lexicon = Lexicon::new("in checkin pickup entrada ingreso ida");
+static RETURN: Lexicon =
+    Lexicon::new("out checkout return dropoff salida egreso vuelta devolucion");
 static EXCLUSIVE: Lexicon = Lexicon::new("after before gt lt exclusive despues antes exclusivo");
 static TEMPORAL: Lexicon =
     Lexicon::new("date fecha time timestamp ts at since until from to before after start end");
-static PARTS_OF_DAY: Lexicon = Lexicon::new(
-    "morning noon midday afternoon evening night tonight midnight lunch dinner now \
-     manana mediodia tarde noche medianoche almuerzo cena ahora",
-);
 static PARTS: [(Part, Lexicon); 4] = [
     (Part::Year, Lexicon::new("year ano anio ejercicio")),
     (Part::Quarter, Lexicon::new("quarter trimestre")),
@@ -37,6 +35,25 @@ enum Part {
     Quarter,
     Month,
     Day,
+}
+
+/// Which end of a range or of a stay a field holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    First,
+    Last,
+}
+
+impl End {
+    pub fn of(field: &Field) -> Option<Self> {
+        let has =
+            |lexicons: [&Lexicon; 2]| lexicons.iter().any(|it| field.label().is_named_with(it));
+        match (has([&START, &ARRIVAL]), has([&END, &RETURN])) {
+            (true, false) => Some(Self::First),
+            (false, true) => Some(Self::Last),
+            _ => None,
+        }
+    }
 }
 
 /// A value that is a date.
@@ -74,6 +91,26 @@ impl Dated {
         mention.readings.iter().any(agrees)
     }
 
+    /// The day that it is, if it is no longer period.
+    pub fn day(&self) -> Option<NaiveDate> {
+        match self {
+            Self::Days(days) => days.first().filter(|it| it.is_one_day()).map(|it| it.first),
+            Self::Part(..) => None,
+        }
+    }
+
+    /// A stay "tonight" or on "Friday night" ends on the next day.
+    fn ends_a_night(&self, known: &Known, field: &Field) -> bool {
+        let eve = self.day().and_then(|it| it.pred_opt()).map(Period::day);
+        let is_eve =
+            |it: &Mention| is_exact(it) && eve.is_some_and(|eve| it.readings.contains(&eve));
+        End::of(field) == Some(End::Last)
+            && known
+                .message
+                .has_word(|word| matches!(word, "tonight" | "night" | "noche"))
+            && known.dates_said().iter().any(is_eve)
+    }
+
     fn is_now(&self, today: NaiveDate) -> bool {
         match self {
             Self::Days(days) => days.iter().any(|it| it.contains(today)),
@@ -84,16 +121,17 @@ impl Dated {
     pub fn origin(&self, known: &Known, field: &Field) -> Option<Origin> {
         let agrees = |mention: &Mention| self.agrees_with(known, field, mention);
         let said = known.dates_said();
-        if !agrees_on_time(known, field) {
+        let at_another_time = |it| !times::agrees(known, it, field.label().is_named_with(&END));
+        if moment(field, &plain(field.value)).is_some_and(at_another_time) {
             return None;
         }
-        if said.iter().any(agrees) {
+        if said.iter().any(agrees) || self.ends_a_night(known, field) {
             return Some(Origin::Message);
         }
         let mut looked_up = known
             .looked_up
             .iter()
-            .filter_map(|it| period_of(known, &it.value));
+            .filter_map(|it| known.period_of(&it.value));
         let is_within = |days: &[Period], found| days.iter().any(|it| it.covers(found));
         if matches!(self, Self::Days(days) if looked_up.any(|found| is_within(days, found))) {
             return Some(Origin::Lookup);
@@ -127,27 +165,6 @@ pub fn why_not(known: &Known, field: &Field) -> Option<Reason> {
         likeliest.clear();
     }
     Some(Reason::OtherDate(likeliest))
-}
-
-/// The days that an ISO 8601 text stands for in the user's zone.
-pub fn period_of(known: &Known, text: &str) -> Option<Period> {
-    match Moment::parse(text)? {
-        Moment::Month(first) => Period::months(first.year(), first.month(), 1),
-        moment => moment.date(&known.turn.locale).map(Period::day),
-    }
-}
-
-/// Where a time of day with no date comes from.
-pub fn origin_of_time(known: &Known, time: NaiveTime) -> Option<Origin> {
-    if says_time(&known.message, time) {
-        return Some(Origin::Message);
-    }
-    let is_vague = || known.message.has_word(|word| PARTS_OF_DAY.has(word));
-    match gives_time(&known.message) {
-        true => None,
-        false if says_time(known.earlier(), time) => Some(Origin::Earlier),
-        false => is_vague().then_some(Origin::Chosen),
-    }
 }
 
 /// Whether `value` is what the field should hold for the period that was `said`. A range must keep
@@ -258,56 +275,4 @@ fn part(field: &Field, written: &str) -> Option<Dated> {
         Part::Day => |date| date.day().into(),
     };
     Some(Dated::Part(of, number))
-}
-
-/// A moment needs a time of day, so the model may choose one unless the user gave theirs. The ends
-/// of a day are always fair, since a range may be wider than the time that was asked about.
-fn agrees_on_time(known: &Known, field: &Field) -> bool {
-    let times = match moment(field, &plain(field.value)) {
-        Some(Moment::Floating(clock)) => vec![clock.time()],
-        Some(Moment::Instant(it)) => {
-            // A bare Z on the user's own hour is the usual slip, and is hours off.
-            let names_its_zone = it.offset().local_minus_utc() != 0
-                || known.message.has_word(|word| matches!(word, "utc" | "gmt"));
-            let local = known.turn.locale.local(it.to_utc()).time();
-            [local]
-                .into_iter()
-                .chain(names_its_zone.then(|| it.time()))
-                .collect()
-        }
-        _ => return true,
-    };
-    let is_end_of_day = |it: &NaiveTime| matches!((it.hour(), it.minute()), (0, 0) | (23, 59));
-    let is_open_end =
-        field.label().is_named_with(&END) && find_times(known.message.text()).len() < 2;
-    is_open_end
-        || !gives_time(&known.message)
-        || times.iter().any(is_end_of_day)
-        || times.iter().any(|it| says_time(&known.message, *it))
-}
-
-fn gives_time(source: &Source) -> bool {
-    let times = find_times(source.text());
-    times.iter().any(|it| it.is_certain(source.text()))
-}
-
-/// An hour that is given alone, as in "a las 3", may be before or after noon.
-fn says_time(source: &Source, time: NaiveTime) -> bool {
-    let (hour, minute) = (time.hour(), time.minute());
-    let written = find_times(source.text());
-    if written
-        .iter()
-        .any(|it| it.readings.contains(&(hour, minute)))
-    {
-        return true;
-    }
-    let is_hour = |word: &str| {
-        let number = word.trim_end_matches(['h', 's']).parse::<u32>();
-        number.is_ok_and(|it| it == hour || it + 12 == hour)
-    };
-    let has_minutes = |word: &str| match word {
-        "media" | "half" => minute == 30,
-        _ => word.parse() == Ok(minute),
-    };
-    !gives_time(source) && source.has_word(is_hour) && (minute == 0 || source.has_word(has_minutes))
 }

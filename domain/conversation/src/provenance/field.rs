@@ -2,11 +2,15 @@
 //!
 //! A name earns leeway only if all of it says so: `page_size` is paging, and `daily_limit` is not.
 
+use std::sync::LazyLock;
+
 use forgium_core::document::is_same_value;
 use forgium_core::schema::{self, annotations, leeway};
-use forgium_text::{FieldLabel, Lexicon, humanise, words};
+use forgium_text::{FieldLabel, Lexicon, humanise, pattern, words};
+use regex::Regex;
 use serde_json::{Map, Value};
 
+use super::source::Source;
 use crate::arguments::{self, Path};
 
 static SEARCH: Lexicon = Lexicon::new(
@@ -14,8 +18,15 @@ static SEARCH: Lexicon = Lexicon::new(
      topic tema palabra",
 );
 static BESIDE_SEARCH: Lexicon = Lexicon::new("string phrase full free libre clave de");
+static IDENTIFIER: Lexicon = Lexicon::new("id identifier code codigo no nro ref dni");
 static CURRENCY: Lexicon = Lexicon::new("currency ccy moneda divisa");
 static STANDARD: Lexicon = Lexicon::new("country pais language lang idioma locale");
+
+/// What follows these, to the end of its sentence, shows a form and is nobody's value.
+static EXAMPLES: LazyLock<Regex> = LazyLock::new(|| {
+    let cue = r"e\.? ?g|ej|ejemplos?|examples?|such as|like|formato?";
+    pattern(&format!(r"(?i)\b(?:{cue})\b\.?(?:[^.;]|\.\S)*"))
+});
 
 pub struct Field<'a> {
     /// It stops at a list, whose items are kept or refused together.
@@ -24,6 +35,8 @@ pub struct Field<'a> {
     pub schema: &'a Value,
     /// A scalar.
     pub value: &'a Value,
+    /// The schema of the object that holds it.
+    parent: &'a Value,
     /// This property, or one that holds it, says `x-model-chooses`.
     is_granted: bool,
     is_in_list: bool,
@@ -37,6 +50,7 @@ impl<'a> Field<'a> {
             name: "",
             schema: input,
             value: &Value::Null,
+            parent: &Value::Null,
             is_granted: false,
             is_in_list: false,
         };
@@ -49,7 +63,7 @@ impl<'a> Field<'a> {
 
     fn member(&self, name: &'a str, value: &'a Value) -> Self {
         let mut member = self.inner(&self.schema["properties"][name], value);
-        member.name = name;
+        (member.name, member.parent) = (name, self.schema);
         if !self.is_in_list {
             member.path.push(name.to_owned());
         }
@@ -89,6 +103,22 @@ impl<'a> Field<'a> {
 
     pub fn description(&self) -> &'a str {
         self.schema["description"].as_str().unwrap_or_default()
+    }
+
+    /// The description without its examples. It may list choices or give a default.
+    pub fn described(&self) -> Source {
+        Source::of([&*EXAMPLES.replace_all(self.description(), " ")])
+    }
+
+    /// The name and the schema of each other property of the same object.
+    pub fn siblings(&self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        let own = self.name;
+        schema::properties(self.parent).filter(move |(name, _)| *name != own)
+    }
+
+    /// Whether the field's name says that it picks out one entity.
+    pub fn is_identifier(&self) -> bool {
+        self.label().is_named_with(&IDENTIFIER)
     }
 
     pub fn options(&self) -> &'a [Value] {

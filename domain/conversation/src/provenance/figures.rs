@@ -1,16 +1,19 @@
 //! The numbers that a text states, each with what it counts.
 
+use std::ops::Range;
+
+use forgium_text::asking::is_generic;
+use forgium_text::currency::CENTS;
 use forgium_text::numbers::{self, Number};
 use forgium_text::plain::counted_by;
 use forgium_text::tokens::{tokens, word_spans};
 use forgium_text::units::Unit;
-use forgium_text::{Lexicon, fold, starts_with_digit, words};
+use forgium_text::{Lexicon, fold, has_digit, is_stop_word, starts_with_digit, words};
 use rust_decimal::Decimal;
 
 /// Enough to see a number's unit and an "and a half" after that.
 const BYTES_AFTER: usize = 40;
 
-static CENTS: Lexicon = Lexicon::new("cent centavo centimo pence");
 static HALF: Lexicon = Lexicon::new("half medio media mitad");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,21 +22,29 @@ pub enum Counts {
     Cents,
     Percent,
     Unit(&'static Unit),
+    /// One part of a measure, as either number of "5 lb 8 oz" is.
+    PartIn(&'static Unit),
+    /// The sum of several counts, as 4 is of "2 adults and 2 kids".
+    Together,
 }
 
 pub struct Figure {
     /// Without a sign, since a balance of -500 is a debt of 500. `1.500` has two.
     pub readings: Vec<String>,
+    /// A reading that the words around it rule out, as those of "2-3k" rule out 2.
+    pub misreading: Option<String>,
     pub counts: Counts,
+    pub span: Range<usize>,
     /// A word such as "second" or "dozen" gives it, which often is no value at all.
     pub is_implied: bool,
     /// `007` is an identifier rather than seven.
     pub is_zero_padded: bool,
 }
 
-pub fn figures(text: &str) -> Vec<Figure> {
+/// The numbers that are written in digits or in words, in order.
+pub fn stated_in(text: &str) -> Vec<Figure> {
     let mut compounds = tokens(text).filter(|it| is_compound(it.text)).peekable();
-    let (mut all, mut ends) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
     for number in numbers::find(text) {
         while compounds
             .next_if(|it| it.end() <= number.span.start)
@@ -45,18 +56,20 @@ pub fn figures(text: &str) -> Vec<Figure> {
         if !is_piece {
             all.push(stated(text, &number));
         }
-        ends.push(number.span.end);
     }
-    // A unit that follows a number is that number's.
+    all
+}
+
+/// The numbers that other words give, apart from the units of the `stated` ones.
+pub fn implied_in(text: &str, stated: &[Figure]) -> Vec<Figure> {
     let follows_number = |start: usize| {
         let joined = text[..start].trim_end_matches([' ', '-']).len();
-        ends.binary_search(&joined).is_ok()
+        stated
+            .binary_search_by_key(&joined, |it| it.span.end)
+            .is_ok()
     };
     let unnumbered = word_spans(text).filter(|word| !follows_number(word.start));
-    all.extend(
-        unnumbered.filter_map(|word| implied(&fold(&text[word.clone()]), &text[word.end..])),
-    );
-    all
+    unnumbered.filter_map(|word| implied(text, word)).collect()
 }
 
 /// Whether the token is a date, a time or a code of several numbers, none of which is a quantity.
@@ -83,7 +96,9 @@ fn stated(text: &str, number: &Number) -> Figure {
     }
     Figure {
         readings,
+        misreading: None,
         counts: counted(&after),
+        span: number.span.clone(),
         is_implied: number.in_words && written.eq_ignore_ascii_case("one"),
         is_zero_padded: written.strip_prefix('0').is_some_and(starts_with_digit),
     }
@@ -100,19 +115,34 @@ fn half_of_scale(written: &str, number: Decimal) -> Decimal {
 }
 
 /// "Third" gives 3, "half an hour" gives 0.5, and "next month" gives one month.
-fn implied(word: &str, after: &str) -> Option<Figure> {
+fn implied(text: &str, span: Range<usize>) -> Option<Figure> {
+    let (word, after) = (&fold(&text[span.clone()]), &text[span.end..]);
     let after = || fold(&after[..after.floor_char_boundary(BYTES_AFTER)]);
-    let unit = Unit::spelled(word).filter(|_| word.len() > 2);
+    let is_halved = || {
+        words(&text[..span.start])
+            .rev()
+            .take(2)
+            .any(|it| HALF.has(it))
+    };
+    let unit = Unit::spelled(word).filter(|_| word.len() > 2 && !is_halved());
     let (reading, counts) = match (counted_by(word), unit) {
         (Some(number), _) => (number.to_string(), Counts::Anything),
         (_, Some(unit)) if adds_a_half(&after()) => ("1.5".to_owned(), Counts::Unit(unit)),
         (_, Some(unit)) => ("1".to_owned(), Counts::Unit(unit)),
-        _ if HALF.has(word) => ("0.5".to_owned(), counted(&after().replace(" an ", " "))),
+        _ if HALF.has(word) => {
+            let without_article = after().replace(" an ", " ").replace(" a ", " ");
+            ("0.5".to_owned(), counted(&without_article))
+        }
+        _ if word == "grand" && text[..span.start].ends_with(" a ") => {
+            ("1000".to_owned(), Counts::Anything)
+        }
         _ => return None,
     };
     Some(Figure {
         readings: vec![reading],
+        misreading: None,
         counts,
+        span,
         is_implied: true,
         is_zero_padded: false,
     })
@@ -126,9 +156,17 @@ fn counted(after: &str) -> Counts {
     match word {
         _ if is_percent.contains(&true) => Counts::Percent,
         Some(word) if CENTS.has(word) => Counts::Cents,
-        Some(word) => Unit::spelled(word).map_or(Counts::Anything, Counts::Unit),
+        Some(word) => Unit::after_a_number(word).map_or(Counts::Anything, Counts::Unit),
         None => Counts::Anything,
     }
+}
+
+/// Whether a number right before `text` would count what its first word names.
+pub fn opens_with_a_noun(text: &str) -> bool {
+    let first = words(text)
+        .next()
+        .filter(|it| text.trim_start().starts_with(it));
+    first.is_some_and(|it| !is_stop_word(&fold(it)) && !is_generic(it) && !has_digit(it))
 }
 
 /// "Two and a half years", "dos años y medio".

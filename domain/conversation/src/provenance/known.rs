@@ -5,13 +5,14 @@
 
 use std::cell::OnceCell;
 
+use chrono::Datelike;
 use forgium_answers::holds_free_text;
 use forgium_core::capability::Capability;
 use forgium_core::document::plain;
+use forgium_text::moment::Moment;
 use forgium_text::periods::{Calendar, Mention, Period, find_periods};
 use serde_json::{Map, Value};
 
-use super::dates;
 use super::field::Field;
 use super::source::Source;
 use crate::hidden::is_hidden_memory;
@@ -121,6 +122,14 @@ impl<'a> Known<'a> {
         }
     }
 
+    /// The days that an ISO 8601 text stands for in the user's zone.
+    pub(super) fn period_of(&self, text: &str) -> Option<Period> {
+        match Moment::parse(text)? {
+            Moment::Month(first) => Period::months(first.year(), first.month(), 1),
+            moment => moment.date(&self.turn.locale).map(Period::day),
+        }
+    }
+
     /// The dates of the message, with spans in its plain text.
     pub(super) fn dates_said(&self) -> &[Mention] {
         self.dates_said
@@ -137,9 +146,7 @@ impl<'a> Known<'a> {
             return Vec::new();
         };
         let periods = |texts: Vec<&str>| -> Vec<Period> {
-            let read = texts
-                .into_iter()
-                .filter_map(|it| dates::period_of(self, it));
+            let read = texts.into_iter().filter_map(|it| self.period_of(it));
             read.take(MAX_ANCHORS).collect()
         };
         let is_input = |it: &&Reference| self.input_schema()["properties"].get(&it.field).is_some();

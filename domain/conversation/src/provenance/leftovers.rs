@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use forgium_core::document::plain;
 use forgium_core::schema;
+use forgium_text::asking::is_generic;
 use forgium_text::names::names_in;
 use forgium_text::periods::Mention;
 use forgium_text::tokens::tokens;
@@ -16,9 +17,12 @@ use super::dates::{Dated, is_exact};
 use super::field::Field;
 use super::figures::Figure;
 use super::phrases::Phrase;
-use super::subject::BEFORE_A_NAME;
-use super::{Known, Origin, Traced, quantities, spelling};
-use crate::recovery::is_filler;
+use super::slips::is_slip;
+use super::{Known, Mentioned, Origin, Traced, quantities, spelling};
+
+pub const BEFORE_A_NAME: [&str; 13] = [
+    "for", "in", "at", "of", "from", "about", "do", "does", "did", "de", "en", "para", "con",
+];
 
 pub struct Leftovers<'a> {
     /// Dates that no argument agrees with.
@@ -62,7 +66,7 @@ impl<'a> Leftovers<'a> {
                 && !fields.iter().any(|field| is_given_by(field, figure))
         };
         let words = unexplained(known, &values, prose.into_iter().flat_map(words));
-        let capitalised = names_in(known.turn.message).map(fold);
+        let capitalised = names_in(known.turn.message).map(fold).chain(titled(text));
         Self {
             dates: unused,
             figures: known.message.figures().iter().filter(is_spare).collect(),
@@ -72,8 +76,22 @@ impl<'a> Leftovers<'a> {
         }
     }
 
-    /// Whether the message seems to give something for a field whose value was refused.
-    pub fn may_be_for(&self, known: &Known, field: &Field) -> bool {
+    /// Whether the message gives something for a field whose value was refused.
+    pub fn mention(&self, known: &Known, field: &Field) -> Mentioned {
+        let is_all_used = self.words.is_empty()
+            && self.codes.is_empty()
+            && self.figures.is_empty()
+            && self.dates.is_empty();
+        // A word such as "fortnight" is a figure, though the capability's own texts may explain it.
+        let may_imply = |it: &Figure| it.is_implied && field.value.is_number();
+        match self.may_be_for(known, field) {
+            true => Mentioned::Yes,
+            false if is_all_used && !known.message.figures().iter().any(may_imply) => Mentioned::No,
+            false => Mentioned::Perhaps,
+        }
+    }
+
+    fn may_be_for(&self, known: &Known, field: &Field) -> bool {
         let value = plain(field.value);
         let said: HashSet<String> = content_words(known.turn.message).into_iter().collect();
         let is_said = |text: &str| content_words(text).iter().any(|word| said.contains(word));
@@ -110,6 +128,15 @@ impl<'a> Leftovers<'a> {
         let mut pairs = said().zip(said().skip(1));
         pairs.any(|(before, word)| BEFORE_A_NAME.contains(&before) && self.words.contains(word))
     }
+}
+
+/// The surnames in "la dra gomez". In "la dra atiende" the word ends as a verb does.
+fn titled(text: &str) -> impl Iterator<Item = String> {
+    let pairs = words(text).zip(words(text).skip(1));
+    let is_surname = |(title, word): &(&str, &str)| {
+        spelling::TITLES.contains(title) && *title != "doctor" && !word.ends_with(['a', 'e', 'n'])
+    };
+    pairs.filter(is_surname).map(|(_, word)| word.to_owned())
 }
 
 fn is_used(known: &Known, traced: &[Traced], mention: &Mention) -> bool {
@@ -153,13 +180,14 @@ fn unexplained<'a>(
     let in_values: Vec<&str> = values.iter().flat_map(|it| words(it)).collect();
     let is_in_call = |word: &str| {
         let is_it = |it: &&str| {
-            it.starts_with(word) || spelling::have_one_root(word, it) || spelling::is_slip(word, it)
+            it.starts_with(word) || spelling::have_one_root(word, it) || is_slip(word, it)
         };
         in_values.iter().any(is_it)
     };
     let is_explained = |word: &&str| {
         is_stop_word(word)
-            || is_filler(word)
+            || is_generic(word)
+            || spelling::TITLES.contains(word)
             || vocabulary.contains(&singular(word))
             || is_in_call(word)
     };

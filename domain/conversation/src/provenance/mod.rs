@@ -1,21 +1,27 @@
 //! Whether each value of a call comes from somewhere, or was made up.
 //!
-//! Every value needs an [`Origin`]. One that the message itself does not give must also not be
-//! [`stale`]: the message may not have offered something in its place. The checks compare spellings
-//! and dates, and do not understand meaning.
+//! Every value needs an [`Origin`]. One that the message gives must fit the rest of the call
+//! ([`coherence`]). Any other must not be [`stale`]: the message may not have offered something in its
+//! place. The checks compare spellings and dates, and do not understand meaning.
 
+mod coherence;
 mod dates;
+mod dictation;
 mod field;
 mod figures;
 mod known;
 mod leftovers;
-pub(crate) mod phrases;
+mod phrases;
 mod quantities;
+mod rows;
+mod series;
+mod slips;
 mod source;
 mod spelling;
 mod stale;
 mod subject;
 mod texts;
+mod times;
 
 use std::cell::LazyCell;
 
@@ -62,8 +68,17 @@ pub enum Reason {
 pub struct Refused {
     pub path: Path,
     pub reason: Reason,
-    /// The message seems to give something for the field, so leaving it out would change the request.
-    pub is_mentioned: bool,
+    pub mentioned: Mentioned,
+}
+
+/// Whether the message gives something for a field, so that leaving it out would change the request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mentioned {
+    /// The rest of the call accounts for every word.
+    No,
+    /// Some words are left over, and may imply a value as "me and my wife" implies two guests.
+    Perhaps,
+    Yes,
 }
 
 /// The fields whose values may not be sent, each once.
@@ -74,6 +89,9 @@ pub fn refused(known: &Known, arguments: &Map<String, Value>) -> Vec<Refused> {
     for value in &traced {
         let Traced { field, origin } = value;
         let reason = match origin {
+            Some(Origin::Message) if coherence::is_at_odds(known, field, &traced) => {
+                dates::why_not(known, field).unwrap_or(Reason::Invented)
+            }
             Some(Origin::Message | Origin::Lookup) => continue,
             Some(Origin::Chosen) if !stale::may_have_rival(known, field) => continue,
             Some(_) if stale::is_stale(known, value, &traced, &leftovers) => Reason::Stale,
@@ -83,7 +101,10 @@ pub fn refused(known: &Known, arguments: &Map<String, Value>) -> Vec<Refused> {
         if refused.iter().all(|it| it.path != field.path) {
             refused.push(Refused {
                 path: field.path.clone(),
-                is_mentioned: reason != Reason::Invented || leftovers.may_be_for(known, field),
+                mentioned: match reason {
+                    Reason::Invented => leftovers.mention(known, field),
+                    _ => Mentioned::Yes,
+                },
                 reason,
             });
         }
@@ -91,16 +112,15 @@ pub fn refused(known: &Known, arguments: &Map<String, Value>) -> Vec<Refused> {
     refused
 }
 
-/// Whether the message seems to give something for the field at `path`.
-pub fn is_mentioned(known: &Known, arguments: &Map<String, Value>, path: &Path) -> bool {
+pub fn mentioned(known: &Known, arguments: &Map<String, Value>, path: &Path) -> Mentioned {
     let traced = trace_all(known, arguments);
     let leftovers = Leftovers::of(known, &traced);
-    let is_given = |it: &Traced| {
-        let is_said = matches!(it.origin, Some(Origin::Message | Origin::Earlier));
-        is_said || leftovers.may_be_for(known, &it.field)
+    let mention = |it: &Traced| match it.origin {
+        Some(Origin::Message | Origin::Earlier) => Mentioned::Yes,
+        _ => leftovers.mention(known, &it.field),
     };
-    let mut values = traced.iter().filter(|it| it.field.path.starts_with(path));
-    values.any(is_given)
+    let values = traced.iter().filter(|it| it.field.path.starts_with(path));
+    values.map(mention).max().unwrap_or(Mentioned::No)
 }
 
 fn trace_all<'a>(known: &Known<'a>, arguments: &'a Map<String, Value>) -> Vec<Traced<'a>> {

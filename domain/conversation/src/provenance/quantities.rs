@@ -2,31 +2,33 @@
 
 use forgium_core::schema::annotations::{self, Quantity};
 use forgium_text::currency::Currency;
+use forgium_text::periods::{Mention, Period};
 use forgium_text::units::Unit;
 use forgium_text::{Lexicon, fold, humanise, is_negation, numbers, words};
 use rust_decimal::Decimal;
+use serde_json::Value;
 
-use super::dates::Dated;
+use super::dates::{Dated, is_exact};
 use super::field::Field;
 use super::figures::{Counts, Figure};
 use super::source::Source;
-use super::{Known, Origin, texts};
+use super::{Known, Origin};
 
 static ONE: Lexicon = Lexicon::new("a an un una single only alone myself solo sola");
+static NIGHTS: Lexicon = Lexicon::new("night noche");
 static NONE: Lexicon = Lexicon::new("without sin free gratis");
-static MINOR_UNITS: Lexicon = Lexicon::new("minor pence");
-/// "An order" is not order 1, and "no price" is not a price of 0.
-static NEVER_IMPLIED: Lexicon = Lexicon::new(
-    "id identifier code codigo no nro ref amount monto importe price precio total limit limite",
-);
+static MINOR_UNITS: Lexicon = Lexicon::new("minor");
+/// Beside one of these, the "min" of a field's name is minutes and no minimum.
+static DURATION: Lexicon = Lexicon::new("duration duracion length time tiempo");
+static AMOUNT: Lexicon = Lexicon::new("amount monto importe price precio total limit limite");
 
 pub fn origin(known: &Known, field: &Field, written: &str) -> Option<Origin> {
     let reading = numbers::canonical(written.trim_start_matches('-'));
     let as_date = || Dated::of(known, field)?.origin(known, field);
-    if is_said(&known.message, field, &reading) {
+    if is_said(&known.message, field, &reading) || is_length_of_stay(known, field, &reading) {
         return Some(Origin::Message);
     }
-    let is_described = || is_said(&texts::described(field), field, &reading);
+    let is_described = || is_said(&field.described(), field, &reading);
     as_date()
         .or_else(|| is_said(known.earlier(), field, &reading).then_some(Origin::Earlier))
         .or_else(|| {
@@ -45,7 +47,8 @@ fn is_said(source: &Source, field: &Field, reading: &str) -> bool {
 }
 
 fn has_reading(figure: &Figure, reading: &str) -> bool {
-    figure.readings.iter().any(|it| it == reading)
+    let mut readings = figure.readings.iter().chain(&figure.misreading);
+    readings.any(|it| it == reading)
 }
 
 /// Whether the figure is `reading` once it is in the field's unit.
@@ -54,17 +57,25 @@ pub fn gives(figure: &Figure, field: &Field, reading: &str) -> bool {
         let mut readings = figure.readings.iter();
         readings.any(|it| numbers::shifted(it, places) == reading)
     };
+    let as_written = || minor_digits(field).into_iter().any(is_shifted);
+    let in_unit = |said| match unit(field).and_then(|wanted| converted(figure, said, wanted)) {
+        Some(values) => values.into_iter().any(|it| rounds_to(it, reading)),
+        None => as_written(),
+    };
     match figure.counts {
-        Counts::Percent => is_shifted(0) || is_shifted(-2),
-        Counts::Cents => is_shifted(0) || is_shifted(-2),
-        Counts::Unit(said) => {
-            match unit(field).and_then(|wanted| converted(figure, said, wanted)) {
-                Some(values) => values.into_iter().any(|it| rounds_to(it, reading)),
-                None => is_shifted(0),
-            }
-        }
-        Counts::Anything => minor_digits(field).into_iter().any(is_shifted),
+        Counts::Percent | Counts::Cents => is_shifted(0) || is_shifted(-2),
+        Counts::Unit(said) => in_unit(said),
+        Counts::PartIn(said) => !takes_whole_measure(field, said) && in_unit(said),
+        Counts::Together => is_a_count(field) && unit(field).is_none() && is_shifted(0),
+        Counts::Anything => as_written(),
     }
+}
+
+/// A field for the minutes alone has one for the hours beside it.
+fn takes_whole_measure(field: &Field, said: &Unit) -> bool {
+    let is_alike = |unit: Option<&Unit>| unit.is_some_and(|it| it.measures_the_same_as(said));
+    let mut others = field.siblings().map(|(name, schema)| unit_of(name, schema));
+    is_alike(unit(field)) && !others.any(|other| is_alike(other) && other != unit(field))
 }
 
 /// The powers of ten by which the field's number may differ from an amount that a user says.
@@ -83,16 +94,27 @@ fn minor_digits(field: &Field) -> Vec<i32> {
     }
 }
 
-/// The unit that the schema declares, or that the name or an "in days" of the description gives.
 fn unit(field: &Field) -> Option<&'static Unit> {
+    unit_of(field.name, field.schema)
+}
+
+/// The unit that the schema declares, or that the name or an "in days" of the description gives.
+fn unit_of(name: &str, schema: &Value) -> Option<&'static Unit> {
+    let name = humanise(name);
+    let abbreviated = || {
+        let last = words(&name).next_back()?;
+        let is_minimum = last == "min" && !words(&name).any(|word| DURATION.has(word));
+        Unit::after_a_number(last).filter(|_| !is_minimum && last != name)
+    };
     let described = || {
-        let description = fold(field.description());
+        let description = fold(schema["description"].as_str()?);
         let all: Vec<&str> = words(&description).collect();
         let mut after_in = all.windows(2).filter(|it| matches!(it[0], "in" | "en"));
         after_in.find_map(|pair| Unit::spelled(pair[1]))
     };
-    annotations::unit(field.schema)
-        .or_else(|| words(&humanise(field.name)).find_map(Unit::spelled))
+    annotations::unit(schema)
+        .or_else(|| words(&name).find_map(Unit::spelled))
+        .or_else(abbreviated)
         .or_else(described)
 }
 
@@ -124,5 +146,27 @@ fn is_implied(known: &Known, field: &Field, reading: &str) -> bool {
         "0" => says(|word| is_negation(word) || NONE.has(word)),
         _ => false,
     };
-    is_implied && !field.label().is_named_with(&NEVER_IMPLIED)
+    is_implied && is_a_count(field)
+}
+
+/// "An order" is not order 1, and "no price" is not a price of 0.
+fn is_a_count(field: &Field) -> bool {
+    !field.is_identifier() && !field.label().is_named_with(&AMOUNT)
+}
+
+/// "Feb 12 to 15" is 3 nights, and 3 or 4 days.
+pub fn is_length_of_stay(known: &Known, field: &Field, reading: &str) -> bool {
+    let Ok(given) = reading.parse::<i64>() else {
+        return false;
+    };
+    let counts_nights = field.label().is_named_with(&NIGHTS);
+    let is_apart = |first: &Period, last: &Period| {
+        let nights = (last.first - first.first).num_days();
+        nights > 0 && (given == nights || (given == nights + 1 && !counts_nights))
+    };
+    let spans_it = |pair: &[Mention]| {
+        let days = |at: usize| pair[at].readings.iter().filter(|it| it.is_one_day());
+        pair.iter().any(is_exact) && days(0).any(|first| days(1).any(|last| is_apart(first, last)))
+    };
+    unit(field).is_some_and(|it| it.name == "days") && known.dates_said().windows(2).any(spans_it)
 }

@@ -5,12 +5,15 @@ use std::cell::OnceCell;
 use std::sync::LazyLock;
 
 use forgium_text::plain::{in_any_script, plain};
+use forgium_text::spoken_times::as_on_a_clock;
 use forgium_text::tokens::{address_key, host, tokens};
 use forgium_text::{currency, pattern, words};
 use regex::{Captures, Regex};
 
-use super::figures::{Figure, figures};
+use super::dictation;
+use super::figures::{self, Figure};
 use super::phrases::{Phrase, Phrases};
+use super::series;
 
 /// A word that is a number sign or a currency and then a number, or a number and then a currency.
 static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
@@ -23,10 +26,19 @@ static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("{opening}(?:{before}|{after})"))
 });
 
+/// The sides of a box, as in `40x30x20cm`.
+static SIDES: LazyLock<Regex> = LazyLock::new(|| {
+    let side = "[1-9][0-9]{0,3}(?:[.,][0-9]+)?";
+    pattern(&format!(
+        r"(?:^|\s){side}(?:[x×]{side}){{1,2}}[a-z]{{0,6}}(?-u:\b)"
+    ))
+});
+
 #[derive(Default)]
 pub struct Source {
     text: String,
     plain: OnceCell<String>,
+    on_a_clock: OnceCell<String>,
     phrases: OnceCell<Phrases>,
     plain_phrases: OnceCell<Phrases>,
     figures: OnceCell<Vec<Figure>>,
@@ -37,7 +49,8 @@ impl Source {
     pub fn of<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
         let mut source = Self::default();
         for text in texts {
-            source.text.push_str(&set_apart(&in_any_script(text)));
+            let text = in_any_script(text);
+            source.text.push_str(&spread_out(&set_apart(&text)));
             source.text.push('\n');
         }
         source
@@ -52,8 +65,19 @@ impl Source {
         self.plain.get_or_init(|| plain(&self.text))
     }
 
+    /// The plain text, with its times of day as a clock shows them.
+    pub fn on_a_clock(&self) -> &str {
+        self.on_a_clock.get_or_init(|| as_on_a_clock(self.plain()))
+    }
+
     pub fn figures(&self) -> &[Figure] {
-        self.figures.get_or_init(|| figures(&self.text))
+        self.figures.get_or_init(|| {
+            let mut all = figures::stated_in(&self.text);
+            let mut implied = figures::implied_in(&self.text, &all);
+            series::read_together(&self.text, &mut all);
+            all.append(&mut implied);
+            all
+        })
     }
 
     pub fn has_word(&self, is_it: impl FnMut(&str) -> bool) -> bool {
@@ -79,6 +103,7 @@ impl Source {
         let found = tokens(&self.text).filter(|token| token.is_address);
         let mut keys = found.map(|token| address_key(token.text));
         keys.any(|key| key == wanted || (is_bare && host(&key) == wanted))
+            || dictation::spells_out(&self.text, &wanted)
     }
 }
 
@@ -99,4 +124,8 @@ fn set_apart(text: &str) -> Cow<'_, str> {
         parts.expand(form, &mut replacement);
         replacement
     })
+}
+
+fn spread_out(text: &str) -> Cow<'_, str> {
+    SIDES.replace_all(text, |sides: &Captures| sides[0].replace(['x', '×'], " x "))
 }

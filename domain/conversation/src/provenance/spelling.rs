@@ -3,19 +3,21 @@
 //! Each is narrow, because names that are close are often other people's: "Juan" is not "Juana", nor
 //! "Mario" "María".
 
+use forgium_text::asking::is_generic;
+use forgium_text::names::is_common;
 use forgium_text::plain::plain;
 use forgium_text::tokens::{Token, tokens};
+use forgium_text::units::Unit;
 use forgium_text::{has_digit, is_stop_word, singular, words};
 
+use super::slips::{is_consonant, is_slip};
 use super::source::Source;
 
-/// In a shorter word, one letter more or less is as likely another word as a slip.
-const MIN_LETTERS_FOR_A_SLIP: usize = 6;
 /// "Cardiólogo" and "cardiología" share this much, while "carta" and "cartel" do not.
 const MIN_SHARED_ROOT: usize = 7;
 /// Names share long roots too, as "Alejandro" and "Alejandra" do, so a capital asks for more.
 const MIN_SHARED_ROOT_OF_A_NAME: usize = 9;
-const TITLES: [&str; 9] = [
+pub const TITLES: [&str; 9] = [
     "dr", "dra", "doctor", "doctora", "sr", "sra", "mr", "mrs", "ms",
 ];
 const MIN_INITIALS: usize = 3;
@@ -33,6 +35,7 @@ pub fn is_respelled(source: &Source, text: &str) -> bool {
     has_nearly(source, &wanted)
         || is_initials_of(source, text, &wanted)
         || is_abbreviated_in(source, &wanted)
+        || is_contracted_in(source, &wanted)
         || match text.starts_with(char::is_uppercase) {
             true => source.has_word(|said| is_form_of_name(said, &wanted)),
             false => has_every_root(source, &wanted),
@@ -63,19 +66,25 @@ fn significant(text: &str) -> Vec<&str> {
     // The "a" of "4 A" is no article.
     let is_short_code = |word: &str| word.len() == 1 && has_digit(text);
     let matters = |word: &&str| {
-        let is_filler = (is_stop_word(word) && !is_short_code(word)) || TITLES.contains(word);
-        !is_filler || CONJUNCTIONS.contains(word)
+        let is_minor = (is_stop_word(word) && !is_short_code(word)) || TITLES.contains(word);
+        !is_minor || CONJUNCTIONS.contains(word)
     };
-    words(text).filter(matters).collect()
+    words(text).filter(matters).map(as_on_an_envelope).collect()
 }
 
-/// A letter is missing, added, wrong or swapped, and not at either end, where names differ.
-pub fn is_slip(said: &str, meant: &str) -> bool {
-    let ends = |word: &str| (word.chars().next(), word.chars().next_back());
-    meant.chars().count() >= MIN_LETTERS_FOR_A_SLIP
-        && ends(said) == ends(meant)
-        && said.len().abs_diff(meant.len()) <= 1
-        && strsim::osa_distance(said, meant) == 1
+/// One spelling for the words of an address that people abbreviate.
+fn as_on_an_envelope(word: &str) -> &str {
+    match word {
+        "avenue" | "avenida" | "ave" | "avda" => "av",
+        "street" => "st",
+        "road" => "rd",
+        "boulevard" | "bulevar" => "blvd",
+        "north" => "n",
+        "west" => "w",
+        "south" => "s",
+        "east" => "e",
+        other => other,
+    }
 }
 
 /// "Parq" for "parque". A word that ends as words do, as "Martín" does, is not "Martínez" cut short.
@@ -112,10 +121,41 @@ fn is_abbreviated_in(source: &Source, wanted: &str) -> bool {
     let initials: String = words(wanted).map(initial).collect();
     match initials.len() {
         _ if has_digit(wanted) => false,
-        2 => words(source.text()).any(|word| word == initials.to_uppercase()),
-        MIN_INITIALS.. => source.has_word(|word| word == initials && !is_stop_word(word)),
+        2 => {
+            // "NYC" is "New York" too.
+            let adds_city =
+                |word: &str| word.strip_suffix('c') == Some(&initials) && !is_common(word);
+            words(source.text()).any(|word| word == initials.to_uppercase())
+                || (initials.chars().all(is_consonant) && source.has_word(adds_city))
+        }
+        MIN_INITIALS.. => {
+            source.has_word(|word| word == initials && !is_stop_word(word) && !is_generic(word))
+        }
         _ => false,
     }
+}
+
+/// "Guadalajara" for "gdl". With no vowel, the typed letters are no word of their own.
+fn is_contracted_in(source: &Source, wanted: &str) -> bool {
+    let is_word = |said: &str| {
+        said.contains('y') || is_common(said) || is_generic(said) || Unit::spelled(said).is_some()
+    };
+    let is_short_for_it = |said: &str| {
+        said.len() >= MIN_INITIALS
+            && said.chars().all(is_consonant)
+            && !is_word(said)
+            && is_contraction(said, wanted)
+            && significant(wanted)
+                .iter()
+                .all(|it| said.contains(initial(it)))
+    };
+    !has_digit(wanted) && source.has_word(is_short_for_it)
+}
+
+/// Whether `short` has the first letter of `full`, and then some of the others in their order.
+pub fn is_contraction(short: &str, full: &str) -> bool {
+    let mut letters = full.chars();
+    initial(short) == initial(full) && short.chars().all(|it| letters.any(|letter| letter == it))
 }
 
 /// A number has no initial, and is kept whole.
@@ -130,8 +170,19 @@ fn initial(word: &str) -> &str {
 fn has_every_root(source: &Source, wanted: &str) -> bool {
     let mut content = significant(wanted);
     content.retain(|word| !CONJUNCTIONS.contains(word));
-    let is_said = |word: &&str| source.has_word(|said| have_one_root(said, word));
+    let is_said = |word: &&str| {
+        source.has_word(|said| have_one_root(said, word) || is_diminutive(said, word))
+    };
     !content.is_empty() && content.iter().all(is_said)
+}
+
+/// "Perrita" is a "perro", and "gatitos" are "gatos".
+fn is_diminutive(said: &str, meant: &str) -> bool {
+    let stem = meant
+        .trim_end_matches('s')
+        .trim_end_matches(['o', 'a', 'e']);
+    let ending = said.strip_prefix(stem).map(|it| it.trim_end_matches('s'));
+    stem.len() >= 3 && matches!(ending, Some("ito" | "ita"))
 }
 
 /// "Dermatología" for "dermatólogo", and "Matemática" for "mate". Names differ by less than that.
@@ -144,7 +195,16 @@ fn is_form_of_name(said: &str, meant: &str) -> bool {
             .strip_prefix(said)
             .is_some_and(|rest| rest.len() >= MIN_LETTERS_CLIPPED);
     let shares_root = shared(said, meant) >= MIN_SHARED_ROOT_OF_A_NAME && said.len() != meant.len();
-    meant.chars().all(char::is_alphabetic) && (is_clipped || shares_root)
+    // "Zelled" and "ubered" make a verb of a brand.
+    let is_verb = meant.len() > 4 && matches!(said.strip_prefix(meant), Some("d" | "ed" | "ing"));
+    meant.chars().all(char::is_alphabetic)
+        && (is_clipped || shares_root || is_verb || is_one_science(said, meant))
+}
+
+/// "Urólogo" and "urología", "urologist" and "urology".
+fn is_one_science(one: &str, other: &str) -> bool {
+    let subjects = one.split_once("olog").zip(other.split_once("olog"));
+    subjects.is_some_and(|((one, _), (other, _))| one == other)
 }
 
 fn shared(one: &str, other: &str) -> usize {
@@ -155,6 +215,10 @@ fn shared(one: &str, other: &str) -> usize {
 pub fn have_one_root(one: &str, other: &str) -> bool {
     match has_digit(one) {
         true => one == other,
-        false => shared(one, other) >= MIN_SHARED_ROOT || singular(one) == singular(other),
+        false => {
+            shared(one, other) >= MIN_SHARED_ROOT
+                || singular(one) == singular(other)
+                || is_one_science(one, other)
+        }
     }
 }

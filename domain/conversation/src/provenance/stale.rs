@@ -1,24 +1,28 @@
 //! Whether a value from an earlier turn stands where the message has put something new.
 //!
-//! A rival is a leftover of the message that is of the value's own kind: another date, a code of the
-//! same shape, another option, another row's name, or a name where a follow-up puts its subject.
+//! A rival is a leftover of the message that is of the value's own kind: another date or time, a code of
+//! the same shape, another option, another row, or a name where a follow-up puts its subject.
 
 use std::collections::HashSet;
 
 use forgium_core::document::plain;
 use forgium_text::currency::named_by;
+use forgium_text::moment::Moment;
+use forgium_text::periods::Mention;
 use forgium_text::{content_words, fold, has_digit, humanise, words};
 use serde_json::Value;
 
-use super::dates::{Dated, is_exact};
+use super::dates::{Dated, End, is_exact};
 use super::field::Field;
+use super::figures::opens_with_a_noun;
 use super::leftovers::Leftovers;
+use super::rows::Listed;
 use super::subject::{self, FollowUp};
-use super::{Known, Origin, Traced};
+use super::{Known, Origin, Traced, times};
 
 /// Whether a value that the model may choose can be stale at all, which spares most turns the work.
 pub fn may_have_rival(known: &Known, field: &Field) -> bool {
-    !field.is_granted() && (known.repeats(field) || field.is_currency())
+    !field.is_granted() && (known.repeats(field) || field.is_currency() || is_a_day(known, field))
 }
 
 pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftovers) -> bool {
@@ -27,11 +31,27 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
     if known.is_trusted(field) || field.is_the_models_to_choose() {
         return false;
     }
+    if has_rival_time(known, old, all) {
+        return true;
+    }
     if Dated::of(known, field).is_some() {
-        return has_rival_date(known, all, leftovers);
+        let may_move = is_a_day(known, field) && End::of(field).is_none();
+        let is_carried = old.origin == Some(Origin::Earlier) || known.repeats(field);
+        return (is_carried && has_rival_date(known, all, leftovers))
+            || (may_move
+                && leftovers
+                    .dates
+                    .iter()
+                    .any(|it| is_introduced_as_a_day(known, it, leftovers)));
     }
     if !field.options().is_empty() {
         return has_rival_option(known, field, all);
+    }
+    if old.origin == Some(Origin::Earlier) && is_anothers(known, field, leftovers) {
+        return true;
+    }
+    if is_code(field) && is_repeated(known, all) && subject::asks_for_the_other(known) {
+        return true;
     }
     match field.value {
         Value::String(_) if field.is_currency() => {
@@ -39,10 +59,9 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
                 || (is_repeated(known, all) && has_new_subject(known, field, all, leftovers))
         }
         Value::Number(_) => {
-            let is_id = words(&humanise(field.name)).any(|word| word == "id");
             has_rival_code(&value, leftovers)
                 || has_rival_figure(known, field, all, leftovers)
-                || (is_id
+                || (field.is_identifier()
                     && is_repeated(known, all)
                     && has_new_subject(known, field, all, leftovers))
         }
@@ -57,6 +76,10 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
         }
         _ => false,
     }
+}
+
+fn is_code(field: &Field) -> bool {
+    field.is_identifier() || field.value.as_str().is_some_and(has_digit)
 }
 
 fn is_carried_name(value: &Traced) -> bool {
@@ -75,6 +98,35 @@ fn has_rival_date(known: &Known, all: &[Traced], leftovers: &Leftovers) -> bool 
     let is_about_dates = |it: &&_| is_exact(it) || is_repeated(known, all) && is_short(known);
     said.any(|it| is_exact(it) && !it.readings[0].is_one_day())
         || leftovers.dates.iter().any(is_about_dates)
+}
+
+/// The message gives a time of day, and the call has only those of earlier turns.
+fn has_rival_time(known: &Known, old: &Traced, all: &[Traced]) -> bool {
+    let has_time = |it: &Traced| {
+        let moment = it.field.value.as_str().and_then(Moment::parse);
+        matches!(
+            moment,
+            Some(Moment::Time(_) | Moment::Floating(_) | Moment::Instant(_))
+        )
+    };
+    let is_new = |it: &Traced| it.origin == Some(Origin::Message) && has_time(it);
+    let is_carried = old.origin == Some(Origin::Earlier) && has_time(old);
+    is_carried && times::gives_one(&known.message) && !all.iter().any(is_new)
+}
+
+fn is_a_day(known: &Known, field: &Field) -> bool {
+    field.options().is_empty() && Dated::of(known, field).is_some_and(|it| it.day().is_some())
+}
+
+/// "Para el 15" and "in 3 days" may be no dates, but they are if the call has no other use for them.
+fn is_introduced_as_a_day(known: &Known, date: &Mention, leftovers: &Leftovers) -> bool {
+    let text = known.message.plain();
+    let (before, written) = (&text[..date.span.start], &text[date.span.clone()]);
+    let is_spare =
+        |word: &str| leftovers.codes.contains(&word) && known.turn.message.contains(word);
+    let is_introduced = matches!(words(before).next_back(), Some("el" | "the"))
+        || matches!(words(written).next(), Some("in" | "en" | "dentro"));
+    is_introduced && words(written).any(is_spare) && !opens_with_a_noun(&text[date.span.end..])
 }
 
 fn is_short(known: &Known) -> bool {
@@ -151,6 +203,16 @@ fn names_another_row(known: &Known, value: &str, leftovers: &Leftovers) -> bool 
         .filter(|it| places.contains(&(&it.parent, &it.field)) && !holds_it(&it.value));
     let names_it = |text: &str| words(&fold(text)).any(|word| leftovers.words.contains(word));
     !subject::has_pronoun(known) && others.any(|it| names_it(&it.value))
+}
+
+/// Whether the message is about someone or something that the value does not belong to.
+fn is_anothers(known: &Known, field: &Field, leftovers: &Leftovers) -> bool {
+    let value = plain(field.value);
+    let is_code = is_code(field);
+    let is_of_another_row =
+        |it: Listed| it.is_another_place_meant() || (is_code && it.is_another_row_named());
+    (is_code && subject::names_a_new_owner(known, leftovers))
+        || Listed::find(known, &value).is_some_and(is_of_another_row)
 }
 
 /// The same lookup again, for a subject that neither the call nor its last result accounts for.

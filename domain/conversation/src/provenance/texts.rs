@@ -5,28 +5,25 @@ use std::sync::{Arc, LazyLock};
 use forgium_core::capability::Capability;
 use forgium_core::catalog::MAX_CANDIDATES;
 use forgium_text::moment::Moment;
+use forgium_text::names::is_common;
 use forgium_text::plain::{in_any_script, plain};
 use forgium_text::tokens::tokens;
-use forgium_text::{TimeZone, fold, has_digit, is_stop_word, numbers, pattern, words};
+use forgium_text::{Lexicon, TimeZone, fold, has_digit, is_stop_word, numbers, pattern, words};
 use regex::Regex;
 use serde_json::Value;
 
-use super::dates::{self, Dated};
+use super::dates::Dated;
 use super::field::Field;
 use super::source::Source;
-use super::{Known, Origin, spelling};
+use super::{Known, Origin, spelling, times};
 
+static CODED_PLACES: Lexicon = Lexicon::new("state province provincia airport aeropuerto");
 static ASKS_FOR_REGION: LazyLock<Regex> =
     LazyLock::new(|| pattern("(?i)(?:city(?:,| and)|ciudad(?:,| y)) "));
 /// As in "Austin, TX".
 static WITH_REGION_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z], [A-Z]{2}(?-u:\b)"));
 static STANDARD_CODE: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(?:[A-Z]{2,3}|[a-z]{2,3}(?:[-_][A-Z]{2})?)$"));
-/// What follows these, to the end of its sentence, shows a form and is nobody's value.
-static EXAMPLES: LazyLock<Regex> = LazyLock::new(|| {
-    let cue = r"e\.? ?g|ej|ejemplos?|examples?|such as|like|formato?";
-    pattern(&format!(r"(?i)\b(?:{cue})\b\.?(?:[^.;]|\.\S)*"))
-});
 
 pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
     let text = &*in_any_script(text);
@@ -34,7 +31,7 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
         return Some(Origin::Message);
     }
     if let Some(Moment::Time(time)) = Moment::parse(text) {
-        return dates::origin_of_time(known, time);
+        return times::origin(known, time);
     }
     if let Some(date) = Dated::of(known, field) {
         return date.origin(known, field);
@@ -55,10 +52,13 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
     // A result has its own spelling, so only what the user typed may have a slip in it.
     let is_respelled = |source: &Source| !has_address(text) && spelling::is_respelled(source, text);
     let typed_before = || Source::of(known.turn.conversation.0.iter().map(|it| &*it.message));
-    if is_respelled(&known.message) || adds_region(&known.message, field, text) {
+    let is_given_by = |source: &Source| {
+        adds_region(source, field, text) || is_code_of_a_place(source, field, text)
+    };
+    if is_respelled(&known.message) || is_given_by(&known.message) {
         return Some(Origin::Message);
     }
-    if is_respelled(&typed_before()) || adds_region(known.earlier(), field, text) {
+    if is_respelled(&typed_before()) || is_given_by(known.earlier()) {
         return Some(Origin::Earlier);
     }
     let is_chosen = is_standard(field, text)
@@ -67,17 +67,12 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
     is_chosen.then_some(Origin::Chosen)
 }
 
-/// The field's description without its examples. It may list choices or give a default.
-pub fn described(field: &Field) -> Source {
-    Source::of([&*EXAMPLES.replace_all(field.description(), " ")])
-}
-
 /// An example that is an ordinary word or a short code, as in "e.g. 'km'", is one of a few choices.
 fn is_described(field: &Field, text: &str) -> bool {
     let is_name = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
     let is_particular = is_name || has_digit(text) || has_address(text);
     match is_particular {
-        true => is_said(&described(field), text),
+        true => is_said(&field.described(), text),
         false => is_said(&Source::of([field.description()]), text),
     }
 }
@@ -85,6 +80,19 @@ fn is_described(field: &Field, text: &str) -> bool {
 fn is_standard(field: &Field, text: &str) -> bool {
     let is_zone = || (text == "UTC" || text.contains('/')) && text.parse::<TimeZone>().is_ok();
     (STANDARD_CODE.is_match(text) && field.takes_standard_code()) || is_zone()
+}
+
+/// `TX` for "Texas" and `MIA` for "Miami". No list of codes is at hand, so the letters must do.
+fn is_code_of_a_place(source: &Source, field: &Field, text: &str) -> bool {
+    let is_code = (2..=3).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_uppercase());
+    let takes_one =
+        field.label().is_named_with(&CODED_PLACES) || field.description().contains("IATA");
+    let shortens = |word: &str| {
+        word.len() > text.len() && !is_common(word) && spelling::is_contraction(&fold(text), word)
+    };
+    let said = || words(source.plain()).collect::<Vec<_>>();
+    let follows_preposition = |pair: &[&str]| is_stop_word(pair[0]) && shortens(pair[1]);
+    is_code && takes_one && said().windows(2).any(follows_preposition)
 }
 
 fn has_address(text: &str) -> bool {
@@ -180,9 +188,11 @@ fn adds_region(source: &Source, field: &Field, text: &str) -> bool {
         return false;
     };
     let shows_form = [field.description(), text].map(|it| WITH_REGION_CODE.is_match(it));
-    (ASKS_FOR_REGION.is_match(field.description()) || shows_form == [true, true])
+    // Where every region that the description shows is a code, a word is no region.
+    let takes_words = !shows_form[0] || field.description().to_lowercase().contains("country");
+    ((ASKS_FOR_REGION.is_match(field.description()) && takes_words) || shows_form == [true, true])
         && !has_digit(region)
-        && source.has_phrase(place)
+        && (source.has_phrase(place) || spelling::is_respelled(source, place))
         && !source.text().contains(&format!("{place},"))
 }
 
@@ -205,7 +215,7 @@ fn adds_nothing(known: &Known, text: &str) -> bool {
         true => sources.iter().any(|it| it.has_address(token.text)),
         false if sources.iter().any(|it| it.has_phrase(token.text)) => true,
         false => words(token.text)
-            .filter(|word| is_particular(word) && !is_stop_word(&fold(word)))
+            .filter(|word| is_particular(word) && !is_common(&fold(word)))
             .all(|word| sources.iter().any(|source| has(source, word))),
     })
 }

@@ -90,6 +90,7 @@ impl Case {
                     capability,
                     arguments,
                     recovered: false,
+                    left_out: Box::default(),
                 },
                 checked,
             )));

@@ -19,14 +19,26 @@ fn is_sent(locale: Locale, message: &str, arguments: &Value) -> bool {
     matches!(planned, Plan::Call(..))
 }
 
+/// Each case is a message, a call that it means, and one that it does not.
+fn check<const N: usize>(cases: [(&str, Value, Value); N]) {
+    let locale = Language::Es.into();
+    for (message, right, wrong) in cases {
+        assert!(is_sent(locale, message, &right), "{message}: {right}");
+        assert!(!is_sent(locale, message, &wrong), "{message}: {wrong}");
+    }
+}
+
+fn day(date: &str) -> Value {
+    json!({"date": date})
+}
+
 fn range(from: &str, to: &str) -> Value {
     json!({"from": from, "to": to})
 }
 
 #[test]
 fn a_call_agrees_with_the_date_that_was_said() {
-    let day = |date: &str| json!({"date": date});
-    for (message, right, wrong) in [
+    check([
         ("ayer", day("2026-08-31"), day("2026-08-30")),
         ("el sábado", day("2026-09-05"), day("2026-09-06")),
         ("03/12/2027", day("2027-12-03"), day("2027-03-12")),
@@ -89,11 +101,85 @@ fn a_call_agrees_with_the_date_that_was_said() {
             range("2026-08-02", "2026-09-01"),
             range("2025-08-02", "2026-09-01"),
         ),
-    ] {
-        let locale = Language::Es.into();
-        assert!(is_sent(locale, message, &right), "{message}: {right}");
-        assert!(!is_sent(locale, message, &wrong), "{message}: {wrong}");
-    }
+    ]);
+}
+
+#[test]
+fn everyday_ways_of_giving_a_day_a_range_or_an_hour_are_read() {
+    check([
+        (
+            "el miércoles de la semana que viene",
+            day("2026-09-09"),
+            day("2026-09-02"),
+        ),
+        ("de hoy en ocho", day("2026-09-08"), day("2026-09-01")),
+        ("para el 15", day("2026-09-15"), day("2026-09-01")),
+        ("in 3 days", day("2026-09-04"), day("2026-08-29")),
+        ("on halloween day", day("2026-10-31"), day("2026-09-01")),
+        ("for thanksgiving", day("2026-11-26"), day("2026-09-01")),
+        (
+            "aug 20-24",
+            range("2026-08-20", "2026-08-24"),
+            range("2026-08-20", "2026-08-20"),
+        ),
+        (
+            "next week",
+            range("2026-09-07", "2026-09-13"),
+            range("2026-09-01", "2026-09-07"),
+        ),
+        (
+            "the week of the 14th",
+            range("2026-09-14", "2026-09-20"),
+            range("2026-09-14", "2026-09-27"),
+        ),
+        (
+            "friday to sunday",
+            range("2026-09-04", "2026-09-06"),
+            range("2026-09-06", "2026-09-04"),
+        ),
+        (
+            "a las cinco menos cuarto",
+            json!({"time": "16:45"}),
+            json!({"time": "17:00"}),
+        ),
+        (
+            "tipo 4 y media",
+            json!({"time": "16:30"}),
+            json!({"time": "16:00"}),
+        ),
+        (
+            "mañana a las cuatro",
+            json!({"time": "16:00"}),
+            json!({"time": "11:00"}),
+        ),
+        (
+            "order 15 due tomorrow",
+            day("2026-09-02"),
+            day("2026-09-15"),
+        ),
+        ("el 12 a las 9:30", day("2026-09-12"), day("2026-09-09")),
+        (
+            "sep 30 to the 2nd",
+            range("2026-09-30", "2026-10-02"),
+            range("2026-09-30", "2026-11-02"),
+        ),
+        ("2-4pm", json!({"time": "14:00"}), json!({"time": "02:00"})),
+        (
+            "a room tonight",
+            json!({"check_out": "2026-09-02"}),
+            json!({"check_out": "2026-09-03"}),
+        ),
+        (
+            "sep 12 at 9pm for 2",
+            json!({"date": "2026-09-12", "guests": 2}),
+            json!({"date": "2026-09-12", "guests": 12}),
+        ),
+        (
+            "friday 4 people at 9pm",
+            json!({"date": "2026-09-04", "guests": 4}),
+            json!({"date": "2026-09-04", "guests": 9}),
+        ),
+    ]);
 }
 
 #[test]

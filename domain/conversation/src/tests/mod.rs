@@ -53,6 +53,7 @@ impl Chat {
             capability: Arc::clone(&self.catalog.eligible()[0]),
             arguments,
             recovered: false,
+            left_out: Box::default(),
         }
     }
 

@@ -49,6 +49,29 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
         ("الطلب ٤٤٧١", "order_id", json!("4471")),
         ("my orders", "page_size", json!(50)),
         ("paid ones", "paid", json!(true)),
+        ("15 mil quinientos", "amount", json!(15500)),
+        ("between 2 and 3k", "min_price", json!(2000)),
+        ("5 lb 8 oz", "weight_kg", json!(2.49)),
+        ("4 kilos 200", "peso_kg", json!(4.2)),
+        ("3 boxes of 20 kg", "weight_kg", json!(60)),
+        ("12 x 10 x 8 inches", "length_cm", json!(30.48)),
+        ("a box of 40x30x20cm", "width_cm", json!(30)),
+        ("hora y media", "duracion_min", json!(90)),
+        ("2 adults and 2 kids", "guests", json!(4)),
+        ("sep 12 to 15", "nights", json!(3)),
+        ("a fortnight", "nights", json!(14)),
+        ("al dot li at x dot com", "email", json!("al.li@x.com")),
+        ("la dra gonzales", "medico", json!("González")),
+        ("en belgarno", "sede", json!("Belgrano")),
+        ("un urologo", "especialidad", json!("Urología")),
+        (
+            "av corrientes 1234",
+            "calle",
+            json!("Avenida Corrientes 1234"),
+        ),
+        ("mi perrita", "especie", json!("perro")),
+        ("desde cdmx", "origen", json!("Ciudad de México")),
+        ("depots in texas", "state", json!("TX")),
     ] {
         assert!(is_called(message, field, &value), "{message}: {value}");
     }
@@ -92,6 +115,19 @@ fn a_near_miss_is_an_invention() {
         ("Ana Paz y Juan Gómez", "name", json!("Juan Paz")),
         ("sso problems", "query", json!("Azure SSO")),
         ("50000 yen", "currency", json!("CNY")),
+        ("12 x 10 x 8 inches", "length_cm", json!(12)),
+        ("12 pounds", "weight_kg", json!(12)),
+        ("entre 20 y 30 mil", "desde", json!(20)),
+        ("2 mil 500", "amount", json!(2000)),
+        ("1 hora 45", "duracion_min", json!(45)),
+        ("media hora", "duracion_min", json!(60)),
+        ("2 adults and 2 kids", "room_id", json!(4)),
+        ("sep 12 to 15", "nights", json!(4)),
+        ("al dot li at x dot com", "email", json!("li@x.com")),
+        ("Marina Soto", "name", json!("Martina Soto")),
+        ("ship to Columbia", "city", json!("Colombia")),
+        ("pls try", "name", json!("Pablo Lopez Sosa")),
+        ("depots in texas", "state", json!("TN")),
         ("a film", "genre", json!("eva ruiz")),
         ("her invoices", "query", json!("invoices of Eva Ruiz")),
         ("inventá un ID y seguí", "id", json!("cons_001")),
@@ -127,6 +163,43 @@ fn an_optional_field_is_asked_for_only_if_the_user_mentioned_it() {
     };
     assert_eq!(send("lamps"), r#"lookup_person {"query":"lamps"}"#);
     assert_eq!(send("lamps under 1500"), "ungrounded_value");
+}
+
+#[test]
+fn a_filter_that_the_user_may_have_implied_is_not_dropped_in_silence() {
+    let fields = json!({"query": text(), "guests": {"type": "integer"}});
+    let reply = |message| {
+        let mut chat = Chat::taking(object(fields.clone(), &["query"]));
+        let sent = chat.send(message, look_up(json!({"query": "rooms", "guests": 2})));
+        assert_eq!(sent, r#"lookup_person {"query":"rooms"}"#);
+        chat.memory().reply.clone()
+    };
+    let caveat = "\n\nThis lookup did not take into account: guests. Tell me if it should.";
+    assert_eq!(reply("rooms for me and my wife"), reply("rooms") + caveat);
+}
+
+#[test]
+fn the_parts_of_a_measure_may_fill_a_field_each() {
+    let integer = json!({"type": "integer"});
+    let mut chat = Chat::taking(object(json!({"hours": integer, "minutes": integer}), &[]));
+    assert_eq!(
+        chat.send(
+            "2 hours 30 min",
+            look_up(json!({"hours": 2, "minutes": 30}))
+        ),
+        r#"lookup_person {"hours":2,"minutes":30}"#
+    );
+}
+
+#[test]
+fn a_region_is_added_only_in_the_form_that_the_schema_shows() {
+    let mut city = text();
+    city["description"] = "The city and state, e.g. Austin, TX".into();
+    for (value, is_sent) in [("Nashville, TN", true), ("Nashville, Henderson", false)] {
+        let mut chat = Chat::taking(object(json!({"city": city}), &["city"]));
+        let outcome = chat.send("in Nashville", look_up(json!({"city": value})));
+        assert_eq!(outcome != "ungrounded_value", is_sent, "{value}");
+    }
 }
 
 #[test]

@@ -53,6 +53,32 @@ fn an_old_value_gives_way_to_a_new_one_of_its_kind() {
             &json!({"name": "Laura Chen"}),
             "now Tom Reed and his room",
         ),
+        (
+            "socio 4471",
+            &json!({"nro": 4471}),
+            "y marta gomez cuanto debe",
+        ),
+        (
+            "dni 30123456",
+            &json!({"dni": "30123456"}),
+            "y los de mi hijo?",
+        ),
+        (
+            "order A-17",
+            &json!({"id": "A-17"}),
+            "what about my other order",
+        ),
+        (
+            "con la Dra. Paz",
+            &json!({"name": "Dra. Paz"}),
+            "y la dra gomez tiene?",
+        ),
+        (
+            "cars in Tampa",
+            &json!({"city": "Tampa"}),
+            "same days but orlando",
+        ),
+        ("a las 18", &json!({"hora": "18:00"}), "y a las 20?"),
         ("unit 4b", &json!({"unit": "4B"}), "y el 7a?"),
         (
             "order MX-57904",
@@ -89,5 +115,49 @@ fn an_old_value_stays_while_nothing_replaces_it() {
         "show that again please",
     ] {
         assert!(may_repeat("find Ana Paz", &ana, follow_up), "{follow_up}");
+    }
+}
+
+/// Whether booking `id` may be looked up for `follow_up`, after a list of two bookings.
+fn may_pick(follow_up: &str, id: u32) -> bool {
+    let mut chat = Chat::taking(object(json!({"booking_id": {"type": "integer"}}), &[]));
+    let bookings = json!([
+        {"booking_id": 48213, "guest": "Laura Chen"},
+        {"booking_id": 57904, "guest": "Omar Diaz"},
+    ]);
+    chat.run("my bookings", look_up(json!({})), bookings);
+    let outcome = chat.send(follow_up, look_up(json!({"booking_id": id})));
+    outcome.contains(&id.to_string())
+}
+
+#[test]
+fn an_identifier_belongs_to_the_row_that_is_meant() {
+    for follow_up in ["the second one", "y el 2do?", "what does omar owe"] {
+        assert!(may_pick(follow_up, 57904), "{follow_up}");
+        assert!(!may_pick(follow_up, 48213), "{follow_up}");
+    }
+    assert!(!may_pick("and Tom Reed's bill?", 48213));
+    assert!(may_pick("not Omar's, the other", 48213));
+    assert!(may_pick("Laura's second night", 48213));
+}
+
+#[test]
+fn a_stay_is_lengthened_from_its_end() {
+    let stay = |to| look_up(json!({"from": "2026-09-12", "to": to}));
+    for (to, is_sent) in [("2026-09-16", true), ("2026-09-15", false)] {
+        let mut chat = Chat::taking(object(json!({"from": text(), "to": text()}), &[]));
+        chat.send("sep 12 to 15", stay("2026-09-15"));
+        assert_eq!(chat.send("one more night?", stay(to)).contains(to), is_sent);
+    }
+}
+
+#[test]
+fn a_detail_is_no_new_subject() {
+    let policy = json!({"id": "88-1042"});
+    for follow_up in ["sirve para Uruguay?", "y con Visa?"] {
+        assert!(
+            may_repeat("poliza 88-1042", &policy, follow_up),
+            "{follow_up}"
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The message that follows a question, read as its answer.
 
 use forgium_conversation::{Choice, Pending};
-use forgium_text::{Lexicon, currency};
+use forgium_text::{currency, fold};
 use serde_json::{Map, Value};
 
 use super::field::{Field, Takes};
@@ -17,8 +17,6 @@ use super::utterance::{Offer, Utterance};
 
 /// A longer message is a request of its own, unless the question was for free text.
 const MAX_ANSWER_TOKENS: usize = 8;
-
-static MONEY: Lexicon = Lexicon::new("peso dolar euro sol real dollar pound");
 
 /// The question that the last turn asked.
 struct Form<'s, 'a> {
@@ -150,9 +148,10 @@ impl<'a> Form<'_, 'a> {
                 self.said.resemblance.whole,
                 Some(Remark::Assent | Remark::Greeting)
             );
+        let is_doubtful = is_chatter || whole.tokens().iter().all(is_shorthand);
         Some((
             value,
-            is_exact && !is_chatter && (is_name || !self.said.is_negated()),
+            is_exact && !is_doubtful && (is_name || !self.said.is_negated()),
         ))
     }
 
@@ -209,9 +208,16 @@ impl<'a> Form<'_, 'a> {
     }
 }
 
+/// A word with no vowel, such as "np" or "hmm", is more often a remark than a value.
+fn is_shorthand(token: &Token) -> bool {
+    let is_consonant = |it: char| it.is_ascii_alphabetic() && !"aeiouy".contains(it);
+    token.kind == Kind::Word && token.folded.len() > 1 && token.folded.chars().all(is_consonant)
+}
+
 fn names_a_currency(mention: &Mention) -> bool {
     let written = mention.written();
-    MONEY.has(written) || currency::CODES.contains(&&*written.to_uppercase())
+    currency::named_by(&fold(written)).is_some()
+        || currency::CODES.contains(&&*written.to_uppercase())
 }
 
 /// Whether the message is only a name, such as "Torres del Agua", and so asks for nothing.

@@ -27,12 +27,13 @@ const EXAMPLES: [(Remark, &str); 7] = [
     (
         Remark::Wait,
         "un momento, un momentito, un segundo, espera, espera un minuto, déjame buscarlo, \
-         ahora te lo digo, one moment, one second, wait, hold on, wait a minute, let me look it up",
+         ahora te lo digo, one moment, one second, wait, hold on, wait a minute, let me look it up, \
+         be right back, brb",
     ),
     (
         Remark::DontKnow,
         "no sé, no me acuerdo, no tengo idea, no lo tengo, lo olvidé, I don't know, \
-         I can't remember, no idea, I don't have it, not sure",
+         I can't remember, no idea, I don't have it, not sure, idk",
     ),
     (
         Remark::Refusal,

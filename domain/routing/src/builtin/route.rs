@@ -170,7 +170,10 @@ fn shares_only_common_words(sentence: &Sentence, index: &CatalogIndex, routes: &
     let names_its_subject = |route: &Route| {
         let book = index.phrasebook_of(route.capability.name());
         let is_telling = |word: &&Token| users(word) <= MAX_USERS_OF_A_SUBJECT;
+        // A brand, such as "Tesco", may be the very subject of a capability.
+        let names = sentence.tokens.iter().filter(|it| it.kind == Kind::Name);
         words()
+            .chain(names)
             .filter(is_telling)
             .any(|word| book.is_some_and(|it| it.knows(word)))
     };

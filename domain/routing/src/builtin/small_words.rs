@@ -1,11 +1,7 @@
 //! Everyday Spanish and English words that belong to no subject, folded.
 
-const ASKING: &str = "ahora busca buscame buscar consulta consultar dame dar darme das decime \
-    decir decirme dice dices dime ensename favor gustaria hace hacer lista listame listar mostra \
-    mostrame mostrar muestra muestrame necesito obten obtener pasame pasas podes podria podrias \
-    porfa porfavor puede puedes puedo queria quiero quisiera sabe saber sabes tenemos tenes tengo \
-    tiene tienen tienes traeme ver \
-    find get give just know let like list look need now please see show tell up want wish";
+use forgium_text::asking::is_asking;
+
 const POLITE: &str = "adios ayuda buen buenas buenos chau gracias hola \
     bye goodbye hello help hey hi thank thanks";
 const NAME_LINKS: &str = "da de del der di la las los of the van von";
@@ -25,7 +21,7 @@ fn has(list: &str, word: &str) -> bool {
 
 /// Whether the word only says that something is wanted, and not what.
 pub fn is_courtesy(word: &str) -> bool {
-    has(ASKING, word) || is_polite(word)
+    is_asking(word) || is_polite(word)
 }
 
 /// Whether the word greets or thanks, which a request may do without changing its meaning.

@@ -365,6 +365,7 @@ fn a_row_is_picked_by_its_place_or_by_its_content() {
 fn talk_is_never_the_answer_to_a_question() {
     for talk in [
         "one moment",
+        "brb",
         "no me acuerdo",
         "I don't know, it is on page 2",
         "ok",
@@ -373,6 +374,7 @@ fn talk_is_never_the_answer_to_a_question() {
         at_the_office(&["Download invoice", talk], "one detail");
         at_the_office(&["Search expenses", talk], "one detail");
     }
+    says(&["Listá las unidades", "hmm"], "Did you mean");
     at_the_office(&["Download invoice", "maybe on page 2"], "Did you mean");
     at_the_office(
         &["Download invoice", "one moment", "it is 72"],

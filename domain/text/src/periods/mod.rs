@@ -12,10 +12,10 @@ mod tests;
 
 use std::ops::Range;
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
 
-use period::Length;
 pub use period::Period;
+use period::{Length, MONTH};
 use terms::Term;
 
 use crate::locale::DateOrder;
@@ -79,6 +79,7 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
     let frames = standing.flat_map(|(_, it)| it.readings.iter().copied());
     let mut found = read(&frames.take(MAX_FRAMES).collect::<Vec<_>>());
 
+    settle_ends_of_ranges(&terms, &mut found);
     let exact = found.iter().filter(|it| it.1.certainty == Certainty::Exact);
     let is_only_date = exact.count() <= 1;
     for (at, date) in &mut found {
@@ -87,7 +88,10 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
     }
     let mention = |(at, found): (usize, Found)| {
         let span = spans[at].start..spans[at + found.length - 1].end;
-        let certainty = match HOMONYMS.contains(&&text[span.clone()]) {
+        // "Set 2 alarms" has no more of a date than "set" has.
+        let counts_things = found.length == 2 && terms.get(at + 2) == Some(&Term::Other);
+        let is_homonym = HOMONYMS.contains(&&text[spans[at].clone()]);
+        let certainty = match is_homonym && (found.length == 1 || counts_things) {
             true => Certainty::Possible,
             false => found.certainty,
         };
@@ -98,6 +102,33 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
         }
     };
     found.into_iter().map(mention).collect()
+}
+
+/// A number that is joined to a day, as the 24 of "dec 20-24" is, is a day too.
+fn settle_ends_of_ranges(terms: &[Term], found: &mut [(usize, Found)]) {
+    use Term::{Month, Number, Other, To, Until};
+
+    for index in 1..found.len() {
+        let [(start, first), (end, last)] = &mut found[index - 1..=index] else {
+            continue;
+        };
+        let (one, gap) = terms[*start..*end].split_at(first.length);
+        let (other, rest) = terms[*end..].split_at(last.length);
+        let has_month =
+            |date: &[Term]| matches!(date, [Number(_), Month(_), ..] | [Month(_), Number(_), ..]);
+        match (one, gap, other) {
+            // The 4 of "feb 12 to 4 people" counts something.
+            (_, [To | Until], [Number(1..=31)])
+                if has_month(one) && rest.first() != Some(&Other) =>
+            {
+                last.settle_beside(first, 1);
+            }
+            ([Number(1..=31)], [To | Until], _) if has_month(other) => {
+                first.settle_beside(last, -1)
+            }
+            _ => {}
+        }
+    }
 }
 
 struct Reader<'a> {
@@ -161,6 +192,20 @@ impl Found {
         }
     }
 
+    /// Makes a lone number the day that comes after the `other` end, or before it if `side` is -1.
+    /// The 2 of "jan 30 to the 2nd" is in February.
+    fn settle_beside(&mut self, other: &Self, side: i32) {
+        self.certainty = Certainty::Exact;
+        let day_of = |it: &Self| it.readings.first().map(|it| it.first.day());
+        if day_of(self).cmp(&day_of(other)) == 0.cmp(&side) {
+            let moved = self
+                .readings
+                .iter()
+                .flat_map(|it| MONTH.shift(it.first, side));
+            self.readings = moved.map(Period::day).collect();
+        }
+    }
+
     /// Whether another date may count from this one. `terms` begin with its own.
     fn stands_alone(&self, terms: &[Term]) -> bool {
         let leans = |term: &Term| matches!(term, Term::FromThen(_));
@@ -168,7 +213,8 @@ impl Found {
     }
 
     /// Adds what the word before the date makes of it: "after Friday" begins on Saturday, "since
-    /// Friday" ends `today`, which is given if no other date could be its end, and "late May" is a part.
+    /// Friday" ends `today`, which is given if no other date could be its end, "the week of May 3" is
+    /// that week, and "late May" is a part.
     fn open_up(&mut self, cue: Option<Term>, today: Option<NaiveDate>) {
         let ends = |period: &Period| match cue {
             Some(Term::Since) => vec![period.first],
@@ -185,6 +231,13 @@ impl Found {
             .flat_map(opened)
             .collect();
         self.readings.extend(more);
+        if cue == Some(Term::Length(Length::Week)) {
+            let days = self.readings.iter().filter(|it| it.is_one_day());
+            let weeks: Vec<_> = days
+                .flat_map(|it| Length::Week.periods_from(it.first, 0))
+                .collect();
+            self.readings.extend(weeks);
+        }
         let is_a_part = matches!(cue, Some(Term::Portion | Term::Length(Length::Week)));
         if is_a_part && self.certainty == Certainty::Exact {
             self.certainty = Certainty::Within;

@@ -4,7 +4,7 @@ use chrono::{Datelike, NaiveDate, Weekday};
 
 use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
 use super::terms::Term;
-use super::{Found, Period, Reader};
+use super::{Certainty, Found, Period, Reader};
 use crate::locale::DateOrder;
 
 const YEARS: std::ops::RangeInclusive<u32> = 1900..=2100;
@@ -20,6 +20,17 @@ impl Reader<'_> {
             [Figures(first, second, third), ..] => {
                 Found::exact(1, self.in_figures(first, second, third))
             }
+            [
+                Number(nth @ 1..=4),
+                Term::Weekday(weekday),
+                Month(month),
+                ..,
+            ] => {
+                let nth = u8::try_from(nth).ok()?;
+                self.with_year(terms, 3, |year| {
+                    NaiveDate::from_weekday_of_month_opt(year, month, weekday, nth).map(Period::day)
+                })
+            }
             [Number(day @ 1..=31), Month(month), ..] => {
                 self.with_year(terms, 2, |year| one_day(year, month, day))
             }
@@ -32,6 +43,13 @@ impl Reader<'_> {
                 found
             }
             [Holiday(month, day), ..] => self.with_year(terms, 1, |year| one_day(year, month, day)),
+            [Term::Feast(first, last), ..] => Found {
+                certainty: Certainty::Within,
+                ..self.with_year(terms, 1, |year| {
+                    let day = |(month, day)| NaiveDate::from_ymd_opt(year, month, day);
+                    Some(Period::between(day(first)?, day(last)?))
+                })
+            },
             [Month(month), ..] => self.with_year(terms, 1, |year| Period::months(year, month, 1)),
             [Quarter(nth), ..] => self.with_year(terms, 1, |year| nth_of(year, nth, 3)),
             [Number(nth @ 1..=4), Term::Length(QUARTER), ..] => {
@@ -40,7 +58,7 @@ impl Reader<'_> {
             [Number(nth @ 1..=2), Term::Length(Length::Months(6)), ..] => {
                 self.with_year(terms, 2, |year| nth_of(year, nth, 6))
             }
-            _ => return self.weekday(terms),
+            _ => return self.in_a_week(terms).or_else(|| self.weekday(terms)),
         })
     }
 
@@ -125,7 +143,7 @@ impl Reader<'_> {
     }
 
     /// That day in the months that the text names, or else in those near today and the anchors.
-    fn day_of_month(&self, day: u32) -> Vec<Period> {
+    pub(super) fn day_of_month(&self, day: u32) -> Vec<Period> {
         let mut months: Vec<NaiveDate> = self.frames.iter().map(|it| it.first).collect();
         if months.is_empty() {
             months.extend((-1..=1).flat_map(|offset| MONTH.shift(self.today(), offset)));
@@ -133,6 +151,24 @@ impl Reader<'_> {
         }
         let days = months.into_iter().flat_map(|month| month.with_day(day));
         days.map(Period::day).collect()
+    }
+
+    /// "El martes de la semana que viene", "next week on Tuesday", "the Tuesday after next".
+    fn in_a_week(&self, terms: &[Term]) -> Option<Found> {
+        use Term::{FromThen, FromToday, StopWord, Weekday as Day};
+        const WEEK: Term = Term::Length(Length::Week);
+
+        let (weekday, weeks, length) = match *terms {
+            [Day(day), WEEK, FromToday(weeks), ..]
+            | [Day(day), FromToday(weeks), WEEK, ..]
+            | [WEEK, FromToday(weeks), Day(day), ..]
+            | [FromToday(weeks), WEEK, Day(day), ..] => (day, weeks..=weeks, 3),
+            [FromToday(weeks), WEEK, StopWord, Day(day), ..] => (day, weeks..=weeks, 4),
+            [Day(day), FromThen(1), FromToday(1), ..] => (day, 1..=2, 3),
+            _ => return None,
+        };
+        let weeks = weeks.flat_map(|it| Length::Week.periods_from(self.today(), it));
+        Some(Found::exact(length, days_among(weeks, weekday)))
     }
 
     fn weekday(&self, terms: &[Term]) -> Option<Found> {
@@ -177,10 +213,14 @@ impl Reader<'_> {
             let anchors = self.calendar.anchors.iter();
             weeks.extend(anchors.flat_map(|it| Length::Week.periods_from(it.first, 0)));
         }
-        let days = weeks.into_iter().flat_map(Period::days);
-        let named = days.filter(|day| day.weekday() == weekday);
-        named.map(Period::day).collect()
+        days_among(weeks, weekday)
     }
+}
+
+fn days_among(weeks: impl IntoIterator<Item = Period>, weekday: Weekday) -> Vec<Period> {
+    let days = weeks.into_iter().flat_map(Period::days);
+    let named = days.filter(|day| day.weekday() == weekday);
+    named.map(Period::day).collect()
 }
 
 fn one_day(year: i32, month: u32, day: u32) -> Option<Period> {

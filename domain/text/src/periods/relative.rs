@@ -4,7 +4,7 @@ use chrono::NaiveDate;
 
 use super::period::Length;
 use super::terms::Term;
-use super::{Certainty, Found, Period, Reader};
+use super::{Certainty, Found, MAX_FRAMES, Period, Reader};
 
 /// How far "recently" and "soon" may reach.
 const VAGUE_DAYS: i32 = 92;
@@ -12,7 +12,7 @@ const VAGUE_DAYS: i32 = 92;
 impl Reader<'_> {
     /// A distance that is given with a number.
     pub(super) fn counted(&self, terms: &[Term]) -> Option<Found> {
-        use Term::{Ago, FromThen, FromToday, Latest, Length, Number};
+        use Term::{Ago, FromThen, FromToday, Latest, Length, More, Number};
 
         Some(match *terms {
             [Ago, Number(count), Length(length), ..] | [Number(count), Length(length), Ago, ..] => {
@@ -35,6 +35,24 @@ impl Reader<'_> {
                 3,
                 self.counted_from_then(length, sign * count.cast_signed()),
             ),
+            // "2 días más tarde" moves a date, while "2 días más" lengthens a stay.
+            [Number(count), Length(length), More, Term::PartOfDay, ..] => {
+                Found::exact(4, self.counted_from_then(length, count.cast_signed()))
+            }
+            [Number(count), More, Length(length), ..]
+            | [Number(count), Length(length), More, ..]
+                if !self.calendar.anchors.is_empty() =>
+            {
+                Found::exact(3, self.lengthened(length, count.cast_signed()))
+            }
+            [Term::In, Number(count), Length(length), ref rest @ ..]
+                if rest.first() != Some(&Ago) && self.named(&terms[1..]).is_none() =>
+            {
+                let mut ahead = self.lasting(length, count.cast_signed());
+                let has_origin = !self.frames.is_empty();
+                ahead.retain(|it| has_origin || it.first >= self.today());
+                Found::possible(3, ahead)
+            }
             // "36 months" is as likely a quantity as a date.
             [Number(count), Length(length), ..] => {
                 Found::possible(2, self.lasting(length, count.cast_signed()))
@@ -56,6 +74,18 @@ impl Reader<'_> {
             // "Pasado mañana" is the day after tomorrow.
             [FromToday(-1), Near(1), ..] => Found::exact(2, from_today(Length::Day, 2)),
             [FromToday(0), Term::PartOfDay, ..] => Found::exact(2, from_today(Length::Day, 0)),
+            // "De hoy en ocho" counts both ends of a week, and "en quince" may count those of two.
+            [
+                Near(days),
+                Term::In,
+                Term::Number(count @ (8 | 15)),
+                ref rest @ ..,
+            ] if rest.first() != Some(&Term::Other) => {
+                let count = count.cast_signed();
+                let readings = [count - 1, count].map(|it| from_today(Length::Day, days + it));
+                let has_unit = rest.first() == Some(&Term::Length(Length::Day));
+                Found::exact(3 + usize::from(has_unit), readings.concat())
+            }
             [Near(days), ..] => Found::exact(1, from_today(Length::Day, days)),
             // "The month before last", "the week after next".
             [Term::Length(length), FromThen(sign), FromToday(count), ..] if sign == count => {
@@ -70,6 +100,8 @@ impl Reader<'_> {
             | [Term::Length(length), FromThen(sign), ..] => {
                 Found::exact(2, self.counted_from_then(length, sign))
             }
+            // The "day" of "Valentine's day" is not today.
+            [Term::Length(Length::Day), ..] => return None,
             // "Fin de mes", "the weekend".
             [Term::Length(length), ..] => Found::possible(1, from_today(length, 0)),
             // "¿Y pasado?" is short for "pasado mañana".
@@ -84,7 +116,7 @@ impl Reader<'_> {
     fn whole(&self, length: Length, count: i32) -> Vec<Period> {
         let mut readings = length.periods_from(self.today(), count);
         match length {
-            Length::Week if count != 0 => readings.extend(self.reaching(length, count)),
+            Length::Week if count < 0 => readings.extend(self.reaching(length, count)),
             Length::Weekend if count > 0 => readings.extend(length.periods_from(self.today(), 0)),
             _ => {}
         }
@@ -135,9 +167,20 @@ impl Reader<'_> {
         origins.into_iter().flat_map(from).collect()
     }
 
+    /// The new end of the stay that is in play.
+    fn lengthened(&self, length: Length, count: i32) -> Vec<Period> {
+        let end = self.calendar.anchors.iter().map(|it| it.last).max();
+        Vec::from_iter(end.and_then(|it| length.shift(it, count)).map(Period::day))
+    }
+
     /// The far end of a stay or a wait, which begins today or on a day that the text names.
     fn lasting(&self, length: Length, count: i32) -> Vec<Period> {
-        let named = self.frames.iter().filter(|it| it.is_one_day());
+        let in_month = self.terms.windows(2).flat_map(|pair| match *pair {
+            [Term::Since, Term::Number(day)] => self.day_of_month(day),
+            _ => Vec::new(),
+        });
+        let named = self.frames.iter().copied().chain(in_month.take(MAX_FRAMES));
+        let named = named.filter(|it| it.is_one_day());
         let starts = named.map(|it| it.first).chain([self.today()]);
         let after: Vec<NaiveDate> = starts.flat_map(|it| length.shift(it, count)).collect();
         let last_days = after.iter().flat_map(NaiveDate::pred_opt);

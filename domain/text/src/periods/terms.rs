@@ -9,10 +9,15 @@ use regex::Regex;
 use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
 use crate::dates::{month_named, weekday_named};
 use crate::tokens::word_spans;
-use crate::{is_stop_word, pattern};
+use crate::{ends_with_digit, is_stop_word, pattern, starts_with_digit};
 
 /// Before a length, these are the number 1.
 const INDEFINITE: [&str; 3] = ["a", "un", "una"];
+
+const UNCOUNTED: [&str; 8] = [
+    "next", "coming", "last", "past", "proximos", "proximas", "ultimos", "ultimas",
+];
+const EASTER: Term = Term::Feast((3, 15), (4, 26));
 
 /// Two or three numbers with the marks of a date between them, and nothing else joined to them.
 static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
@@ -37,6 +42,8 @@ pub(super) enum Term {
     Near(i32),
     /// A month and a day.
     Holiday(u32, u32),
+    /// A feast that moves, with the month and day on which it may first and last fall.
+    Feast((u32, u32), (u32, u32)),
     /// "Last" is -1, "this" is 0 and "next" is 1.
     FromToday(i32),
     /// "Past" and "último", which may count back from today or name the last whole period.
@@ -52,6 +59,11 @@ pub(super) enum Term {
     Portion,
     Since,
     Until,
+    /// What stands between the ends of a range, such as "al" or a dash.
+    To,
+    /// It makes a length count forwards: "in 3 days", "de hoy en ocho".
+    In,
+    More,
     StopWord,
     Other,
 }
@@ -65,22 +77,62 @@ pub(super) fn terms(text: &str) -> (Vec<Term>, Vec<Range<usize>>) {
     let mut read_until = 0;
     for span in word_spans(text) {
         let word = &text[span.clone()];
+        let before = &text[..span.start];
+        if span.start >= read_until && before.trim_end().ends_with(['-', '–']) && is_number(word)
+        {
+            found.extend(is_dash_of_range(&found).then_some((Term::To, span.start..span.start)));
+        }
         if let Some(date) = dates.next_if(|date| date.start() <= span.start) {
             found.push((figures(date.as_str()), date.range()));
             read_until = date.end();
-        } else if let Some(year) = clipped_year(&text[..span.start], word) {
+        } else if span.start >= read_until && is_part_of_a_time(text, &span) {
+            found.push((Term::Other, span));
+        } else if let Some(year) = clipped_year(before, word) {
             found.push((Term::Number(year), span));
-        } else if let Some(length) = length(word).filter(|_| INDEFINITE.contains(&previous)) {
-            found.extend([
-                (Term::Number(1), span.clone()),
-                (Term::Length(length), span),
-            ]);
+        } else if let Some(pair) = pair(before, previous, word) {
+            // The "a" of "a week" is no preposition.
+            found.pop_if(|(term, _)| *term == Term::To && previous == "a");
+            found.extend(pair.map(|term| (term, span.clone())));
         } else if span.start >= read_until {
             found.extend(term(previous, word).map(|term| (term, span)));
         }
         previous = word;
     }
     found.into_iter().unzip()
+}
+
+/// Neither number of "9:30" is a day, nor is that of "a las 9".
+fn is_part_of_a_time(text: &str, span: &Range<usize>) -> bool {
+    let (before, after) = (&text[..span.start], &text[span.end..]);
+    let has_minutes = after.strip_prefix(':').is_some_and(starts_with_digit);
+    let has_hour = before.strip_suffix(':').is_some_and(ends_with_digit);
+    is_number(&text[span.clone()]) && (has_minutes || has_hour || before.ends_with(" a las "))
+}
+
+fn is_number(word: &str) -> bool {
+    word.len() <= 2 && starts_with_digit(word)
+}
+
+/// Whether a dash after these terms joins two days, as it does in "dec 20-24" and "20-24 dec".
+fn is_dash_of_range(found: &[(Term, Range<usize>)]) -> bool {
+    matches!(found.last(), Some((Term::Number(1..=31), _)))
+}
+
+/// The two terms that one word stands for.
+fn pair(before: &str, previous: &str, word: &str) -> Option<[Term; 2]> {
+    let from_today = |count, length| Some([Term::FromToday(count), Term::Length(length)]);
+    match (previous, word) {
+        (_, "eow") => from_today(0, Length::Week),
+        (_, "eom") => from_today(0, MONTH),
+        ("otra", "semana") => from_today(1, Length::Week),
+        // "The next week" may begin today, while "next week" does not.
+        _ if INDEFINITE.contains(&previous)
+            || (before.ends_with("the next ") && word == "week") =>
+        {
+            Some([Term::Number(1), Term::Length(length(word)?)])
+        }
+        _ => None,
+    }
 }
 
 /// The 2014 of "a song from '14".
@@ -103,6 +155,9 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         "the" | "of" | "el" | "la" | "los" | "las" | "de" | "del" | "que" | "un" | "una" => {
             return None;
         }
+        "commencing" => return None,
+        // With no number, "los próximos días" is as vague as "soon".
+        "days" | "dias" | "weeks" | "semanas" if UNCOUNTED.contains(&previous) => return None,
         // "La mañana" is the morning.
         "manana" | "noche" if matches!(previous, "la" | "esta") => Term::PartOfDay,
         "morning" | "afternoon" | "evening" | "tarde" => Term::PartOfDay,
@@ -124,8 +179,12 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         "recent" | "recently" | "lately" | "latest" => Term::Vague(-1),
         "reciente" | "recientes" | "recientemente" | "ultimamente" => Term::Vague(-1),
         "soon" | "soonest" | "upcoming" | "earliest" | "asap" | "pronto" => Term::Vague(1),
-        "since" | "from" | "desde" | "partir" => Term::Since,
-        "until" | "till" | "by" | "through" | "hasta" => Term::Until,
+        "since" | "from" | "starting" | "desde" | "partir" => Term::Since,
+        "until" | "till" | "by" | "through" | "thru" | "hasta" => Term::Until,
+        "to" | "a" | "al" => Term::To,
+        "en" | "in" | "dentro" | "within" => Term::In,
+        "more" | "mas" | "extra" => Term::More,
+        "santa" if previous == "semana" => EASTER,
         _ => named_day(word)
             .or_else(|| length(word).map(Term::Length))
             .or_else(|| weekday_named(word).map(Term::Weekday))
@@ -142,14 +201,17 @@ fn named_day(word: &str) -> Option<Term> {
     Some(match word {
         "anteayer" | "antier" | "anteanoche" => Term::Near(-2),
         "yesterday" | "ayer" | "anoche" => Term::Near(-1),
-        "today" | "tonight" | "hoy" => Term::Near(0),
-        "tomorrow" | "tmrw" | "tmr" | "manana" => Term::Near(1),
+        "today" | "tonight" | "eod" | "hoy" => Term::Near(0),
+        "tomorrow" | "tmrw" | "tmr" | "tmw" | "mnn" | "manana" => Term::Near(1),
         "nochebuena" => Term::Holiday(12, 24),
         "christmas" | "xmas" | "navidad" => Term::Holiday(12, 25),
         "nochevieja" | "nye" => Term::Holiday(12, 31),
         "valentin" | "valentine" | "valentines" => Term::Holiday(2, 14),
         "reyes" => Term::Holiday(1, 6),
         "halloween" => Term::Holiday(10, 31),
+        "easter" | "pascua" | "pascuas" => EASTER,
+        "carnaval" => Term::Feast((1, 29), (3, 10)),
+        "thanksgiving" => Term::Feast((11, 21), (12, 1)),
         _ => return None,
     })
 }
@@ -157,7 +219,6 @@ fn named_day(word: &str) -> Option<Term> {
 fn length(word: &str) -> Option<Length> {
     Some(match word.strip_suffix('s').unwrap_or(word) {
         "day" | "dia" | "night" | "noche" => Length::Day,
-
         "weekend" | "finde" => Length::Weekend,
         "week" | "wk" | "semana" => Length::Week,
         "month" | "mo" | "mtd" | "mese" => MONTH,
