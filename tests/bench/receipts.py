@@ -86,8 +86,16 @@ def send(folder: Path, label: Json) -> Trial:
     received.clear()
     started = time.perf_counter()
     data = {"user_id": "bench", "image": image} | ({"locale": label["locale"]} if "locale" in label else {})
-    api("POST", "/v1/channels/http/messages", {"data": data})
-    return Trial(label, received[0] if received else {}, time.perf_counter() - started)
+    conversation = {"conversation_id": os.urandom(8).hex()}
+    reply = api("POST", "/v1/channels/http/messages", conversation | {"data": data})
+    seconds = time.perf_counter() - started
+    if reply["outcome"] != "clarification":
+        return Trial(label, received[0] if received else {}, seconds)
+    # A question about the date holds the other fields back. It is answered, and the date counts as missed.
+    answer = {"user_id": "bench", "text": label["issued_at"]}
+    api("POST", "/v1/channels/http/messages", conversation | {"data": answer})
+    read = received[0] if received else {}
+    return Trial(label, {name: value for name, value in read.items() if name != "issued_at"}, seconds)
 
 
 def comparable(value: str | float) -> str:
