@@ -129,3 +129,62 @@ async fn a_change_made_since_the_diff_is_not_overwritten() {
     assert_eq!(replay.seen().len(), 3);
     assert_eq!(replay.last().headers["if-match"], "1");
 }
+
+#[tokio::test]
+async fn prune_disables_what_the_files_domain_no_longer_lists() {
+    let (world, _) = World::with_lookup(&[]).await;
+    world.publish(json!({"name": "retired"})).await;
+    let elsewhere = with(
+        world.creation(json!({"name": "billing"})),
+        json!({"domain": "money"}),
+    );
+    world
+        .api
+        .post("/v1/capabilities", &elsewhere)
+        .await
+        .expect(201);
+    let file = manifest(&world, &[json!({})]);
+    let states = async || {
+        let listed = world.api.get("/v1/capabilities").await.expect(200);
+        let all = listed["capabilities"].as_array().unwrap().iter();
+        let disabled = all.filter(|it| it["lifecycle_status"] == "disabled");
+        Value::from_iter(disabled.map(|it| it["capability"]["name"].clone()))
+    };
+
+    let dry = world
+        .env
+        .pipe(&file, &["apply", "-", "--prune", "--dry-run"])
+        .await
+        .exits(0);
+    assert!(
+        dry.stdout.contains("- disable retired (not in the file)\n"),
+        "{dry:?}"
+    );
+    assert_eq!(states().await, json!([]));
+    for expected in [json!(["retired"]), json!([])] {
+        let run = world
+            .env
+            .pipe(&file, &["apply", "-", "--prune", "--json"])
+            .await;
+        assert_eq!(run.exits(0).report()["disabled"], expected);
+        assert_eq!(states().await, json!(["retired"]));
+    }
+}
+
+#[tokio::test]
+async fn a_variable_in_a_url_comes_from_the_environment_of_each_command() {
+    let world = World::start().await;
+    let file = manifest(&world, &[json!({"url": "${PEOPLE_URL}/people/lookup"})]);
+    let staging = world
+        .env
+        .with(&[("PEOPLE_URL", &format!("{}/", world.host.url))]);
+    for command in ["validate", "backtest", "apply"] {
+        let unset = world.env.pipe(&file, &[command, "-"]).await.exits(1);
+        let ending = "/capabilities/0/url uses ${PEOPLE_URL}; set it in the environment\n\
+            Not valid: 1 fault.\n";
+        assert!(unset.stdout.ends_with(ending), "{unset:?}");
+        staging.pipe(&file, &[command, "-"]).await.exits(0);
+    }
+    world.api.say("email de Ana").await.answered();
+    assert_eq!(world.host.last().uri, "/people/lookup");
+}

@@ -87,6 +87,8 @@ pub fn hide_tokens(result: &mut Value) {
 pub fn hide_secrets(reply: &mut Value, secrets: &[&str]) {
     const SHORTEST_DISTINCT: usize = 8;
 
+    let distinct = || secrets.iter().filter(|it| it.len() >= SHORTEST_DISTINCT);
+    drop_members(reply, &|key| distinct().any(|secret| key.contains(secret)));
     each_text(reply, &mut |text| {
         for &secret in secrets.iter().filter(|it| !it.is_empty()) {
             if !text.contains(secret) {
@@ -114,6 +116,18 @@ fn redact_where(text: &mut String, is_secret: impl Fn(&str) -> bool) {
         if token.is_match(text) {
             *text = token.replace_all(text, replacement).into_owned();
         }
+    }
+}
+
+/// The keys of a map are the host's data too.
+fn drop_members(value: &mut Value, is_secret: &impl Fn(&str) -> bool) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|it| drop_members(it, is_secret)),
+        Value::Object(members) => members.retain(|key, member| {
+            drop_members(member, is_secret);
+            !is_secret(key)
+        }),
+        _ => {}
     }
 }
 
@@ -181,6 +195,13 @@ mod tests {
             assert_eq!(redact(text), expected);
         }
         assert!(!redact("Authorization: Basic dXNlcjpwYXNz").contains("dXNl"));
+    }
+
+    #[test]
+    fn our_credential_is_hidden_as_a_key_too() {
+        let mut reply = serde_json::json!([{"calls": {"open-sesame": 3, "other": 1}}]);
+        hide_secrets(&mut reply, &["open-sesame"]);
+        assert_eq!(reply, serde_json::json!([{"calls": {"other": 1}}]));
     }
 
     #[test]

@@ -82,10 +82,11 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.nfkd()
-        .filter(|&character| !is_combining_mark(character))
-        .flat_map(char::to_lowercase)
-        .collect()
+    unaccented(text).flat_map(char::to_lowercase).collect()
+}
+
+pub fn unaccented(text: &str) -> impl Iterator<Item = char> {
+    text.nfkd().filter(|&it| !is_combining_mark(it))
 }
 
 /// The runs of letters and digits in `text`.

@@ -13,7 +13,7 @@ use super::{Arguments, Capability, FailureReason, Page, Request, ResultHandling}
 use crate::document::{self, Fault, any_scalar};
 use crate::interaction::{self, Interaction};
 use crate::redaction::{hide_secrets, hide_tokens};
-use crate::schema::{Sanitised, mend, refit, sanitise};
+use crate::schema::{Sanitised, masked_pointer, mend, refit, sanitise, type_of};
 use crate::time::Timestamp;
 
 pub const MAX_REPLY_BYTES: usize = 1 << 20;
@@ -146,7 +146,7 @@ impl Capability {
         strictness: Strictness,
         now: Timestamp,
     ) -> Result<CallResult, Failure> {
-        let body = reply.parse()?;
+        let body = reply.parse(&self.definition.output_schema)?;
         if self.definition.result_handling == ResultHandling::HostInteraction {
             return self
                 .read_interaction(reply, body, now)
@@ -177,7 +177,9 @@ impl Capability {
         if let Err(faults) = self.validate_output(&data.value)
             && (strictness == Strictness::Strict || !self.mends(&mut data))
         {
-            return Err(faults);
+            let schema = &self.definition.output_schema;
+            let mask = |it: Fault| Fault::new(masked_pointer(schema, &it.pointer), it.message);
+            return Err(faults.into_iter().map(mask).collect());
         }
         hide_secrets(&mut data.value, reply.secrets);
         hide_tokens(&mut data.value);
@@ -216,12 +218,16 @@ impl Capability {
 }
 
 impl Reply<'_> {
-    fn parse(&self) -> Result<Value, Failure> {
+    fn parse(&self, schema: &Value) -> Result<Value, Failure> {
         let charset = self.declared_charset();
         let text: Option<Cow<str>> = charset
             .filter(|it| *it != UTF_8)
             .map(|it| it.decode(self.body).0);
-        document::parse(text.as_deref().map_or(self.body, str::as_bytes))
+        let body = text.as_deref().map_or(self.body, str::as_bytes);
+        if let Some(text) = unquoted_text(schema, body) {
+            return Ok(text.into());
+        }
+        document::parse(body)
             .map_err(|error| Failure::invalid(vec![Fault::new("", error.to_string())]))
     }
 
@@ -235,6 +241,16 @@ impl Reply<'_> {
             .ok()?;
         Encoding::for_label(media_type.get_param(mime::CHARSET)?.as_str().as_bytes())
     }
+}
+
+/// Many frameworks send a bare string without its quotes. A page or a document is not one.
+fn unquoted_text<'a>(schema: &Value, body: &'a [u8]) -> Option<&'a str> {
+    let body = (type_of(schema) == Some("string")).then_some(body)?;
+    let text = str::from_utf8(body)
+        .ok()?
+        .trim_start_matches('\u{feff}')
+        .trim();
+    (text != "null" && !text.starts_with(['"', '{', '[', '<'])).then_some(text)
 }
 
 #[cfg(test)]
@@ -295,6 +311,32 @@ mod tests {
             assert_eq!(failure.reason, ResponseInvalid);
             assert!(!format!("{failure:?}").contains("MARKER"), "{failure:?}");
         }
+    }
+
+    #[test]
+    fn a_bare_string_may_come_without_its_quotes() {
+        let text = capability(json!({"output_schema": {"type": "string", "maxLength": 9}}));
+        let read = |body: &str| match read_body(&text, body.as_bytes()) {
+            Ok(CallResult::Data(data)) => Some(data.value),
+            _ => None,
+        };
+        assert_eq!(
+            ["\"1.2\"", "1.2\n"].map(read),
+            [(); 2].map(|()| Some(json!("1.2")))
+        );
+        assert_eq!(
+            ["<html>", "{\"a\": 1}", "null", ""].map(read),
+            [const { None }; 4]
+        );
+    }
+
+    #[test]
+    fn a_fault_in_a_map_does_not_quote_its_key() {
+        let counts = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+        let counts = capability(json!({"output_schema": counts}));
+        let failure = read_body(&counts, br#"{"MARKER": "x"}"#).err().unwrap();
+        assert_eq!(failure.faults[0].pointer, "/*");
+        assert!(!format!("{failure:?}").contains("MARKER"), "{failure:?}");
     }
 
     #[test]

@@ -13,7 +13,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 const RESERVED_KEY: &str = "$serde_json::private::RawValue";
 
 /// What people and chat assistants put in JSON, by how it begins.
-const INTRUDERS: [(&[&str], &str); 4] = [
+const INTRUDERS: [(&[&str], &str); 5] = [
     (&["//", "/*", "#"], "JSON has no comments; remove this one"),
     (
         &["```"],
@@ -23,6 +23,7 @@ const INTRUDERS: [(&[&str], &str); 4] = [
         &["'", "“", "”", "‘", "’"],
         "text goes in straight double quotes",
     ),
+    (&["NaN", "Infinity"], "a number must be written in digits"),
     (&["\u{a0}"], "a no-break space is not a space; retype it"),
 ];
 
@@ -160,6 +161,7 @@ mod tests {
             ("{\"a\": 1 /* one */}", "no comments"),
             ("{\n  # a\n}", "no comments; remove this one at line 2"),
             ("```json\n{}\n```", "Markdown fence"),
+            ("[NaN]", "in digits"),
             ("{}\n```", "Markdown fence"),
             ("{“a”: 1}", "straight double quotes"),
             ("{\"a\": \"#", "EOF"),

@@ -3,9 +3,10 @@
 
 use serde_json::{Map, Value, json};
 
+use super::secrets::{Holds, is_secret_field};
 use super::{MAX_DEPTH, Validator, allows_null, is_free_form, map_values, type_of};
 use crate::document::whole_number;
-use crate::redaction::{holds_token, is_secret_name};
+use crate::redaction::holds_token;
 
 const SMALLEST_BOUND: u64 = 256;
 /// A reply of another shape is described only this far, since it may be a map of the host's data.
@@ -79,7 +80,8 @@ fn widen_object(schema: &mut Value, objects: &[&Value], levels: usize) {
         .filter_map(|it| it.as_object())
         .flat_map(Map::keys);
     if levels > 1 && !names.clone().any(|name| declared.contains_key(name)) {
-        let harmless = names.filter(|name| !is_secret_name(name) && !holds_token(name));
+        let harmless =
+            names.filter(|name| !is_secret_field(name, Holds::Text) && !holds_token(name));
         for name in harmless.take(MAX_NEW_PROPERTIES) {
             declared.insert(name.clone(), json!({}));
         }

@@ -1,7 +1,8 @@
 //! Fields that hold a credential, judged by their names. An import leaves them out of a schema, and
 //! they are dropped from a reply where no schema named them.
 
-use forgium_text::{fold, humanise};
+use forgium_text::unaccented;
+use heck::ToSnakeCase;
 use serde_json::{Map, Value};
 
 use crate::redaction::{holds_token, is_secret_name};
@@ -10,16 +11,17 @@ use crate::redaction::{holds_token, is_secret_name};
 const ALWAYS: &str = "contrasena credential cvc cvv otp passcode passphrase passwd password pwd \
     secret totp";
 /// These mark any secret but a number, which would be a count of tokens or grams of salt.
-const UNLESS_COUNTED: &str = "apikey authorization bearer cookie dsn jwt mnemonic salt token";
+const UNLESS_COUNTED: &str =
+    "apikey authorization bearer cookie dsn jwt keystore mnemonic salt token";
 /// So do these pairs of words.
-const PAIRS: &str = "access key, api key, auth code, auth header, backup code, connection string, \
-    private key, recovery code, seed phrase";
+const PAIRS: &str = "access key, api key, auth code, auth header, backup code, card number, \
+    connection string, private key, recovery code, seed phrase";
 /// These qualify a secret without being one, as in `password_changed_at`.
 const HARMLESS_ENDINGS: &str = "at count date enabled expiry id in length name policy scope state \
     status symbol time ttl type usage";
 /// Any other `…_key` is taken for a credential.
 const HARMLESS_KEYS: &str = "cache foreign issue object parent partition primary project public \
-    routing sort translation";
+    sort translation";
 
 /// What a field holds, as far as secrecy goes. A boolean is never a secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,7 +33,7 @@ pub enum Holds {
 }
 
 pub fn is_secret_field(name: &str, holds: Holds) -> bool {
-    let name = fold(&humanise(name));
+    let name = String::from_iter(unaccented(name)).to_snake_case();
     let words = name.split(|it: char| !it.is_ascii_alphabetic());
     let words: Vec<_> = words.filter(|it| !it.is_empty()).map(singular).collect();
     let has = |list| words.iter().any(|word| is_among(list, word));
@@ -43,7 +45,7 @@ pub fn is_secret_field(name: &str, holds: Holds) -> bool {
         (_, [.., "pin"]) => true,
         (Holds::Number, _) => false,
         (Holds::Text, [.., kind, "key"]) => !is_among(HARMLESS_KEYS, kind),
-        (Holds::Text, [.., "pass" | "auth"]) => true,
+        (Holds::Text, [.., "pass" | "auth" | "authentication"]) => true,
         (Holds::Text, _) => {
             let is_listed = |pair: &[&str]| PAIRS.split(", ").any(|it| it == pair.join(" "));
             has(UNLESS_COUNTED)
@@ -92,7 +94,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_told_however_its_name_is_written() {
-        let secrets = "authorization_header X-Api-Key APIKey STRIPE_KEY db.password smtp_pass \
+        let secrets = "authorization_header X-Api-Key deviceTSMKey STRIPE_KEY db.password smtp_pass \
             token_last_eight refreshTokens private_key_pem recovery_codes SENTRY_DSN password2 \
             contraseña access_key signature";
         for name in secrets.split(' ') {

@@ -1,20 +1,26 @@
 //! Where an operation lives. The host is always the user's: a document never chooses one.
 
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+use url::{Position, Url};
+
 use super::Options;
 use super::note::Notes;
 use super::operation::Operation;
-use super::source::{Document, members};
+use super::source::{Document, items, members};
 
 pub fn url_of(
     document: &Document,
     operation: &Operation<'_>,
+    path: &str,
     options: &Options,
     notes: &mut Notes,
 ) -> String {
     let base = options.base_url.as_str().trim_end_matches('/');
-    // Some documents tell two operations on one path apart with a fragment.
-    let path = operation.path.split('#').next().unwrap_or_default();
     let path = format!("/{}", path.trim_start_matches('/')).replace(' ', "%20");
+    // It would be taken for a variable.
+    let path = path.replace("${", "%24{");
     let is_origin = options.base_url.path() == "/" && !options.is_base_url_exact;
     let prefix = server_path(document, operation).filter(|_| is_origin);
     match prefix.filter(|prefix| !path.starts_with(&format!("{prefix}/"))) {
@@ -26,6 +32,44 @@ pub fn url_of(
         }
         None => format!("{base}{path}"),
     }
+}
+
+/// A token endpoint that is relative, or on the document's own server, moves with the base URL.
+pub fn token_url_of(document: &Document, written: &str, base_url: &Url) -> Option<Url> {
+    let url = base_url.join(written).ok()?;
+    let servers = items(&document.root["servers"]).filter_map(|it| it["url"].as_str());
+    let mut origins = servers.filter_map(|it| Some(Url::parse(it).ok()?.origin()));
+    let is_own = origins.any(|it| it == url.origin())
+        || document.root["host"] == url[Position::BeforeHost..Position::AfterPort];
+    if !is_own {
+        return Some(url);
+    }
+    let origin = base_url.origin().ascii_serialization();
+    Url::parse(&(origin + &url[Position::BeforePath..])).ok()
+}
+
+/// Writes `${variable}` for the base URL, and says what to set.
+pub fn use_variable(capabilities: &mut [Value], base_url: &Url, variable: &str, notes: &mut Notes) {
+    let base = base_url.as_str().trim_end_matches('/');
+    let mut settings = BTreeSet::from([format!("{variable}={base}")]);
+    for capability in capabilities {
+        for field in ["/url", "/auth/token_url"] {
+            let Some(Value::String(url)) = capability.pointer_mut(field) else {
+                continue;
+            };
+            *url = match url.strip_prefix(base).filter(|path| path.starts_with('/')) {
+                Some(path) => format!("${{{variable}}}{path}"),
+                None => {
+                    settings.insert(format!("{variable}_TOKEN_URL={url}"));
+                    format!("${{{variable}_TOKEN_URL}}")
+                }
+            };
+        }
+    }
+    notes.assumed(format!(
+        "the environment of validate, apply, test and backtest will hold {}",
+        Vec::from_iter(settings).join(" and ")
+    ));
 }
 
 /// The `/v1` of a server at `https://host/v1/`.

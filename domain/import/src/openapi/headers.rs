@@ -3,7 +3,6 @@
 use forgium_core::document::scalar_text;
 use serde_json::{Map, Value};
 
-use super::auth::Scheme;
 use super::note::Notes;
 use super::operation::{PLAIN_JSON, Parameter};
 use super::shape::Shape;
@@ -23,7 +22,6 @@ pub fn safe_headers(
     document: &Document,
     parameters: &[Parameter<'_>],
     given: &[(String, String)],
-    scheme: &Scheme,
     notes: &mut Notes,
 ) -> Result<Map<String, Value>, String> {
     let entry = |(name, value): &(String, String)| (name.to_lowercase(), value.as_str().into());
@@ -31,14 +29,14 @@ pub fn safe_headers(
     for parameter in parameters {
         let name = parameter.name;
         let lower = name.to_lowercase();
-        let is_sent = ALWAYS_SENT.contains(&lower.as_str())
-            || headers.contains_key(&lower)
-            || name.eq_ignore_ascii_case(scheme.header());
+        let is_sent = ALWAYS_SENT.contains(&lower.as_str()) || headers.contains_key(&lower);
         match (parameter.location, parameter.is_required()) {
             ("header", _) if is_sent => {}
             ("header", true) => {
                 let value = fixed_value(document, parameter).ok_or_else(|| {
-                    format!("it requires the header \"{name}\"; give its value with --header")
+                    format!(
+                        "it requires the header \"{name}\"; give its value with --header or --bind"
+                    )
                 })?;
                 notes.assumed(format!("the header \"{name}\" is always \"{value}\""));
                 headers.insert(lower, value.into());

@@ -16,10 +16,13 @@ use super::source::{Document, prose};
 use super::tree::Tree;
 
 const MAX_FIELDS: usize = 200;
+const SECRET: &str = "looks like a secret that nobody should type into a chat; if it is the API's \
+    key, pass --auth-query";
 
 pub fn input_schema<'a>(
     document: &'a Document,
     operation: &Operation<'a>,
+    path: &'a str,
     parameters: &[Parameter<'a>],
     notes: &mut Notes,
 ) -> Result<Value, String> {
@@ -29,7 +32,7 @@ pub fn input_schema<'a>(
         properties: Map::new(),
         required: Vec::new(),
     };
-    for field in path_fields(operation.path) {
+    for field in path_fields(path) {
         input.add_path_field(field, parameters)?;
     }
     let is_get = operation.method == "get";
@@ -48,6 +51,30 @@ pub fn input_schema<'a>(
         return Err("it requires a request body, which a GET does not carry".into());
     }
     Ok(input.into_schema())
+}
+
+/// Every name under which the operation takes a value, apart from its headers and cookies, and
+/// whether or not it can be sent.
+pub fn input_names<'a>(document: &'a Document, operation: &Operation<'a>) -> Vec<String> {
+    let members_of = |source| Shape::of(document, &[source]).properties(MAX_FIELDS);
+    let parameters = operation.parameters().unwrap_or_default();
+    let mut names = Vec::from_iter(path_fields(operation.path).map(str::to_owned));
+    for parameter in parameters.iter().filter(|each| each.location == "query") {
+        let members = members_of(parameter.source()).into_iter();
+        names.push(parameter.name.to_owned());
+        names.extend(members.map(|(member, _)| member_name(parameter, member)));
+    }
+    let body = operation.request(&parameters).ok().flatten();
+    let members = body.into_iter().flat_map(|body| members_of(body.source));
+    names.extend(members.map(|(member, _)| member.to_owned()));
+    names
+}
+
+fn member_name(parameter: &Parameter<'_>, member: &str) -> String {
+    match parameter.fields["style"] == "deepObject" {
+        true => format!("{}[{member}]", parameter.name),
+        false => member.to_owned(),
+    }
 }
 
 struct Input<'a, 'n> {
@@ -89,11 +116,11 @@ impl<'a> Input<'a, '_> {
         };
         if let Ok(schema) = &mut schema {
             describe(schema, parameter);
-            if schema["type"] == "array" && !self.repeats_its_name(parameter) {
-                schema["minItems"] = 1.into();
-                schema["maxItems"] = 1.into();
-                let why = "one value is enough, as the API joins several and Forgium does not";
-                self.notes.assumed_of(name, why);
+            if let Some(separator) = self
+                .separator(parameter)
+                .filter(|_| schema["type"] == "array")
+            {
+                schema["x-separator"] = separator.into();
             }
         }
         self.add(name, parameter.is_required(), schema)
@@ -112,10 +139,7 @@ impl<'a> Input<'a, '_> {
             return self.add(parameter.name, parameter.is_required(), Err(reason));
         }
         for (member, sources) in members {
-            let name = match is_nested {
-                true => format!("{}[{member}]", parameter.name),
-                false => member.to_owned(),
-            };
+            let name = member_name(parameter, member);
             let schema = self.query_value(member, &sources);
             let is_required = parameter.is_required() && required.contains(member);
             self.add(&name, is_required, schema)?;
@@ -127,7 +151,7 @@ impl<'a> Input<'a, '_> {
         let shape = Shape::of(self.document, sources);
         let is_plain = |shape: &Shape<'_>| shape.kinds.iter().any(|kind| kind.is_scalar());
         if is_secret_input(name) && shape.kinds != [Kind::Boolean] {
-            return Err("looks like a secret, which nobody should type into a chat".into());
+            return Err(SECRET.into());
         }
         if shape.kinds.is_empty() && shape.problem.is_none() {
             return Ok(self.assume_text(name));
@@ -147,17 +171,29 @@ impl<'a> Input<'a, '_> {
         fits.then_some(schema).ok_or(unfit.into())
     }
 
-    fn repeats_its_name(&self, parameter: &Parameter<'_>) -> bool {
-        if self.document.is_swagger {
-            return parameter.fields["collectionFormat"] == "multi";
-        }
-        let is_form = parameter.fields.get("style").is_none_or(|it| it == "form");
-        parameter.fields["explode"].as_bool().unwrap_or(is_form)
+    /// What joins the items of a list, unless it repeats its name for each.
+    fn separator(&self, parameter: &Parameter<'_>) -> Option<&'static str> {
+        let fields = parameter.fields;
+        let style = fields["style"]
+            .as_str()
+            .or(fields["collectionFormat"].as_str());
+        let repeats = match self.document.is_swagger {
+            true => style == Some("multi"),
+            false => fields["explode"]
+                .as_bool()
+                .unwrap_or(style.is_none_or(|it| it == "form")),
+        };
+        (!repeats).then_some(match style {
+            Some("spaceDelimited" | "ssv") => " ",
+            Some("pipeDelimited" | "pipes") => "|",
+            Some("tsv") => "\t",
+            _ => ",",
+        })
     }
 
     fn add_body(&mut self, body: &Body<'a>) -> Result<(), String> {
         let tree = Tree::new(self.document, Dialect::Input, MAX_FIELDS, self.notes);
-        let converted = tree.convert("body", &[body.source], body.example);
+        let converted = tree.convert(("body", "body"), &[body.source], body.example);
         let body = converted.map_err(|reason| format!("its request body {reason}"))?;
         if body["type"] != "object" {
             return Err("its request body is not an object".into());
@@ -172,7 +208,11 @@ impl<'a> Input<'a, '_> {
         // A parameter is a scalar or a list of them.
         const FIELDS: usize = 2;
 
-        Tree::new(self.document, Dialect::Input, FIELDS, self.notes).convert(name, sources, None)
+        Tree::new(self.document, Dialect::Input, FIELDS, self.notes).convert(
+            (name, name),
+            sources,
+            None,
+        )
     }
 
     fn assume_text(&mut self, name: &str) -> Value {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::note::Notes;
 use super::shape::{Kind, Shape};
 use super::source::prose;
+use super::tree::Form;
 
 struct Bounds {
     characters: u64,
@@ -38,8 +39,18 @@ pub fn assumed_bounds() -> String {
     )
 }
 
-pub fn for_output(shape: &Shape<'_>, kind: Kind) -> Value {
-    let mut schema = bounded(shape, kind, &OUTPUT_BOUNDS);
+pub fn for_output(shape: &Shape<'_>, form: Form) -> Value {
+    let Bounds { characters, items } = OUTPUT_BOUNDS;
+    let mut schema = match form {
+        Form::Typed(kind) => bounded(shape, kind, &OUTPUT_BOUNDS),
+        Form::Map => {
+            let entries = count(shape, "maxProperties").unwrap_or(items);
+            json!({"type": "object", "maxProperties": entries})
+        }
+        Form::Free => {
+            return json!({"maxLength": characters, "maxItems": items, "maxProperties": items});
+        }
+    };
     if shape.is_nullable {
         schema["type"] = json!([schema["type"], "null"]);
     }

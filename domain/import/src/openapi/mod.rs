@@ -1,12 +1,14 @@
 //! Turns an OpenAPI 3.0, 3.1 or Swagger 2.0 document into a manifest.
 //!
-//! Invariants: the manifest passes [`Manifest::read`](forgium_core::manifest::Manifest::read), nothing is
+//! Invariants: the manifest passes [`read_file`](forgium_core::manifest::read_file), nothing is
 //! fetched, and whatever was skipped, left out or assumed has a [`Note`].
 
 mod auth;
 mod base_url;
 mod capability;
+mod format;
 mod headers;
+mod identity;
 mod input;
 mod keywords;
 mod leeway;
@@ -17,6 +19,7 @@ mod secrets;
 mod shape;
 mod source;
 mod tree;
+mod user_names;
 
 use forgium_core::capability::Destinations;
 use forgium_core::document::nearest;
@@ -25,12 +28,13 @@ use serde_json::{Value, json};
 use url::Url;
 
 pub use auth::Scheme;
+pub use identity::Binding;
 pub use note::{Note, NoteKind};
 pub use source::{Document, MAX_DOCUMENT_BYTES};
 
 use capability::Converter;
 use note::Notes;
-use operation::Operation;
+use operation::{Operation, is_administrative};
 
 /// How many fields one schema may have. Each budget is tried in turn until the manifest fits its
 /// limit.
@@ -43,11 +47,19 @@ pub struct Options {
     pub base_url: Url,
     /// Keeps a bare origin from gaining the path of the document's server.
     pub is_base_url_exact: bool,
+    /// The variable that stands for `base_url` in the manifest.
+    pub url_variable: Option<String>,
     pub credential_ref: String,
     /// By default, the document's title.
     pub domain: Option<String>,
     /// By default, the one that most operations accept.
     pub scheme: Option<Scheme>,
+    pub client_id: Option<String>,
+    /// By default, the document's.
+    pub token_url: Option<Url>,
+    /// By default, what the imported operations ask for.
+    pub scope: Option<String>,
+    pub bindings: Vec<Binding>,
     /// Sent by every capability.
     pub headers: Vec<(String, String)>,
     /// With `operations`, what to take. When both are empty, every GET is taken.
@@ -56,6 +68,8 @@ pub struct Options {
     pub operations: Vec<String>,
     /// POST operations that change nothing, named in the same ways.
     pub read_only_posts: Vec<String>,
+    /// Takes administrative operations even if they are not named.
+    pub takes_admin: bool,
     pub destinations: Destinations,
 }
 
@@ -64,13 +78,19 @@ impl Options {
         Self {
             base_url,
             is_base_url_exact: false,
+            url_variable: None,
             credential_ref: credential_ref.into(),
             domain: None,
             scheme: None,
+            client_id: None,
+            token_url: None,
+            scope: None,
+            bindings: Vec::new(),
             headers: Vec::new(),
             tags: Vec::new(),
             operations: Vec::new(),
             read_only_posts: Vec::new(),
+            takes_admin: false,
             destinations: Destinations::default(),
         }
     }
@@ -109,6 +129,14 @@ pub fn convert(document: &Document, options: &Options) -> Result<Import, ImportE
     if has_any {
         notes.assumed(keywords::assumed_bounds());
     }
+    if let Some(variable) = &options.url_variable {
+        base_url::use_variable(
+            &mut batch.capabilities,
+            &options.base_url,
+            variable,
+            &mut notes,
+        );
+    }
     notes.append(batch.notes);
     let manifest = json!({"domain": converter.domain, "capabilities": batch.capabilities});
     Ok(Import {
@@ -139,6 +167,9 @@ fn choose<'o, 'a>(
         let reason = match operation.method {
             "post" if is_any_of(operation.aliases(), &options.read_only_posts) => None,
             _ if !is_wanted => continue,
+            "get" if operation.is_administrative() && !asks_for_admin(operation, options) => {
+                Some("it is administrative; name it with --operation, or pass --admin")
+            }
             "get" => None,
             "post" => Some("it may change data; if it does not, name it with --read-only-post"),
             _ => Some("only a GET or a read-only POST can be a capability"),
@@ -149,6 +180,14 @@ fn choose<'o, 'a>(
         }
     }
     Ok(chosen)
+}
+
+/// A tag such as `pets` does not ask for `/admin/pets`.
+fn asks_for_admin(operation: &Operation<'_>, options: &Options) -> bool {
+    let admin_tags = operation.tags().filter(|tag| is_administrative(tag));
+    options.takes_admin
+        || is_any_of(operation.aliases(), &options.operations)
+        || is_any_of(admin_tags, &options.tags)
 }
 
 fn is_any_of<'a>(mut names: impl Iterator<Item = &'a str>, selectors: &[String]) -> bool {

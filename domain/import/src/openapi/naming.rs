@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use forgium_core::capability::path_fields;
 use forgium_core::interaction::is_machine_name;
 use forgium_core::manifest::RESERVED_PREFIX;
-use forgium_text::fold;
+use forgium_text::unaccented;
 use heck::ToSnakeCase;
 
 /// Leaves room, within 64, for a number that tells twins apart.
@@ -35,7 +35,7 @@ impl Names {
 
 /// The lower-case ASCII words of an identifier or a title.
 pub fn words(text: &str) -> Vec<String> {
-    let folded = fold(&text.to_snake_case());
+    let folded = String::from_iter(unaccented(text)).to_snake_case();
     let words = folded.split(|character: char| !character.is_ascii_alphanumeric());
     words
         .filter(|word| !word.is_empty())
@@ -66,6 +66,7 @@ fn from_path(method: &str, path: &str) -> String {
         let digits = segment.strip_prefix('v');
         digits.is_some_and(|digits| digits.parse::<f32>().is_ok())
     };
+    let path = path.trim_end_matches(".{format}").trim_end_matches(".json");
     let segments = path.split('/').filter(|segment| !segment.is_empty());
     let mut all: Vec<String> = segments
         .clone()
@@ -108,6 +109,7 @@ mod tests {
             (Some("read_pet_api_v1_pets__pet_id__get"), "read_pet"),
             (Some("PetsController_findOne"), "pets_find_one"),
             (Some("obtenerAño"), "obtener_ano"),
+            (Some("obtenerAn\u{303}o"), "obtener_ano"),
             (
                 Some("d41d8cd98f00b204e9800998ecf8427e"),
                 "get_pets_by_pet_id",

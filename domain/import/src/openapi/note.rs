@@ -25,6 +25,9 @@ pub enum NoteKind {
     LeftOut,
     #[strum(serialize = "assumed")]
     Assumed,
+    /// The manifest may be unsafe or unusable until someone decides this.
+    #[strum(serialize = "warning")]
+    Warning,
 }
 
 #[derive(Default)]
@@ -51,6 +54,14 @@ impl Notes {
 
     pub fn assumed_of(&mut self, field: &str, message: &str) {
         self.group(NoteKind::Assumed, field, message);
+    }
+
+    pub fn warn(&mut self, message: impl Into<String>) {
+        self.push(NoteKind::Warning, message.into());
+    }
+
+    pub fn warn_of(&mut self, field: &str, message: &str) {
+        self.group(NoteKind::Warning, field, message);
     }
 
     pub fn left_out(&mut self, field: &str, reason: &str) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::naming::Names;
+use super::naming::{Names, words};
 use super::note::Notes;
 use super::shape::Source;
 use super::source::{Document, items, members};
@@ -85,6 +85,24 @@ impl<'a> Operation<'a> {
     pub fn aliases(&self) -> impl Iterator<Item = &str> {
         let id = self.fields["operationId"].as_str();
         id.into_iter().chain([&self.name, &self.label, self.path])
+    }
+
+    /// Some documents tell two operations on one path apart with a fragment.
+    pub fn sent_path(&self) -> &'a str {
+        self.path.split('#').next().unwrap_or_default()
+    }
+
+    /// The last fixed word of its path, which says what it returns: the `pets` of `/pets/{id}.json`.
+    pub fn subject(&self) -> &'a str {
+        let segments = self.sent_path().rsplit('/');
+        let mut stems = segments.map(fixed_start);
+        stems.find(|stem| !stem.is_empty()).unwrap_or_default()
+    }
+
+    /// Whether its path or a tag says that it is for those who run the application.
+    pub fn is_administrative(&self) -> bool {
+        let mut segments = self.sent_path().split('/').map(fixed_start);
+        segments.any(is_administrative) || self.tags().any(is_administrative)
     }
 
     /// A field that the path or the whole document may give for all of its operations.
@@ -173,10 +191,15 @@ impl<'a> Operation<'a> {
             named => self.document.resolve(named).ok()?.get("value"),
         });
         let example = media.get("example").or(listed);
-        let source = media.get("schema").map(Source::schema);
+        // go-swagger may refer to a schema where a response belongs.
+        let is_a_schema = self.document.is_swagger && media.get("properties").is_some();
+        let schema = media.get("schema").or(is_a_schema.then_some(media));
+        let described = schema.map(Source::schema).or(example.map(Source::Example));
+        // Swagger's media types are those of the whole API, so they promise no body.
+        let is_promised = !self.document.is_swagger && !media_type.contains('*');
         Some(Body {
             media_type,
-            source: source.or(example.map(Source::Example))?,
+            source: described.or(is_promised.then_some(Source::schema(&Value::Null)))?,
             example,
         })
     }
@@ -191,6 +214,41 @@ impl<'a> Parameter<'a> {
     pub fn source(&self) -> Source<'a> {
         Source::schema(self.fields.get("schema").unwrap_or(self.fields))
     }
+}
+
+/// Some documents write their query parameters in the path, as `/search?q={q}`. Those that they also
+/// declare become ordinary ones.
+pub fn without_query_fields(path: &str, parameters: &mut [Parameter<'_>]) -> String {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let mut pairs: Vec<_> = query.split_terminator('&').collect();
+    for parameter in parameters
+        .iter_mut()
+        .filter(|it| matches!(it.location, "path" | "query"))
+    {
+        let written = format!("{0}={{{0}}}", parameter.name);
+        if pairs.extract_if(.., |pair| *pair == written).count() > 0 {
+            parameter.location = "query";
+        }
+    }
+    match pairs.is_empty() {
+        true => path.to_owned(),
+        false => format!("{path}?{}", pairs.join("&")),
+    }
+}
+
+/// The `issues` of `issues.{format}`.
+fn fixed_start(segment: &str) -> &str {
+    segment.split(['{', '.', '?']).next().unwrap_or_default()
+}
+
+/// Whether a tag or a segment of a path is such as `admin`, `site-admin` or `actuator`.
+pub fn is_administrative(name: &str) -> bool {
+    const ANYWHERE: [&str; 4] = ["admin", "administration", "administracion", "superuser"];
+    const ALONE: [&str; 4] = ["actuator", "backoffice", "debug", "internal"];
+
+    let words = words(name);
+    words.iter().any(|word| ANYWHERE.contains(&word.as_str()))
+        || ALONE.contains(&words.concat().as_str())
 }
 
 fn best_json<'a>(

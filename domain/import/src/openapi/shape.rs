@@ -100,10 +100,9 @@ impl<'a> Shape<'a> {
     /// Lets an example stand in for a schema that says nothing, and says whether it did.
     pub fn fall_back_on(&mut self, example: Option<&'a Value>) -> bool {
         // The keys of a map are data: an example's would hide all the others.
-        let describes = |keyword| self.any_rule(keyword, |rule| members(rule).next().is_some());
         let is_vague = matches!(self.kinds[..], [] | [Kind::Object])
-            && !describes("properties")
-            && !describes("additionalProperties");
+            && self.properties(1).is_empty()
+            && self.value_sources().is_empty();
         let listed = self.rule("examples").and_then(|examples| examples.get(0));
         let Some(example) = example
             .or(self.rule("example"))
@@ -183,6 +182,17 @@ impl<'a> Shape<'a> {
         let shown = self.examples.iter().flat_map(|example| items(example));
         let shown = shown.take(MAX_EXAMPLE_ITEMS).map(Source::Example);
         declared.chain(shown).collect()
+    }
+
+    /// Everything that describes the values of a map.
+    pub fn value_sources(&self) -> Vec<Source<'a>> {
+        let declared = self.parts.iter().flat_map(|&(part, is_binding)| {
+            let patterned = members(&part["patternProperties"]).map(|(_, it)| (it, false));
+            let all = patterned.chain([(&part["additionalProperties"], is_binding)]);
+            all.filter(|(schema, _)| members(schema).next().is_some())
+        });
+        let source = |(schema, is_binding)| Source::Schema { schema, is_binding };
+        declared.take(MAX_PARTS).map(source).collect()
     }
 
     /// Whether both are objects whose properties come from the very same schemas.

@@ -24,10 +24,19 @@ impl Document {
         let text = str::from_utf8(bytes)
             .map_err(|_| ImportError::Document("is not UTF-8 text; save it as UTF-8".into()))?;
         let text = text.trim_start_matches('\u{feff}');
-        let root = if text.trim_start().starts_with('{') {
-            document::parse(text.as_bytes()).map_err(|error| error.to_string())
-        } else {
-            parse_yaml(text).map_err(|error| format!("is not valid YAML: {error}"))
+        let root = match text.trim_start() {
+            "" => Err("is empty".into()),
+            fenced if fenced.starts_with("```") => {
+                Err("is inside a Markdown fence; remove the fences".into())
+            }
+            json if json.starts_with(['{', '/']) => parse_json(text),
+            _ => parse_yaml(text).or_else(|error| match is_commented_json(text) {
+                true => parse_json(text),
+                false if text.contains(":\u{a0}") => Err(format!(
+                    "is not valid YAML: {error}; retype the no-break space that follows a colon"
+                )),
+                false => Err(format!("is not valid YAML: {error}")),
+            }),
         };
         Self::new(root.map_err(ImportError::Document)?)
     }
@@ -67,6 +76,16 @@ impl Document {
         }
         Err(BROKEN_REFERENCE)
     }
+}
+
+fn parse_json(text: &str) -> Result<Value, String> {
+    document::parse(text.as_bytes()).map_err(|error| error.to_string())
+}
+
+fn is_commented_json(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'));
+    first.is_some_and(|line| line.starts_with('{'))
 }
 
 fn parse_yaml(text: &str) -> Result<Value, serde_saphyr::Error> {

@@ -14,7 +14,9 @@ use super::secrets::{is_secret_input, is_secret_output};
 use super::shape::{Kind, Shape, Source};
 use super::source::Document;
 
-const FREE_FORM: &str = "is a free-form object, and only declared properties can be passed on";
+const FREE_FORM: &str = "is a free-form object, which a model cannot be offered";
+const PASSED_ON: &str = "whatever a map or an untyped value holds may be shown, apart from its \
+    secret-looking keys";
 const NOTHING_LEFT: &str = "has no field that can be passed on";
 const OVER_BUDGET: &str = "has more fields than fit; those past the limit are not listed";
 
@@ -27,8 +29,18 @@ pub struct Tree<'a, 'n> {
     fields: Vec<Field<'a>>,
 }
 
+/// What a field becomes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Typed(Kind),
+    /// An object with any keys, whose values are all alike.
+    Map,
+    /// Any JSON value.
+    Free,
+}
+
 struct Field<'a> {
-    /// An item has the name of its array.
+    /// An item has the name of its array, and a map's value that of its map.
     name: &'a str,
     /// Such as `reply.pets[].owner`.
     path: String,
@@ -58,14 +70,15 @@ impl<'a, 'n> Tree<'a, 'n> {
         }
     }
 
-    /// The error completes the sentence "it …".
+    /// Notes call the value `path`, while `name` says what it is. The error completes the sentence
+    /// "it …".
     pub fn convert(
         mut self,
-        name: &'a str,
+        (name, path): (&'a str, &str),
         sources: &[Source<'a>],
         example: Option<&'a Value>,
     ) -> Result<Value, String> {
-        self.add(None, name, name.to_owned(), sources, example);
+        self.add(None, name, path.to_owned(), sources, example);
         let mut next = 0;
         while next < self.fields.len() {
             self.fields[next].schema = self.expand(next);
@@ -116,71 +129,75 @@ impl<'a, 'n> Tree<'a, 'n> {
     }
 
     fn expand(&mut self, index: usize) -> Result<Value, &'static str> {
-        let kind = self.admit(index)?;
-        match kind {
-            Kind::Object => self.add_properties(index)?,
-            Kind::Array => {
-                let Field { name, path, .. } = &self.fields[index];
-                let (name, path) = (*name, format!("{path}[]"));
-                let sources = self.fields[index].shape.item_sources();
-                self.add(Some(index), name, path, &sources, None);
-            }
-            _ => {}
+        let form = self.admit(index)?;
+        let Field { shape, .. } = &self.fields[index];
+        match form {
+            Form::Typed(Kind::Object) => self.add_properties(index)?,
+            Form::Typed(Kind::Array) => self.add_unnamed(index, "[]", &shape.item_sources()),
+            Form::Map => self.add_unnamed(index, ".*", &shape.value_sources()),
+            Form::Typed(_) | Form::Free => {}
         }
         let Field { shape, path, .. } = &self.fields[index];
         if let Some(problem) = shape.problem {
             self.notes.left_out(path, &format!("a part that {problem}"));
         }
-        Ok(match self.dialect {
-            Dialect::Input => keywords::for_input(shape, kind, path, self.notes),
-            Dialect::Output => keywords::for_output(shape, kind),
+        if matches!(form, Form::Map | Form::Free) {
+            self.notes.assumed_of(path, PASSED_ON);
+        }
+        Ok(match (self.dialect, form) {
+            (Dialect::Input, Form::Typed(kind)) => {
+                keywords::for_input(shape, kind, path, self.notes)
+            }
+            _ => keywords::for_output(shape, form),
         })
     }
 
-    /// The type that a field will have, or why it has no place.
-    fn admit(&self, index: usize) -> Result<Kind, &'static str> {
+    fn add_unnamed(&mut self, index: usize, step: &str, sources: &[Source<'a>]) {
+        let Field { name, path, .. } = &self.fields[index];
+        self.add(Some(index), name, format!("{path}{step}"), sources, None);
+    }
+
+    /// The form that a field will have, or why it has no place.
+    fn admit(&self, index: usize) -> Result<Form, &'static str> {
         let field = &self.fields[index];
         let parent = self.lineage(field.parent).next();
-        let kind = self.kind_of(&field.shape)?;
+        let form = match self.dialect {
+            Dialect::Input => Form::Typed(input_kind(&field.shape)?),
+            Dialect::Output => output_form(&field.shape)?,
+        };
         let is_bytes = |format: &Value| format == "binary" || format == "byte";
-        if field.shape.any_rule("format", is_bytes) && kind == Kind::String {
+        let may_be_text = matches!(form, Form::Typed(Kind::String) | Form::Free);
+        if field.shape.any_rule("format", is_bytes) && may_be_text {
             Err("is binary")
-        } else if parent.is_some_and(|parent| self.is_secret(field, parent, kind)) {
+        } else if self.is_secret(field, parent, form) {
             Err("looks like a secret")
-        } else if kind.is_scalar() {
-            Ok(kind)
+        } else if matches!(form, Form::Typed(kind) if kind.is_scalar()) {
+            Ok(form)
         } else if parent.is_some_and(|parent| parent.closes_cycle) {
             Err("continues a cycle of references, which is cut here")
         } else if self.lineage(Some(index)).count() >= MAX_DEPTH {
             Err("is nested deeper than a schema may be")
         } else {
-            Ok(kind)
+            Ok(form)
         }
     }
 
-    fn kind_of(&self, shape: &Shape<'_>) -> Result<Kind, &'static str> {
-        match shape.kinds[..] {
-            [] => Err(shape.problem.unwrap_or("has no declared type")),
-            [only] => Ok(only),
-            // A caller may send whichever it likes; a reply may bring any of them.
-            _ if self.dialect == Dialect::Output => Err("may be of several types"),
-            _ if shape.kinds.contains(&Kind::String) => Ok(Kind::String),
-            [first, ..] => Ok(first),
-        }
-    }
-
-    fn is_secret(&self, field: &Field<'_>, parent: &Field<'_>, kind: Kind) -> bool {
-        let mut siblings = parent.children.iter().map(|&at| self.fields[at].name);
+    fn is_secret(&self, field: &Field<'_>, parent: Option<&Field<'_>>, form: Form) -> bool {
+        let holder = parent.map_or("", |parent| parent.name);
+        let mut siblings = parent.iter().flat_map(|parent| &parent.children);
         let name = match field.name {
-            // The key of a pair is a label, and only the name of its object says what a value is.
-            "key" if siblings.any(|sibling| sibling == "value") => parent.name,
-            "value" => parent.name,
-            "access" | "refresh" if parent.name.to_lowercase().contains("token") => parent.name,
+            // The key of a pair is a label.
+            "key" if siblings.any(|&at| self.fields[at].name == "value") => holder,
             own => own,
         };
-        match self.dialect {
-            Dialect::Input => kind == Kind::String && is_secret_input(name),
-            Dialect::Output => is_secret_output(name, &field.shape, kind),
+        // The records that `/secrets` lists may well hold only names, so their fields decide.
+        let is_named_for_its_path = self.fields[0].name == name;
+        match (self.dialect, form) {
+            (Dialect::Input, _) => {
+                parent.is_some() && form == Form::Typed(Kind::String) && is_secret_input(name)
+            }
+            (_, Form::Typed(Kind::Object | Kind::Array)) if is_named_for_its_path => false,
+            (Dialect::Output, _) => is_secret_output(name, holder, &field.shape, form),
         }
     }
 
@@ -190,7 +207,11 @@ impl<'a, 'n> Tree<'a, 'n> {
         let (path, required) = (path.clone(), shape.required());
         let mut properties = shape.properties(room + 1);
         if properties.is_empty() {
-            return Err(shape.problem.unwrap_or(FREE_FORM));
+            let reason = match self.dialect {
+                Dialect::Input => FREE_FORM,
+                Dialect::Output => NOTHING_LEFT,
+            };
+            return Err(shape.problem.unwrap_or(reason));
         }
         if room == 0 {
             return Err(OVER_BUDGET);
@@ -211,10 +232,17 @@ impl<'a, 'n> Tree<'a, 'n> {
         let field = &self.fields[index];
         let mut schema = field.schema.clone()?;
         let children = field.children.clone();
+        if children.is_empty() {
+            return Ok(schema);
+        }
         if schema.get("maxItems").is_some() {
             let items = self.assemble(children[0]);
             schema["items"] = items.map_err(|reason| format!("is a list whose item {reason}"))?;
-        } else if !children.is_empty() {
+        } else if schema.get("maxProperties").is_some() {
+            let values = self.assemble(children[0]);
+            schema["additionalProperties"] =
+                values.map_err(|reason| format!("is a map whose value {reason}"))?;
+        } else {
             self.assemble_properties(&mut schema, &children)?;
         }
         Ok(schema)
@@ -253,5 +281,28 @@ impl<'a, 'n> Tree<'a, 'n> {
         }
         object.get("properties").ok_or(NOTHING_LEFT)?;
         Ok(())
+    }
+}
+
+/// A caller may send whichever of several types it likes.
+fn input_kind(shape: &Shape<'_>) -> Result<Kind, &'static str> {
+    match shape.kinds[..] {
+        [] => Err(shape.problem.unwrap_or("has no declared type")),
+        _ if shape.kinds.contains(&Kind::String) => Ok(Kind::String),
+        [first, ..] => Ok(first),
+    }
+}
+
+/// A reply may bring any of them.
+fn output_form(shape: &Shape<'_>) -> Result<Form, &'static str> {
+    let is_closed = shape.any_rule("additionalProperties", |rule| rule == false);
+    match shape.kinds[..] {
+        [Kind::Object] if is_closed || !shape.properties(1).is_empty() => {
+            Ok(Form::Typed(Kind::Object))
+        }
+        [Kind::Object] if !shape.value_sources().is_empty() => Ok(Form::Map),
+        [only] if only != Kind::Object => Ok(Form::Typed(only)),
+        // Generators write a bare "object" for whatever they cannot describe, lists included.
+        _ => shape.problem.map_or(Ok(Form::Free), Err),
     }
 }

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use forgium_import::openapi::{
-    self, Document, Import, ImportError, MAX_DOCUMENT_BYTES, Note, NoteKind, Options, Scheme,
+    self, Binding, Document, Import, ImportError, MAX_DOCUMENT_BYTES, Note, NoteKind, Options,
+    Scheme,
 };
 use serde_json::json;
 use url::Url;
@@ -39,9 +40,19 @@ pub struct ImportOpenapi {
     #[arg(long)]
     exact_base_url: bool,
 
+    /// Write ${NAME} in place of --base-url, so that one manifest serves every environment.
+    #[arg(long, value_name = "NAME")]
+    url_variable: Option<String>,
+
     /// The name of the stored credential to use. Not the secret itself.
-    #[arg(long, value_name = "REF")]
-    credential_ref: String,
+    #[arg(long, value_name = "REF", required_unless_present = "user_token")]
+    credential_ref: Option<String>,
+
+    /// Fill a parameter or a header with the asking user's user_id or attributes.NAME, as in
+    /// Sudo=user_id. NAME may also be header:NAME, or a piece of path such as users/{id}. May be
+    /// repeated.
+    #[arg(long, value_name = "NAME=SOURCE")]
+    bind: Vec<Binding>,
 
     /// Take only the operations with this tag. May be repeated.
     #[arg(long, value_name = "TAG")]
@@ -55,13 +66,9 @@ pub struct ImportOpenapi {
     #[arg(long, value_name = "NAME")]
     read_only_post: Vec<String>,
 
-    /// Send the credential as a bearer token, whatever the document says.
-    #[arg(long, conflicts_with = "auth_header")]
-    bearer: bool,
-
-    /// Send the credential in this header, whatever the document says.
-    #[arg(long, value_name = "NAME")]
-    auth_header: Option<String>,
+    /// Also take administrative operations, such as those under /admin.
+    #[arg(long)]
+    admin: bool,
 
     /// A fixed header for every capability. May be repeated.
     #[arg(long, value_name = "NAME:VALUE", value_parser = name_and_value)]
@@ -73,6 +80,59 @@ pub struct ImportOpenapi {
 
     #[command(flatten)]
     allow_list: AllowList,
+
+    #[command(flatten)]
+    auth: Authentication,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Authentication, in place of what the document says")]
+struct Authentication {
+    /// Send each user's own token (data.user_token) as the bearer, and store no credential.
+    #[arg(long, group = "scheme", conflicts_with = "credential_ref")]
+    user_token: bool,
+
+    /// Send the credential as a bearer token.
+    #[arg(long, group = "scheme")]
+    bearer: bool,
+
+    /// Send the credential, which is USER:PASSWORD, with HTTP Basic.
+    #[arg(long, group = "scheme")]
+    basic: bool,
+
+    /// Send the credential in this header.
+    #[arg(long, value_name = "NAME", group = "scheme")]
+    auth_header: Option<String>,
+
+    /// Send the credential in this query parameter.
+    #[arg(long, value_name = "NAME", group = "scheme")]
+    auth_query: Option<String>,
+
+    /// Fetch tokens as this OAuth 2 client, whose secret is the credential.
+    #[arg(long, value_name = "ID", group = "scheme")]
+    client_id: Option<String>,
+
+    /// Where that client fetches its tokens [default: from the document].
+    #[arg(long, value_name = "URL", requires = "client_id")]
+    token_url: Option<Url>,
+
+    /// That client's scope [default: what the imported operations ask for].
+    #[arg(long, requires = "client_id")]
+    scope: Option<String>,
+}
+
+impl Authentication {
+    fn scheme(&self) -> Option<Scheme> {
+        let chosen = [
+            self.user_token.then_some(Scheme::UserToken),
+            self.bearer.then_some(Scheme::Bearer),
+            self.basic.then_some(Scheme::Basic),
+            self.auth_header.clone().map(Scheme::Header),
+            self.auth_query.clone().map(Scheme::Query),
+            self.client_id.as_ref().map(|_| Scheme::ClientCredentials),
+        ];
+        chosen.into_iter().flatten().next()
+    }
 }
 
 impl ImportOpenapi {
@@ -100,17 +160,22 @@ impl ImportOpenapi {
     }
 
     fn into_options(self) -> Options {
-        let bearer = self.bearer.then_some(Scheme::Bearer);
         Options {
             base_url: self.base_url,
             is_base_url_exact: self.exact_base_url,
-            credential_ref: self.credential_ref,
+            url_variable: self.url_variable,
+            credential_ref: self.credential_ref.unwrap_or_default(),
             domain: self.domain,
-            scheme: self.auth_header.map(Scheme::Header).or(bearer),
+            scheme: self.auth.scheme(),
+            client_id: self.auth.client_id,
+            token_url: self.auth.token_url,
+            scope: self.auth.scope,
+            bindings: self.bind,
             headers: self.header,
             tags: self.tag,
             operations: self.operation,
             read_only_posts: self.read_only_post,
+            takes_admin: self.admin,
             destinations: self.allow_list.allow_endpoints,
         }
     }
@@ -121,11 +186,17 @@ fn name_and_value(header: &str) -> Result<(String, String), &'static str> {
     Ok((name.trim().to_owned(), value.trim().to_owned()))
 }
 
-/// Each reason once, with the operations that it concerns under it.
+/// Each reason once, with the operations that it concerns under it. Warnings come last, where they
+/// are seen.
 fn describe(import: &Import) -> String {
     let mut places = HashMap::new();
     let mut paragraphs: Vec<String> = Vec::new();
-    for kind in [NoteKind::Assumed, NoteKind::LeftOut, NoteKind::Skipped] {
+    for kind in [
+        NoteKind::Assumed,
+        NoteKind::LeftOut,
+        NoteKind::Skipped,
+        NoteKind::Warning,
+    ] {
         for note in import.notes.iter().filter(|note| note.kind == kind) {
             let heading = format!("{kind}: {}", note.message);
             let place = *places.entry(heading).or_insert_with_key(|heading| {

@@ -39,16 +39,30 @@ fn what_is_not_an_api_description_is_refused_with_the_cause() {
         .map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9)))
         .collect();
     for (text, words) in [
-        ("", "neither OpenAPI 3 nor Swagger"),
+        ("", "is empty"),
+        ("a: 1\nb:\u{a0}2\nc: 3", "no-break space"),
         ("{\"swagger\": \"1.2\"}", "neither OpenAPI 3 nor Swagger"),
         ("openapi: 3.1.0", "no \"paths\""),
         ("{\n\"openapi\": }", "line 2"),
+        ("// mine\n{}", "JSON has no comments"),
+        (
+            "# mine\n{\"a\": 1 // one\n\"b\": 2}",
+            "JSON has no comments",
+        ),
+        ("```yaml\nopenapi: 3.1.0\n```", "Markdown fence"),
         ("a: 1\nb: [\n", "not valid YAML"),
         (&format!("a0: &a0 x\n{bomb}"), "not valid YAML"),
     ] {
         let error = Document::parse(text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_title_in_another_script_is_the_domain_as_it_stands() {
+    let mut document = shop();
+    document["info"]["title"] = "Магазин".into();
+    assert_eq!(import(document).manifest.unwrap()["domain"], "Магазин");
 }
 
 #[test]
@@ -64,6 +78,20 @@ fn any_json_media_type_will_do() {
         let import = import(openapi(json!({"/a": {"get": get}}), json!({})));
         assert_eq!(import.first()["safe_headers"]["accept"].as_str(), accept);
     }
+}
+
+#[test]
+fn a_reply_is_read_when_its_schema_is_missing_or_misplaced() {
+    let get = json!({"responses": {"200": {"content": {"application/json": {}}}}});
+    let unknown = import(openapi(json!({"/a": {"get": get}}), json!({})));
+    assert_eq!(unknown.fields_noted("may be shown"), ["reply"]);
+
+    let get = json!({"responses": {"200": {"$ref": "#/definitions/Pet"}}});
+    let definitions = json!({"Pet": record(json!({"id": {"type": "integer"}}))});
+    let document =
+        json!({"swagger": "2.0", "paths": {"/a": {"get": get}}, "definitions": definitions});
+    let misplaced = import(document);
+    assert!(misplaced.first()["output_schema"]["properties"]["id"].is_object());
 }
 
 #[test]

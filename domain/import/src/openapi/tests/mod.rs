@@ -1,8 +1,10 @@
+mod auth;
 mod documents;
+mod identity;
 mod requests;
 mod schemas;
 
-use forgium_core::manifest::Manifest;
+use forgium_core::manifest::read_file;
 
 use super::*;
 
@@ -36,12 +38,17 @@ fn operation(fields: Value) -> Value {
     operation
 }
 
+fn query(name: &str, schema: Value) -> Value {
+    json!({"name": name, "in": "query", "schema": schema})
+}
+
 /// Every import in these tests is checked for the invariant that its manifest is valid.
 #[track_caller]
 fn import_with(document: Value, options: &Options) -> Import {
     let import = convert(&Document::new(document).unwrap(), options).unwrap();
     if let Some(manifest) = &import.manifest {
-        Manifest::read(manifest, &Destinations::default()).unwrap();
+        let (bytes, anywhere) = (manifest.to_string(), |_: &str| Some("https://a.io".into()));
+        read_file(bytes.as_bytes(), Some(&Destinations::default()), &anywhere).unwrap();
         assert!(format!("{manifest:#}").len() <= MAX_MANIFEST_BYTES);
     }
     import
@@ -78,6 +85,13 @@ impl Import {
             .flat_map(|it| &it.fields)
             .map(String::as_str)
             .collect()
+    }
+
+    /// Each warning that mentions `words`, as its operation. One about them all is `None`.
+    fn warned(&self, words: &str) -> Vec<Option<&str>> {
+        let warnings = self.notes.iter().filter(|it| it.kind == NoteKind::Warning);
+        let mentioning = warnings.filter(|it| it.message.contains(words));
+        mentioning.map(|it| it.operation.as_deref()).collect()
     }
 
     fn skipped(&self) -> Vec<&str> {

@@ -19,10 +19,6 @@ fn url(import: &Import, arguments: Value) -> Option<String> {
     request(import, arguments).map(|request| request.url.into())
 }
 
-fn query(name: &str, schema: Value) -> Value {
-    json!({"name": name, "in": "query", "schema": schema})
-}
-
 #[test]
 fn path_and_query_parameters_keep_their_rules() {
     let state = json!({"anyOf": [{"enum": ["open", "paid"]}, {"type": "null"}], "default": null});
@@ -46,7 +42,7 @@ fn path_and_query_parameters_keep_their_rules() {
 }
 
 #[test]
-fn objects_in_a_query_are_spread_out_and_joined_lists_take_one_value() {
+fn objects_in_a_query_are_spread_out_and_joined_lists_are_joined() {
     let fields = record(json!({"size": {"type": "integer"}}));
     let list = json!({"type": "array", "items": {"type": "string"}});
     let parameters = json!([
@@ -56,12 +52,11 @@ fn objects_in_a_query_are_spread_out_and_joined_lists_take_one_value() {
         query("tag", list.clone()),
     ]);
     let import = import_get("/things", parameters);
-    let arguments = json!({"size": 1, "filter[size]": 2, "ids": ["x"], "tag": ["a", "b"]});
+    let arguments = json!({"size": 1, "filter[size]": 2, "ids": ["x", "y"], "tag": ["a", "b"]});
     assert_eq!(
         url(&import, arguments).unwrap(),
-        "https://api.acme.com/things?size=1&filter%5Bsize%5D=2&ids=x&tag=a&tag=b"
+        "https://api.acme.com/things?size=1&filter%5Bsize%5D=2&ids=x,y&tag=a&tag=b"
     );
-    assert_eq!(url(&import, json!({"ids": ["x", "y"]})), None);
 }
 
 #[test]
@@ -131,30 +126,52 @@ fn a_post_is_taken_only_when_named_as_read_only() {
 }
 
 #[test]
-fn auth_follows_the_security_scheme() {
-    let key = |name, place| json!({"type": "apiKey", "name": name, "in": place});
-    let mut described_as_a_key = key("Authorization", "header");
-    described_as_a_key["description"] = "Enter: Bearer TOKEN".into();
-    for (scheme, header) in [
-        (json!({"type": "http", "scheme": "Bearer"}), None),
-        (json!({"type": "oauth2"}), None),
-        (described_as_a_key, None),
-        (key("key", "query"), None),
-        (key("X-Key", "header"), Some("X-Key")),
+fn a_parameter_may_be_part_of_a_segment_and_a_format_is_always_json() {
+    let formats = json!({"enum": ["xml", "json"]});
+    let format = json!({"name": "kind", "in": "path", "schema": formats});
+    for (path, parameters, expected) in [
+        ("/issues/{id}.{kind}", json!([format]), "issues/7.json"),
+        ("/issues/{id}.{format}", json!([]), "issues/7.json"),
         (
-            json!({"type": "http", "scheme": "basic"}),
-            Some("Authorization"),
+            "/v{id}/all",
+            json!([query("format", formats)]),
+            "v7/all?format=json",
         ),
+        (
+            "/a?v=2&id={id}",
+            json!([{"name": "id", "in": "path"}]),
+            "a?v=2&id=7",
+        ),
+        ("/a/${id}", json!([]), "a/%247"),
     ] {
-        let mut document = openapi(json!({"/a": {"get": operation(json!({}))}}), json!({}));
-        document["security"] = json!([{"main": []}]);
-        document["components"]["securitySchemes"] =
-            json!({"unused": key("X-Other", "cookie"), "main": scheme});
-        assert_eq!(import(document).first()["auth"]["header"].as_str(), header);
+        let sent = url(&import_get(path, parameters), json!({"id": "7"}));
+        assert_eq!(sent.unwrap(), format!("https://api.acme.com/{expected}"));
     }
-    let read_by_hand = json!([{"name": "x-api-key", "in": "header", "required": true}]);
-    let import = import_get("/a", read_by_hand);
-    assert_eq!(import.first()["auth"]["header"], "x-api-key");
+    assert_eq!(
+        import_get("/issues.{format}", json!([])).names(),
+        ["get_issues"]
+    );
+    assert!(import_get("/{a}{b}", json!([])).skipped()[0].contains("text between"));
+}
+
+#[test]
+fn swagger_joins_a_list_unless_it_says_multi() {
+    for (format, expected) in [
+        (json!(null), "id=1,2"),
+        (json!("pipes"), "id=1%7C2"),
+        (json!("multi"), "id=1&id=2"),
+    ] {
+        let ids = json!({"name": "id", "in": "query", "type": "array",
+            "items": {"type": "integer"}, "collectionFormat": format});
+        let get =
+            json!({"parameters": [ids], "responses": {"200": {"schema": {"type": "integer"}}}});
+        let import = import(json!({"swagger": "2.0", "paths": {"/a": {"get": get}}}));
+        assert!(
+            url(&import, json!({"id": [1, 2]}))
+                .unwrap()
+                .ends_with(expected)
+        );
+    }
 }
 
 #[test]

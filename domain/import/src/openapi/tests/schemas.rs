@@ -91,26 +91,59 @@ fn a_cycle_is_cut_and_reported() {
 fn what_cannot_be_declared_is_left_out_and_reported() {
     let schema = record(json!({
         "id": {"type": ["integer", "string"], "pattern": "^\\d+$"},
-        "labels": {"type": "object", "additionalProperties": {"type": "string"}},
-        "anything": {},
-        "owner": {"oneOf": [{"type": "string"}, record(json!({"id": {"type": "integer"}}))]},
         "remote": {"$ref": "common.yaml#/Remote"},
         "lost": reference("Lost"),
         "photo": {"type": "string", "format": "byte"},
     }));
     let import = import_reply(schema, json!({}));
-    let reply = json!({"id": 1, "labels": {"a": "b"}, "anything": [1], "owner": "x"});
+    let reply = json!({"id": 1, "remote": {"a": "b"}, "lost": [1], "photo": "x"});
     assert_eq!(shown(&import, &reply), json!({"id": 1}));
     for (words, field) in [
-        ("free-form", "reply.labels"),
-        ("no declared type", "reply.anything"),
-        ("several types", "reply.owner"),
         ("never fetched", "reply.remote"),
         ("leads nowhere", "reply.lost"),
         ("binary", "reply.photo"),
     ] {
         assert_eq!(import.fields_noted(words), [field]);
     }
+}
+
+#[test]
+fn maps_and_untyped_values_are_passed_on_without_their_secrets() {
+    let user = record(json!({"name": {"type": "string"}}));
+    let schema = record(json!({
+        "users": {"type": "object", "additionalProperties": user},
+        "data": {"type": "object"},
+        "id": {"oneOf": [{"type": "string"}, {"type": "integer"}]},
+        "tokens": {"additionalProperties": {"type": "string"}},
+    }));
+    let import = import_reply(schema, json!({}));
+    let reply = json!({
+        "users": {"ana": {"name": "Ana", "salary": 1}},
+        "data": [{"n": 1, "client_secret": "x"}], "id": 7, "tokens": {"ci": "x"},
+    });
+    let expected = json!({"users": {"ana": {"name": "Ana"}}, "data": [{"n": 1}], "id": 7});
+    assert_eq!(shown(&import, &reply), expected);
+    let noted = import.fields_noted("may be shown");
+    assert_eq!(noted, ["reply.users", "reply.data", "reply.id"]);
+}
+
+#[test]
+fn a_bare_value_is_named_by_its_path_and_judged_by_it() {
+    let text = || replying(json!({"type": "string"}));
+    let mut login = text();
+    login["parameters"] = json!([query("password", json!({"type": "string"}))]);
+    let row = record(json!({"name": {"type": "string"}, "sha1": {"type": "string"}}));
+    let paths = json!({
+        "/orders/count": {"get": replying(json!({"type": "integer"}))},
+        "/me/tokens": {"get": replying(json!({"type": "array", "items": row}))},
+        "/users/{id}/api-key": {"get": text()},
+        "/login": {"get": login},
+    });
+    let import = import(openapi(paths, json!({})));
+    assert_eq!(import.names(), ["get_orders_count", "get_me_tokens"]);
+    let expected = json!({"type": "integer", "title": "count"});
+    assert_eq!(import.first()["output_schema"], expected);
+    assert_eq!(import.fields_noted("like a secret"), ["reply[].sha1"]);
 }
 
 #[test]
@@ -124,8 +157,10 @@ fn secrets_are_left_out_and_their_lookalikes_stay() {
         "token": record(json!({"name": text, "value": text})),
         "has_password": {"type": "boolean"}, "total_tokens": {"type": "integer"},
         "private_key_pem": text, "apiKeyValue": text, "signing_key": text,
+        "authorization_header": text, "webhookKey": text, "token_last_eight": text,
         "password_changed_at": text, "secretary": text,
         "labels": record(json!({"key": text, "value": text})),
+        "issue": record(json!({"key": text})), "app": record(json!({"key": text})),
     }));
     let import = import_reply(schema, json!({}));
     let output = &import.first()["output_schema"];
@@ -139,6 +174,7 @@ fn secrets_are_left_out_and_their_lookalikes_stay() {
         "password_changed_at",
         "secretary",
         "labels",
+        "issue",
     ];
     assert_eq!(kept, expected);
     assert!(output["properties"]["labels"]["properties"]["key"].is_object());
@@ -163,11 +199,11 @@ fn an_example_stands_in_for_a_missing_schema() {
 #[test]
 fn a_reply_with_nothing_to_declare_skips_its_operation() {
     for (schema, words) in [
-        (json!({"type": "string"}), "bare string"),
-        (json!({"additionalProperties": true}), "free-form"),
-        (reference("Loop"), "no declared type"),
+        (json!({"type": "string", "format": "binary"}), "binary"),
+        (json!({"additionalProperties": false}), "no field"),
+        (reference("Lost"), "leads nowhere"),
     ] {
-        let import = import_reply(schema, json!({"Loop": reference("Loop")}));
+        let import = import_reply(schema, json!({}));
         assert!(import.manifest.is_none());
         assert!(import.skipped()[0].contains(words), "{:?}", import.notes);
     }
