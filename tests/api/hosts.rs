@@ -21,14 +21,14 @@ const BODY: &str = r#"{"name":"Juan Pérez"}"#;
 const NODE: [&str; 2] = ["node", "tests/hosts/node/host.mjs"];
 const PYTHON: [&str; 2] = ["target/venv/bin/python", "tests/hosts/python/host.py"];
 
-struct SampleHost {
-    origin: String,
+pub struct SampleHost {
+    pub origin: String,
     _server: Server,
     _logs: TempDir,
 }
 
 impl SampleHost {
-    async fn start([program, script]: [&str; 2], issuer: &str, port: u16) -> Self {
+    pub async fn start([program, script]: [&str; 2], issuer: &str, port: u16) -> Self {
         let mut command = Server::command(program);
         command.current_dir(project_file("."));
         command

@@ -31,6 +31,7 @@ mod import_openapi;
 mod interactions;
 mod log;
 mod manual;
+mod mcp;
 mod openapi;
 mod operations;
 mod overload;

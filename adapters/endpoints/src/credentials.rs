@@ -33,24 +33,28 @@ impl<'a> Credential<'a> {
             None => call.identity.value_of(&Source::UserToken),
         };
         let secret = secret.ok_or_else(unusable)?;
-        let credential = match auth {
-            Auth::Bearer { .. } | Auth::UserToken => Self::bearer(secret),
+        let Auth::Oauth2(client) = auth else {
+            return Self::presenting(auth, secret).ok_or_else(unusable);
+        };
+        // Boxed, so that other calls do not carry room for a token request.
+        let token = Box::pin(tokens.get(call, client, secret, clients)).await?;
+        let mut credential = Self::bearer(token.expose_secret()).ok_or_else(unusable)?;
+        credential.secrets.push(secret.to_owned());
+        Ok(credential)
+    }
+
+    /// Puts `secret` where `auth` says. For an OAuth client, it is an access token.
+    pub fn presenting(auth: &'a Auth, secret: &'a str) -> Option<Self> {
+        match auth {
+            Auth::Bearer { .. } | Auth::UserToken | Auth::Oauth2(_) => Self::bearer(secret),
             Auth::Basic { .. } => Self::basic(secret),
             Auth::ApiKey {
                 query: Some(name), ..
             } => Some(Self::in_query(name, secret)),
             Auth::ApiKey { header, .. } => {
-                let name = header.as_ref().and_then(|it| it.try_into().ok());
-                name.and_then(|name| Self::in_header(name, secret, &[secret]))
+                Self::in_header(header.as_ref()?.try_into().ok()?, secret, &[secret])
             }
-            Auth::Oauth2(client) => {
-                // Boxed, so that other calls do not carry room for a token request.
-                let token = Box::pin(tokens.get(call, client, secret, clients)).await?;
-                let token = token.expose_secret();
-                Self::in_header(AUTHORIZATION, &format!("Bearer {token}"), &[token, secret])
-            }
-        };
-        credential.ok_or_else(unusable)
+        }
     }
 
     pub fn add_to(&self, url: &mut Url, headers: &mut HeaderMap) {

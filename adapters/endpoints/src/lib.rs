@@ -1,26 +1,31 @@
 //! Calls a capability's endpoint. This is the only layer that retries such a call, and each attempt
 //! is signed anew.
 //!
-//! `credentials` and `signing` say how a call is authorised, and `http` is the transport that carries it.
+//! `credentials` and `signing` say how a call is authorised, `link` sends its requests, and `http` and
+//! `mcp` are the protocols that it may speak.
 
 mod breakers;
 mod budget;
 mod credentials;
 mod guard;
 mod http;
+mod link;
+mod mcp;
 mod oauth;
 mod signing;
 
 use std::time::{Duration, Instant};
 
 use forgium_core::capability::{
-    Arguments, Auth, Capability, Destinations, Failure, FailureReason, Strictness,
+    Arguments, Auth, CallResult, Capability, Destinations, Failure, FailureReason, Reply,
+    Strictness,
 };
-use forgium_core::identity::Identity;
+use forgium_core::identity::{Identity, Source};
 use forgium_outbound::http::back_off;
-use forgium_outbound::telemetry;
+use forgium_outbound::{block_if_large, telemetry};
 use forgium_store::{Snapshot, Store};
 use forgium_text::Language;
+use reqwest::header::HeaderMap;
 use tracing::Instrument;
 use tracing::field::Empty;
 
@@ -29,8 +34,9 @@ use budget::ResultBudget;
 pub use budget::ResultMemory;
 use credentials::Credential;
 use guard::Clients;
-use http::Attempt;
-pub use http::Received;
+use link::{Link, Sender};
+use mcp::OlderServers;
+pub use mcp::{McpServer, list_tools};
 use oauth::Tokens;
 use signing::Signer;
 
@@ -42,6 +48,7 @@ pub struct Endpoints {
     tokens: Tokens,
     breakers: Breakers,
     budget: ResultBudget,
+    older_servers: OlderServers,
 }
 
 /// One call to make, and whom it is made for.
@@ -56,6 +63,18 @@ pub struct Call<'a> {
     pub language: Option<Language>,
     /// A contract test is strict, and also tries an endpoint that is thought to be down.
     pub strictness: Strictness,
+}
+
+pub struct Received {
+    pub result: CallResult,
+    /// The memory that a large result may hold. Keep it for as long as the result.
+    pub memory: Option<ResultMemory>,
+}
+
+/// A successful reply that has not been read yet.
+struct Fetched {
+    headers: HeaderMap,
+    body: Vec<u8>,
 }
 
 /// What the endpoint calls of one turn have cost.
@@ -74,6 +93,7 @@ impl Endpoints {
             tokens: Tokens::new(),
             breakers: Breakers::new(),
             budget: ResultBudget::new(),
+            older_servers: OlderServers::new(),
         })
     }
 
@@ -136,15 +156,43 @@ impl Endpoints {
         usage: &mut EndpointUsage,
     ) -> Result<Received, Failure> {
         let credential = Credential::of(call, &self.tokens, &self.clients).await?;
-        let outcome = Attempt::new(self, call, &credential).make(usage).await;
-        if let Auth::Oauth2(client) = &call.capability.definition.auth
-            && outcome.as_ref().is_err_and(|it| it.status == Some(401))
+        let definition = &call.capability.definition;
+        let sender = Sender::Capability(self, call);
+        let mut link = Link::new(sender, Some(&credential), definition.timeout(), usage);
+        let fetched = match &definition.mcp_tool {
+            // Boxed, so that a plain call does not carry room for a session.
+            Some(tool) => Box::pin(mcp::fetch(&mut link, call, tool, &self.older_servers))
+                .await
+                .map(Some),
+            None => http::fetch(&mut link, call).await,
+        };
+        if let Auth::Oauth2(client) = &definition.auth
+            && fetched.as_ref().is_err_and(|it| it.status == Some(401))
             && let Some(token) = credential.secrets().next()
         {
             self.tokens.discard(call, client, token).await;
         }
-        outcome
+        let result = match fetched? {
+            Some(fetched) => read(call, &credential, &fetched)?,
+            None => CallResult::Empty,
+        };
+        let memory = link.memory;
+        Ok(Received { result, memory })
     }
+}
+
+fn read(call: Call<'_>, credential: &Credential, fetched: &Fetched) -> Result<CallResult, Failure> {
+    let user_token = call.identity.value_of(&Source::UserToken);
+    let reply = Reply {
+        arguments: call.arguments,
+        headers: &fetched.headers,
+        body: &fetched.body,
+        secrets: &Vec::from_iter(credential.secrets().chain(user_token)),
+    };
+    let (capability, now) = (call.capability, forgium_log::now());
+    block_if_large(fetched.body.len(), || {
+        capability.read_reply(&reply, call.strictness, now)
+    })
 }
 
 /// The span has no URL, because a URL can hold the user's values.

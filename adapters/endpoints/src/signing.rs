@@ -1,5 +1,5 @@
 //! What identifies a request to a host, whatever its transport: the capability's own headers, those
-//! bound to the user, the credential, the signed context and the trace.
+//! bound to the user, the signed context and the trace.
 
 use forgium_core::capability::{Failure, Request};
 use forgium_core::context::{Caller, Claims};
@@ -8,7 +8,7 @@ use forgium_store::{Store, fresh_id};
 use reqwest::header::{ACCEPT_LANGUAGE, HeaderMap, HeaderName, HeaderValue};
 
 use crate::Call;
-use crate::credentials::{Credential, sensitive, unusable};
+use crate::credentials::{sensitive, unusable};
 
 const CONTEXT_HEADER: HeaderName = HeaderName::from_static("forgium-context");
 
@@ -18,15 +18,13 @@ pub(crate) struct Signer {
 }
 
 impl Signer {
-    /// Gives the headers for one sending of `request`. A key that belongs in the query is added to it.
+    /// Adds the context for one sending of `request`, whose URL must be final.
     pub fn sign(
         &self,
         call: Call<'_>,
-        credential: &Credential,
-        request: &mut Request,
-    ) -> Result<HeaderMap, Failure> {
-        let mut headers = declared_headers(call)?;
-        credential.add_to(&mut request.url, &mut headers);
+        request: &Request,
+        headers: &mut HeaderMap,
+    ) -> Result<(), Failure> {
         let caller = Caller {
             account_id: call.account.id,
             subject_id: &call.identity.user_id,
@@ -36,12 +34,12 @@ impl Signer {
         let claims = Claims::new(&self.issuer, caller, call.capability, request, now, nonce);
         let context = self.store.signing_keys().context().sign_context(&claims);
         headers.insert(CONTEXT_HEADER, sensitive(&context).ok_or_else(unusable)?);
-        telemetry::inject_trace(&mut headers);
-        Ok(headers)
+        telemetry::inject_trace(headers);
+        Ok(())
     }
 }
 
-fn declared_headers(call: Call<'_>) -> Result<HeaderMap, Failure> {
+pub(crate) fn declared_headers(call: Call<'_>) -> Result<HeaderMap, Failure> {
     const USUAL_COUNT: usize = 8;
 
     let mut headers = HeaderMap::with_capacity(USUAL_COUNT);

@@ -126,7 +126,7 @@ pub fn call_failed(reason: FailureReason, language: Language) -> &'static str {
             "El resultado es demasiado grande. Puede servir una consulta más concreta.",
             "The result is too large. A more specific request may work.",
         ),
-        DestinationBlocked | CredentialUnavailable | IdentityInvalid | EndpointUnauthorized | ResponseInvalid => language.pick(
+        DestinationBlocked | CredentialUnavailable | IdentityInvalid | EndpointUnauthorized | ResponseInvalid | ToolChanged => language.pick(
             "No puedo hacer esa consulta por un problema de la aplicación, que debe revisar su equipo de soporte.",
             "I can't look that up because of a problem in the application, which its support team needs to fix.",
         ),

@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::capability::{Capability, Method, Request, Revision};
+use crate::capability::{Capability, Request, Revision};
 use crate::id::{AccountId, CapabilityId};
 use crate::time::Timestamp;
 
@@ -50,7 +50,7 @@ pub struct Claims<'a> {
     conversation_id: &'a str,
     capability_id: CapabilityId,
     revision: Revision,
-    method: Method,
+    method: &'a str,
     url: &'a str,
     body_sha256: String,
 }
@@ -75,7 +75,7 @@ impl<'a> Claims<'a> {
             conversation_id: caller.conversation_id,
             capability_id: capability.id,
             revision: capability.revision,
-            method: request.method,
+            method: request.method.as_str(),
             url: request.url.as_str(),
             body_sha256: hex::encode(Sha256::digest(&request.body)),
         }

@@ -14,6 +14,7 @@ pub mod id;
 pub mod identity;
 pub mod interaction;
 pub mod manifest;
+pub mod mcp;
 pub mod pseudonym;
 pub mod redaction;
 pub mod retention;

@@ -13,6 +13,7 @@ use super::{Auth, LazySchema, footprint};
 use crate::document::whole_number;
 use crate::event::{StoredDefinition, Undecodable};
 use crate::identity::Source;
+use crate::mcp::ParameterHeaders;
 use crate::schema;
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -23,6 +24,13 @@ pub struct Definition {
     pub when_to_use: String,
     pub method: Method,
     pub url: String,
+    /// The tool to call, if `url` is an MCP server's.
+    pub mcp_tool: Option<String>,
+    #[serde(default)]
+    pub mcp_headers: ParameterHeaders,
+    /// The integrator vouches for a tool that its server does not mark read-only.
+    #[serde(default)]
+    pub mcp_assume_read_only: bool,
     pub auth: Auth,
     #[serde(default)]
     pub safe_headers: BTreeMap<String, String>,
@@ -103,6 +111,11 @@ impl Definition {
 
     pub(crate) fn has_parsed_schema(&self) -> bool {
         self.input_schema.is_parsed() || self.output_schema.is_parsed()
+    }
+
+    /// The schema of the offered inputs, and that of the bound ones.
+    pub(crate) fn input_schemas(&self) -> [&Value; 2] {
+        [&self.input_schema, &self.bound_schema]
     }
 
     pub fn timeout(&self) -> Duration {

@@ -12,6 +12,7 @@ use super::page::Paging;
 use super::{Arguments, Capability, FailureReason, Page, Request, ResultHandling};
 use crate::document::{self, Fault, any_scalar};
 use crate::interaction::{self, Interaction};
+use crate::mcp;
 use crate::redaction::{hide_secrets, hide_tokens};
 use crate::schema::{Sanitised, masked_pointer, mend, refit, sanitise, type_of};
 use crate::time::Timestamp;
@@ -22,6 +23,7 @@ pub const MAX_REPLY_BYTES: usize = 1 << 20;
 pub struct Reply<'a> {
     pub arguments: &'a Arguments,
     pub headers: &'a HeaderMap,
+    /// For an MCP tool, the JSON-RPC response.
     pub body: &'a [u8],
     /// The credential in each form that the host was given it, or could derive.
     pub secrets: &'a [&'a str],
@@ -91,6 +93,31 @@ impl Failure {
         }
     }
 
+    /// For a status that is no success. `advice` ends the detail.
+    pub(crate) fn of_status(status: u16, advice: &str) -> Self {
+        let (reason, usual) = match status {
+            300..=399 => (
+                FailureReason::EndpointRejected,
+                " Redirects are not followed.",
+            ),
+            401 | 403 => (
+                FailureReason::EndpointUnauthorized,
+                " Check the stored credential and the host's Forgium-Context verification.",
+            ),
+            429 => (FailureReason::EndpointError, ""),
+            400..=499 => (FailureReason::EndpointRejected, ""),
+            _ => (FailureReason::EndpointError, ""),
+        };
+        Self {
+            status: Some(status),
+            is_transient: matches!(status, 429 | 502 | 503 | 504),
+            ..Self::new(
+                reason,
+                format!("The endpoint answered {status}.{usual}{advice}"),
+            )
+        }
+    }
+
     fn invalid(faults: Vec<Fault>) -> Self {
         let first = faults.first().map(Fault::to_string).unwrap_or_default();
         let detail = format!("The endpoint's reply breaks its output contract: {first}.");
@@ -113,31 +140,16 @@ impl Capability {
     /// Judges the status alone, so that an error's body cannot reach a user.
     pub fn read_status(&self, request: &Request, status: u16) -> Result<StatusMeaning, Failure> {
         let is_grounded = self.definition.result_handling == ResultHandling::Grounded;
-        let (reason, advice) = match status {
-            204 if is_grounded => return Ok(StatusMeaning::Empty),
-            404 if request.names_resource => return Ok(StatusMeaning::NotFound),
-            200..=299 => return Ok(StatusMeaning::HasBody),
-            300..=399 => (
-                FailureReason::EndpointRejected,
-                " Redirects are not followed.",
-            ),
-            401 | 403 => (
-                FailureReason::EndpointUnauthorized,
-                " Check the stored credential and the host's Forgium-Context verification.",
-            ),
-            404 => (
-                FailureReason::EndpointRejected,
+        match status {
+            204 if is_grounded => Ok(StatusMeaning::Empty),
+            404 if request.names_resource => Ok(StatusMeaning::NotFound),
+            200..=299 => Ok(StatusMeaning::HasBody),
+            404 => Err(Failure::of_status(
+                status,
                 " Check the URL; to say that nothing was found, answer 204.",
-            ),
-            429 => (FailureReason::EndpointError, ""),
-            400..=499 => (FailureReason::EndpointRejected, ""),
-            _ => (FailureReason::EndpointError, ""),
-        };
-        Err(Failure {
-            status: Some(status),
-            is_transient: matches!(status, 429 | 502 | 503 | 504),
-            ..Failure::new(reason, format!("The endpoint answered {status}.{advice}"))
-        })
+            )),
+            _ => Err(Failure::of_status(status, "")),
+        }
     }
 
     pub fn read_reply(
@@ -146,7 +158,14 @@ impl Capability {
         strictness: Strictness,
         now: Timestamp,
     ) -> Result<CallResult, Failure> {
-        let body = reply.parse(&self.definition.output_schema)?;
+        let schema = &self.definition.output_schema;
+        let body = match self.definition.mcp_tool {
+            Some(_) => mcp::value_of(schema, reply.body)?,
+            None => Some(reply.parse(schema)?),
+        };
+        let Some(body) = body else {
+            return Ok(CallResult::Empty);
+        };
         if self.definition.result_handling == ResultHandling::HostInteraction {
             return self
                 .read_interaction(reply, body, now)

@@ -1,5 +1,6 @@
 //! Valid arguments as an HTTP request.
 
+use http::HeaderMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value};
 use url::Url;
@@ -21,8 +22,10 @@ const MAX_URL_BYTES: usize = 32 << 10;
 /// It holds the user's values, so it has no `Debug`.
 #[derive(Clone)]
 pub struct Request {
-    pub method: Method,
+    pub method: http::Method,
     pub url: Url,
+    /// Those that the protocol needs. They win over the capability's own.
+    pub headers: HeaderMap,
     /// Empty for a GET.
     pub body: String,
     /// The path names a resource, so a 404 means that there is no such resource.
@@ -65,7 +68,11 @@ impl Request {
         }
         let mut segments = path.split('/').filter_map(Segment::parse);
         Ok(Self {
-            method: definition.method,
+            method: match definition.method {
+                Method::Get => http::Method::GET,
+                Method::Post => http::Method::POST,
+            },
+            headers: HeaderMap::new(),
             url: Url::parse(&url).map_err(|_| vec![Fault::new("", "does not fit in a URL")])?,
             body,
             names_resource: segments.any(|segment| segment.names_resource()),

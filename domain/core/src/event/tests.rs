@@ -16,7 +16,7 @@ const REASON_CODES: &str = "
     context_recovered ungrounded_answer_replaced needs_confirmation
     missing_required schema_violation ungrounded_value coverage_gap agent_dead_end
     timeout connection_failed destination_blocked credential_unavailable endpoint_unauthorized
-    endpoint_rejected endpoint_error response_too_large response_invalid
+    endpoint_rejected endpoint_error response_too_large response_invalid tool_changed
     selection_inference_failed grounded_inference_failed image_unreadable";
 
 fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {

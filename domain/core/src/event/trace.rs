@@ -129,6 +129,8 @@ pub enum FailureReason {
     EndpointDown,
     ResponseTooLarge,
     ResponseInvalid,
+    /// A contract test found that an MCP server's tool is no longer the pinned one.
+    ToolChanged,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::json_schema::required;
-use super::{RESERVED_PREFIX, bound_inputs, endpoint, hints, read_label};
+use super::{RESERVED_PREFIX, bound_inputs, endpoint, hints, mcp, read_label};
 use crate::capability::{
     Definition, Destinations, Method, ResultHandling, ResultVisibility, Template,
 };
@@ -20,12 +20,15 @@ const MAX_BUSINESS_RULES: usize = 50;
 const MAX_CHANNELS: usize = 20;
 const MAX_TEMPLATE_CHARACTERS: usize = 8_000;
 
-pub const CAPABILITY_FIELDS: [&str; 24] = [
+pub const CAPABILITY_FIELDS: [&str; 27] = [
     "name",
     "description",
     "when_to_use",
     "method",
     "url",
+    "mcp_tool",
+    "mcp_headers",
+    "mcp_assume_read_only",
     "auth",
     "safe_headers",
     "bound_headers",
@@ -77,6 +80,7 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
     let output = checked_schema(&capability, "output_schema", Dialect::Output);
     let method: Option<Method> = required(&capability, "method").and_then(|node| node.choice());
     endpoint::check(&capability, method, input, destinations);
+    mcp::check(&capability, method, input);
     let offered = bound_inputs::check(&capability, input);
     hints::check(&capability, offered.as_ref());
     check_result_handling(&capability, output);

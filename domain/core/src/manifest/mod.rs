@@ -10,6 +10,7 @@ mod headers;
 mod hints;
 mod json_schema;
 mod label;
+mod mcp;
 mod plan;
 mod trials;
 mod variables;

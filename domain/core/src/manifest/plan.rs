@@ -123,6 +123,8 @@ fn normalised(domain: &str, definition: &Definition) -> Value {
     let mut document = json!(definition);
     let defaults = json!({
         "safe_headers": {},
+        "mcp_headers": {},
+        "mcp_assume_read_only": false,
         "bound_headers": {},
         "bound_inputs": {},
         "business_rules": [],
@@ -234,6 +236,8 @@ mod tests {
             "auth": {"header": null, "credential_ref": "cred_people", "type": "bearer"},
             "examples": [{"arguments": {}, "message": "hola"}],
             "safe_headers": {},
+        "mcp_headers": {},
+        "mcp_assume_read_only": false,
         "bound_headers": {},
         "bound_inputs": {},
             "business_rules": [],

@@ -39,6 +39,11 @@ pub fn property<'a>(schema: &'a Value, name: &str) -> Option<&'a Value> {
     schema["properties"].get(name)
 }
 
+/// What describes the value at a JSON pointer that passes through objects alone.
+pub fn property_at<'a>(schema: &'a Value, pointer: &str) -> Option<&'a Value> {
+    pointer_steps(pointer).try_fold(schema, |outer, name| property(outer, &name))
+}
+
 /// What describes the values of a map, whose keys are data.
 pub fn map_values(schema: &Value) -> Option<&Value> {
     schema

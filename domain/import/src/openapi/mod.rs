@@ -33,7 +33,7 @@ pub use note::{Note, NoteKind};
 pub use source::{Document, MAX_DOCUMENT_BYTES};
 
 use capability::Converter;
-use note::Notes;
+pub(crate) use note::Notes;
 use operation::{Operation, is_administrative};
 
 /// How many fields one schema may have. Each budget is tried in turn until the manifest fits its

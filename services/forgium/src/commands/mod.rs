@@ -9,7 +9,9 @@ mod chat_reply;
 mod dev;
 mod doctor;
 mod eval;
+mod import_mcp;
 mod import_openapi;
+mod importing;
 mod key;
 mod migrate;
 mod projections;
@@ -35,6 +37,7 @@ pub enum Command {
     /// Try the database, the clock, NATS, the models and OCR, and say what to change.
     Doctor(Box<doctor::Doctor>),
     ImportOpenapi(Box<import_openapi::ImportOpenapi>),
+    ImportMcp(Box<import_mcp::ImportMcp>),
     Validate(validate::Validate),
     Apply(apply::Apply),
     Test(test::Test),
@@ -69,6 +72,7 @@ impl Command {
             Self::Serve(command) => command.run().await?,
             Self::Doctor(command) => return command.run(output).await,
             Self::ImportOpenapi(command) => return command.run(output),
+            Self::ImportMcp(command) => return command.run(output).await,
             Self::Validate(command) => return command.run(output),
             Self::Apply(command) => return command.run(output).await,
             Self::Test(command) => return command.run(output).await,
