@@ -8,8 +8,12 @@ pub mod capabilities;
 pub mod credentials;
 pub mod gaps;
 pub mod interactions;
+pub mod keys;
+pub mod ratings;
+pub mod run_search;
 pub mod runs;
 pub mod settings;
+pub mod transcripts;
 pub mod usage;
 
 /// An event, decoded.
@@ -39,7 +43,13 @@ impl Group {
     pub fn tables(self) -> &'static [Table] {
         match self {
             Self::Catalog => &[capabilities::TABLE, credentials::TABLE, settings::TABLE],
-            Self::Activity => &[runs::TABLE, usage::TABLE, gaps::TABLE, interactions::TABLE],
+            Self::Activity => &[
+                runs::TABLE,
+                usage::TABLE,
+                gaps::TABLE,
+                interactions::TABLE,
+                ratings::TABLE,
+            ],
         }
     }
 
@@ -58,6 +68,7 @@ impl Group {
                 runs::fold(transaction, facts).await?;
                 gaps::fold(transaction, facts).await?;
                 interactions::fold(transaction, facts).await?;
+                ratings::fold(transaction, facts).await?;
                 for fact in facts {
                     if let Event::RetentionSwept(swept) = &fact.event {
                         while forget(transaction, fact.envelope.account_id, swept).await? > 0 {}
@@ -78,7 +89,12 @@ pub async fn forget(
     const CHUNK: i64 = 5_000;
 
     let mut deleted = 0;
-    for sql in [runs::FORGET, gaps::FORGET, interactions::FORGET] {
+    for sql in [
+        runs::FORGET,
+        gaps::FORGET,
+        interactions::FORGET,
+        ratings::FORGET,
+    ] {
         let query = sqlx::query_scalar::<_, i64>(sql).bind(uuid::Uuid::from(account_id));
         let query = query
             .bind(swept.before.utc())

@@ -7,11 +7,14 @@ use forgium_core::capability::Revision;
 use forgium_core::event::{Event, RunCompleted, SelectedCall, Usage};
 use forgium_core::id::{AccountId, CapabilityId, MessageId, RunId};
 use forgium_core::pseudonym::Pseudonym;
-use forgium_core::run::{CallView, CapabilityTrace, Outcome, ReasonCode, TimingView, UsageView};
+use forgium_core::run::{
+    CallView, CapabilityTrace, Outcome, Rating, ReasonCode, TimingView, UsageView,
+};
 use forgium_core::time::Timestamp;
 use forgium_log::Connection;
 use serde::Serialize;
-use sqlx::PgExecutor;
+use sqlx::postgres::PgRow;
+use sqlx::{FromRow, PgExecutor, Row as _};
 use utoipa::ToSchema;
 use uuid::Uuid;
 
@@ -35,7 +38,9 @@ pub(crate) const TABLE: Table = Table {
             outcome       text NOT NULL,
             reason        text NOT NULL
         );
-        CREATE INDEX runs_by_age ON runs (account_id, at)",
+        CREATE INDEX runs_by_age ON runs (account_id, at);
+        CREATE INDEX runs_by_revision ON runs (account_id, capability_id, revision, outcome, at);
+        CREATE INDEX runs_by_outcome ON runs (account_id, outcome, at) WHERE outcome <> 'answered'",
 };
 
 pub(crate) const FORGET: &str = concat!(
@@ -138,13 +143,44 @@ pub(crate) fn completed<'a>(facts: &'a [Fact<'a>]) -> Vec<(&'a Fact<'a>, &'a Run
     facts.iter().filter_map(run).collect()
 }
 
-#[derive(Debug, Serialize, ToSchema)]
+/// Where a run is in the order of time. Runs share milliseconds, so the position breaks the tie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, sqlx::FromRow)]
+pub struct Place {
+    pub at: DateTime<Utc>,
+    pub position: i64,
+}
+
+pub struct StoredRun {
+    pub place: Place,
+    pub run: RunCompleted,
+    pub rating: Option<Rating>,
+}
+
+impl FromRow<'_, PgRow> for StoredRun {
+    fn from_row(row: &PgRow) -> sqlx::Result<Self> {
+        let rating: Option<&str> = row.try_get("rating")?;
+        Ok(Self {
+            place: Place::from_row(row)?,
+            run: serde_json::from_str(row.try_get("data")?).map_err(undecodable)?,
+            rating: rating.map(str::parse).transpose().map_err(undecodable)?,
+        })
+    }
+}
+
+/// It may name a user, so it has no `Debug`.
+#[derive(Serialize, ToSchema)]
 pub struct RunView {
     pub run_id: RunId,
     pub message_id: MessageId,
     pub created_at: Timestamp,
     pub subject: Pseudonym,
     pub conversation: Pseudonym,
+    /// Only for an `admin` key, with `transcripts` on, and while the message is kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_id: Option<String>,
+    /// On the same terms as `user_id`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub conversation_id: Option<String>,
     pub outcome: Outcome,
     pub capability: Option<String>,
     pub capability_id: Option<CapabilityId>,
@@ -155,6 +191,31 @@ pub struct RunView {
     pub timing: TimingView,
     pub usage: UsageView,
     pub capability_trace: CapabilityTrace,
+    pub rating: Option<Rating>,
+}
+
+impl From<StoredRun> for RunView {
+    fn from(StoredRun { place, run, rating }: StoredRun) -> Self {
+        Self {
+            capability_trace: CapabilityTrace::from(&run),
+            calls: CallView::all_of(&run),
+            run_id: run.run_id,
+            message_id: run.message_id,
+            created_at: place.at.into(),
+            subject: run.subject,
+            conversation: run.conversation,
+            user_id: None,
+            conversation_id: None,
+            outcome: run.outcome,
+            capability: run.capability,
+            capability_id: run.capability_id,
+            revision: run.revision,
+            model: run.model,
+            timing: run.timing.into(),
+            usage: run.usage.into(),
+            rating,
+        }
+    }
 }
 
 /// A run from before `oldest` has expired, and is not found.
@@ -163,32 +224,15 @@ pub async fn find(
     account_id: AccountId,
     id: RunId,
     oldest: Timestamp,
-) -> sqlx::Result<Option<RunView>> {
-    let sql = "SELECT runs.at, events.data FROM runs JOIN events USING (position)
-               WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3 AND outcome <> $4";
+) -> sqlx::Result<Option<StoredRun>> {
+    let sql = "
+        SELECT runs.at, position, events.data, rating
+        FROM runs JOIN events USING (position) LEFT JOIN ratings USING (position)
+        WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3 AND outcome <> $4";
     let query = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(Uuid::from(id))
         .bind(oldest.utc())
         .bind(CHAINED);
-    let Some((at, data)): Option<(DateTime<Utc>, String)> = query.fetch_optional(db).await? else {
-        return Ok(None);
-    };
-    let run: RunCompleted = serde_json::from_str(&data).map_err(undecodable)?;
-    Ok(Some(RunView {
-        capability_trace: CapabilityTrace::from(&run),
-        calls: CallView::all_of(&run),
-        run_id: run.run_id,
-        message_id: run.message_id,
-        created_at: at.into(),
-        subject: run.subject,
-        conversation: run.conversation,
-        outcome: run.outcome,
-        capability: run.capability,
-        capability_id: run.capability_id,
-        revision: run.revision,
-        model: run.model,
-        timing: run.timing.into(),
-        usage: run.usage.into(),
-    }))
+    query.fetch_optional(db).await
 }

@@ -67,6 +67,10 @@ pub struct SettingsView {
     pub limits: Limits,
     pub wording: Wording,
     pub max_calls: MaxCalls,
+    pub transcripts: bool,
+    pub allowed_origins: BTreeSet<String>,
+    pub mcp: bool,
+    pub handoff: bool,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -84,6 +88,10 @@ impl From<Settings> for SettingsView {
             limits: settings.limits,
             wording: settings.wording,
             max_calls: settings.max_calls,
+            transcripts: settings.transcripts,
+            allowed_origins: settings.allowed_origins,
+            mcp: settings.mcp,
+            handoff: settings.handoff,
         }
     }
 }

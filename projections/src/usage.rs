@@ -10,13 +10,13 @@ use forgium_core::capability::Revision;
 use forgium_core::event::RetentionSwept;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_core::time::Timestamp;
-use forgium_log::Connection;
+use forgium_log::{Connection, Pool};
 use serde::Serialize;
-use sqlx::PgExecutor;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
 use crate::Table;
+use crate::ratings::{self, Ratings};
 
 pub(crate) const TABLE: Table = Table {
     name: "usage",
@@ -103,6 +103,7 @@ pub struct Totals {
     pub failure_reasons: BTreeMap<String, i64>,
     pub latency_ms: Percentiles,
     pub tokens: Tokens,
+    pub ratings: Ratings,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
@@ -156,14 +157,13 @@ struct Row {
     calls: i64,
     input_tokens: i64,
     output_tokens: i64,
+    /// Those of its whole revision and day, on the first row of that.
+    #[sqlx(skip)]
+    ratings: Ratings,
 }
 
 /// Oldest day first. It also reads [`crate::capabilities`], for names.
-pub async fn report(
-    db: impl PgExecutor<'_>,
-    account_id: AccountId,
-    filter: Filter,
-) -> sqlx::Result<UsageReport> {
+pub async fn report(db: &Pool, account_id: AccountId, filter: Filter) -> sqlx::Result<UsageReport> {
     let sql = concat!(
         "WITH expired AS (
              SELECT * FROM runs WHERE account_id = $1 AND at < $5 AND at >= $3::timestamp AT TIME ZONE 'UTC'
@@ -175,7 +175,7 @@ pub async fn report(
            WHERE day BETWEEN $3 AND $4 AND ($2::uuid IS NULL OR capability_id = $2)
            GROUP BY 1, 2, 3, 4, 5, 6, 7 HAVING sum(calls) > 0 ORDER BY day, capability_id, revision",
     );
-    let rows: Vec<Row> = sqlx::query_as(sql)
+    let mut rows: Vec<Row> = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(filter.capability_id.map(Uuid::from))
         .bind(filter.from.max(filter.oldest.utc().date_naive()))
@@ -183,6 +183,16 @@ pub async fn report(
         .bind(filter.oldest.utc())
         .fetch_all(db)
         .await?;
+    for counted in ratings::count(db, account_id, filter).await? {
+        let key = (counted.day, counted.capability_id, counted.revision);
+        let first = rows.partition_point(|row| (row.day, row.capability_id, row.revision) < key);
+        if let Some(row) = rows
+            .get_mut(first)
+            .filter(|it| (it.day, it.capability_id, it.revision) == key)
+        {
+            row.ratings = counted.ratings;
+        }
+    }
 
     let same_revision = |a: &Row, b: &Row| {
         (a.day, a.capability_id, a.revision) == (b.day, b.capability_id, b.revision)
@@ -214,6 +224,7 @@ impl Totals {
         let mut latencies = BTreeMap::new();
         for row in rows {
             totals.calls += row.calls;
+            totals.ratings += row.ratings;
             totals.tokens.input += row.input_tokens;
             totals.tokens.output += row.output_tokens;
             *totals.outcomes.entry(row.outcome.clone()).or_default() += row.calls;

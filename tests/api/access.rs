@@ -7,9 +7,23 @@ use tokio::net::TcpStream;
 
 use crate::support::*;
 
-/// Every route that needs a key, with the scopes besides `admin` that may use it.
-const ROUTES: [(&str, &str, &str); 36] = [
-    ("POST", "/v1/channels/http/messages", "chat"),
+/// Every route that takes a key, with whoever besides an `admin` may use it.
+const ROUTES: &[(&str, &str, &str)] = &[
+    ("POST", "/v1/channels/http/messages", "chat session"),
+    ("POST", "/v1/runs/{run}/feedback", "chat session"),
+    ("GET", "/v1/conversations?user_id=u1", "chat session"),
+    (
+        "GET",
+        "/v1/conversations/{conversation}/messages?user_id=u1",
+        "chat session",
+    ),
+    ("POST", "/v1/sessions", "chat"),
+    ("POST", "/v1/keys", ""),
+    ("GET", "/v1/keys", ""),
+    ("DELETE", "/v1/keys/{key}", ""),
+    ("GET", "/v1/runs", "audit"),
+    ("GET", "/v1/runs?user_id=u1", ""),
+    ("GET", "/v1/recall?capability_id={capability}", "audit"),
     ("POST", "/v1/conversations/c1/operation-results", "chat"),
     ("POST", "/v1/capabilities", ""),
     ("POST", "/v1/capabilities/import", ""),
@@ -55,6 +69,7 @@ struct Owned {
     world: World,
     capability: Value,
     run_id: String,
+    key_id: String,
 }
 
 impl Owned {
@@ -64,7 +79,10 @@ impl Owned {
         world.api.say("el email de OURS").await.answered();
         let gap = world.api.say("OURS").await.expect(200);
         let run_id = gap["run_id"].as_str().unwrap().to_owned();
+        world.configure(json!({"transcripts": true})).await;
+        let (_, key_id) = world.key("chat").await;
         Self {
+            key_id,
             world,
             capability,
             run_id,
@@ -75,11 +93,14 @@ impl Owned {
     async fn send(&self, api: &Api, method: &str, route: &str) -> Reply {
         let body = match route.rsplit('/').next() {
             Some("rollback") => json!({"to_revision": 1}),
+            Some("feedback") => json!({"rating": "up", "user_id": "u1"}),
             Some("test") => json!({"arguments": {"name": "Ana"}}),
             _ => json!({"capability": self.world.capability(json!({}))}),
         };
         let path = route
             .replace("{capability}", self.capability["id"].as_str().unwrap())
+            .replace("{conversation}", "c1")
+            .replace("{key}", &self.key_id)
             .replace("{run}", &self.run_id);
         let request = api
             .request(method.parse::<Method>().unwrap(), &path)
@@ -91,19 +112,23 @@ impl Owned {
 #[tokio::test]
 async fn every_route_needs_a_key_of_the_right_scope() {
     let owned = Owned::start().await;
-    let before = owned.world.db.count("events").await;
+    let changes = "events WHERE type NOT IN ('forgium.key.created', 'forgium.feedback.given')";
+    let before = owned.world.db.count(changes).await;
     let stranger = Api::new(&owned.world.node.url, "fgk_unknown");
-    for (method, route, _) in ROUTES {
+    for &(method, route, _) in ROUTES {
         owned
             .send(&stranger, method, route)
             .await
             .problem(401, "unauthorized");
     }
-    for scope in ["chat", "audit"] {
-        let (api, _) = owned.world.key(scope).await;
-        for (method, route, allowed) in ROUTES {
+    for scope in ["chat", "audit", "session"] {
+        let api = match scope {
+            "session" => owned.world.session(json!({"user_id": "u1"})).await,
+            _ => owned.world.key(scope).await.0,
+        };
+        for &(method, route, allowed) in ROUTES {
             let reply = owned.send(&api, method, route).await;
-            if allowed == scope {
+            if allowed.split(' ').any(|it| it == scope) {
                 assert!(
                     matches!(reply.status, 200 | 400),
                     "{scope} {method} {route}: {}",
@@ -114,14 +139,38 @@ async fn every_route_needs_a_key_of_the_right_scope() {
             }
         }
     }
-    assert_eq!(
-        owned
-            .world
-            .db
-            .count("events WHERE type <> 'forgium.key.created'")
-            .await,
-        before - 1
-    );
+    assert_eq!(owned.world.db.count(changes).await, before);
+}
+
+#[tokio::test]
+async fn the_routes_above_are_all_that_take_a_key() {
+    const FOR_SESSIONS_ALONE: [&str; 1] = ["GET /v1/session"];
+
+    let document = World::start().await.api.get("/openapi.json").await.body;
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        let fits = |route: &str| {
+            let steps = route.split('?').next().unwrap().split('/');
+            steps.clone().count() == path.split('/').count()
+                && steps
+                    .zip(path.split('/'))
+                    .all(|(a, b)| a == b || b.starts_with('{'))
+        };
+        let guarded = methods
+            .as_object()
+            .unwrap()
+            .iter()
+            .filter(|(_, it)| it["security"].is_array());
+        for method in guarded.map(|(method, _)| method.to_uppercase()) {
+            let is_listed = ROUTES
+                .iter()
+                .any(|(listed, route, _)| *listed == method && fits(route));
+            let name = format!("{method} {path}");
+            assert!(
+                is_listed || FOR_SESSIONS_ALONE.contains(&name.as_str()),
+                "{name}"
+            );
+        }
+    }
 }
 
 #[tokio::test]
@@ -133,13 +182,17 @@ async fn no_route_shows_or_changes_another_account() {
     );
     let other = owned.world.other_account().await;
     other
+        .put("/v1/settings", &json!({"transcripts": true}))
+        .await
+        .expect(200);
+    other
         .put(
             "/v1/diagnostics/settings",
             &json!({"diagnostic_message_mode": "text"}),
         )
         .await
         .expect(200);
-    for (method, route, _) in ROUTES {
+    for &(method, route, _) in ROUTES {
         let reply = owned.send(&other, method, route).await;
         for marker in [
             "OURS",

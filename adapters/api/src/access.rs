@@ -5,7 +5,7 @@ use axum::extract::{FromRef, FromRequestParts};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use forgium_core::account::Action;
-use forgium_log::{Database, Grant};
+use forgium_log::{Database, Grant, StoredSession};
 
 use crate::{Code, Problem, Result};
 
@@ -23,13 +23,31 @@ pub fn bearer_token(headers: &HeaderMap) -> Result<&str> {
 }
 
 pub fn permit(grant: Option<Grant>, action: Action) -> Result<Grant> {
-    let grant = grant
-        .ok_or_else(|| Problem::new(Code::Unauthorized, "The API key is unknown or revoked."))?;
-    if !grant.scope.allows(action) {
-        let detail = format!("A key with the {} scope cannot do this.", grant.scope);
+    let grant = grant.ok_or_else(|| {
+        Problem::new(
+            Code::Unauthorized,
+            "The key or session token is unknown, expired or revoked.",
+        )
+    })?;
+    if !grant.allows(action) {
+        let detail = match grant.is_session {
+            true => "A session token cannot do this.".to_owned(),
+            false => format!("A key with the {} scope cannot do this.", grant.scope),
+        };
         return Err(Problem::new(Code::Forbidden, detail));
     }
     Ok(grant)
+}
+
+pub async fn authenticate(
+    db: &Database,
+    headers: &HeaderMap,
+    action: Action,
+) -> Result<(Grant, Option<StoredSession>)> {
+    let (grant, session) = forgium_log::find_grant(db, bearer_token(headers)?)
+        .await?
+        .unzip();
+    Ok((permit(grant, action)?, session.flatten()))
 }
 
 macro_rules! extractors {
@@ -43,9 +61,8 @@ macro_rules! extractors {
             type Rejection = Problem;
 
             async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self> {
-                let api_key = bearer_token(&parts.headers)?;
-                let grant = forgium_log::find_grant(&Database::from_ref(state), api_key).await?;
-                permit(grant, $action).map(Self)
+                let (grant, _) = authenticate(&Database::from_ref(state), &parts.headers, $action).await?;
+                Ok(Self(grant))
             }
         }
     )+};
@@ -54,5 +71,42 @@ macro_rules! extractors {
 extractors!(
     Admin = Action::Administer,
     Reader = Action::Read,
-    Converser = Action::Converse
+    Backend = Action::Vouch
 );
+
+/// A key that may act as any of its users, or a session that acts as one.
+pub struct Participant {
+    pub grant: Grant,
+    pub session: Option<StoredSession>,
+}
+
+impl<State: Sync> FromRequestParts<State> for Participant
+where
+    Database: FromRef<State>,
+{
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &State) -> Result<Self> {
+        let db = Database::from_ref(state);
+        let (grant, session) = authenticate(&db, &parts.headers, Action::Converse).await?;
+        Ok(Self { grant, session })
+    }
+}
+
+impl Participant {
+    /// The user to act as, given the one that the request names.
+    pub fn user<'a>(&'a self, named: Option<&'a str>) -> Result<&'a str> {
+        match (&self.session, named) {
+            (Some(session), Some(named)) if named != session.user_id => Err(Problem::new(
+                Code::Forbidden,
+                "A session token acts only as its own user.",
+            )),
+            (Some(session), _) => Ok(&session.user_id),
+            (None, Some(named)) if !named.is_empty() && !named.contains('\0') => Ok(named),
+            (None, _) => Err(Problem::new(
+                Code::InvalidRequest,
+                "With an API key, name the user in user_id.",
+            )),
+        }
+    }
+}

@@ -4,6 +4,7 @@
 mod access;
 mod body;
 mod budget;
+mod cors;
 mod openapi;
 mod parameters;
 mod problem;
@@ -12,9 +13,10 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use forgium_projections::capabilities::CapabilityView;
 
-pub use access::{Admin, Converser, Reader, bearer_token, permit};
+pub use access::{Admin, Backend, Participant, Reader, authenticate, bearer_token, permit};
 pub use body::{Document, RawDocument, SMALL_BODY_BYTES};
 pub use budget::BodyMemory;
+pub use cors::cors;
 pub use openapi::describe;
 pub use parameters::{Id, Limit, Query};
 pub use problem::{Code, Problem};

@@ -33,7 +33,7 @@ pub fn describe(parts: impl IntoIterator<Item = utoipa::openapi::OpenApi>) -> Va
         "type": "http",
         "scheme": "bearer",
         "description": "An `admin` key does everything, an `audit` key only reads, \
-                        and a `chat` key only sends messages and operation results.",
+                        and a `chat` key only acts for users. A session token acts as its one user.",
     });
     for (name, schema) in manifest::components() {
         document["components"]["schemas"][name] = schema;

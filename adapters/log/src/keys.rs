@@ -1,45 +1,8 @@
-//! What anyone may know about keys: whose an API key is, and the public halves of signing keys.
+//! The public halves of the signing keys.
 
-use forgium_core::account::{Scope, key_digest};
 use forgium_core::context::{Jwk, Jwks, KEY_AFTERLIFE};
-use forgium_core::event::Actor;
-use forgium_core::id::{AccountId, KeyId};
-use uuid::Uuid;
 
-use crate::{Database, Error, Result};
-
-/// What an API key stands for.
-#[derive(Clone, Copy, Debug)]
-pub struct Grant {
-    pub account_id: AccountId,
-    pub key_id: KeyId,
-    pub scope: Scope,
-}
-
-impl Grant {
-    pub fn actor(self) -> Actor {
-        Actor::Key(self.key_id)
-    }
-}
-
-/// `None` for a key that never existed or was revoked.
-pub async fn find_grant(db: &Database, api_key: &str) -> Result<Option<Grant>> {
-    let query = sqlx::query_as("SELECT account_id, key_id, scope FROM api_keys WHERE digest = $1");
-    let row: Option<(Uuid, Uuid, String)> = query
-        .bind(key_digest(api_key))
-        .fetch_optional(db.pool())
-        .await?;
-    let grant = |(account_id, key_id, scope): (Uuid, Uuid, String)| {
-        Ok(Grant {
-            account_id: account_id.into(),
-            key_id: key_id.into(),
-            scope: scope
-                .parse()
-                .map_err(|_| Error::Unusable("an API key has an unknown scope"))?,
-        })
-    };
-    row.map(grant).transpose()
-}
+use crate::{Database, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeyPurpose {

@@ -7,7 +7,10 @@ mod clock;
 mod database;
 mod events;
 mod follow;
+mod grants;
+mod key_use;
 mod keys;
+mod notifications;
 mod retention;
 mod status;
 mod wakeups;
@@ -22,7 +25,9 @@ pub use events::{
     stream_page,
 };
 pub use follow::{Claim, Follower};
-pub use keys::{Grant, KeyPurpose, find_grant, published_keys};
+pub use grants::{Grant, StoredSession, find_grant, is_origin_allowed};
+pub use key_use::{KEY_USE_PRECISION, record_key_uses};
+pub use keys::{KeyPurpose, published_keys};
 pub use retention::{RetentionChange, retention_changes, store_default_retention, store_retention};
 pub use status::Status;
 pub use wakeups::Wakeups;

@@ -5,25 +5,26 @@ use std::time::Duration;
 use forgium_core::event::RunCompleted;
 use forgium_core::id::AccountId;
 use forgium_core::pseudonym::Pseudonym;
-use forgium_log::{Database, Follower, Result};
+use forgium_log::{Connection, Database, Follower, Result};
 use uuid::Uuid;
+
+use crate::batch::{Batcher, Statement};
 
 pub struct Allowances {
     db: Database,
+    counter: Batcher<CountTurns>,
 }
 
 impl Allowances {
-    pub(crate) fn new(db: Database) -> Self {
-        Self { db }
+    pub(crate) fn start(db: Database) -> Self {
+        let counter = Batcher::start(db.clone(), CountTurns);
+        Self { db, counter }
     }
 
     /// Counts a turn of the user's, unless they have had `most` in the last minute. Then it says how
     /// long they must wait.
     pub async fn count_turn(&self, subject: Pseudonym, most: u64) -> Result<Option<Duration>> {
-        let query = sqlx::query_scalar("SELECT count_turn($1, $2::integer)")
-            .bind(subject.0)
-            .bind(most.cast_signed());
-        let seconds: Option<i32> = query.fetch_one(self.db.pool()).await?;
+        let seconds = self.counter.submit((subject.0, most.cast_signed())).await?;
         Ok(seconds.map(|seconds| Duration::from_secs(seconds.unsigned_abs().into())))
     }
 
@@ -47,5 +48,32 @@ impl Allowances {
             .bind(Follower::ACTIVITY.name);
         let tokens: i64 = query.fetch_one(self.db.pool()).await?;
         Ok(tokens.unsigned_abs())
+    }
+}
+
+struct CountTurns;
+
+impl Statement for CountTurns {
+    type Input = (Uuid, i64);
+    type Output = Option<i32>;
+
+    async fn run(
+        &self,
+        connection: &mut Connection,
+        turns: Vec<Self::Input>,
+    ) -> sqlx::Result<Vec<Option<i32>>> {
+        // Every node locks the rows in the same order, so two batches cannot wait for each other.
+        let sql = "
+            WITH counted AS MATERIALIZED (
+                SELECT place, count_turn(subject, most::integer) AS seconds FROM (
+                    SELECT * FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS turn (subject, most, place)
+                    ORDER BY subject, place) AS in_order)
+            SELECT seconds FROM counted ORDER BY place";
+        let (subjects, limits): (Vec<_>, Vec<_>) = turns.into_iter().unzip();
+        sqlx::query_scalar(sql)
+            .bind(subjects)
+            .bind(limits)
+            .fetch_all(connection)
+            .await
     }
 }

@@ -1,7 +1,7 @@
 //! Appending events. Turns share their commits; everything else appends in its own transaction.
 
 use chrono::{DateTime, Utc};
-use forgium_conversation::Memory;
+use forgium_conversation::{Memory, Transcribed};
 use forgium_core::event::{Actor, Envelope, Event, Version};
 use forgium_core::id::AccountId;
 use forgium_log::{Connection, Database, Pool, Result, Transaction};
@@ -43,17 +43,20 @@ impl NewEvent {
 }
 
 #[derive(sqlx::Type)]
-#[sqlx(type_name = "new_message")]
-struct NewMessage {
+#[sqlx(type_name = "new_turn")]
+struct NewTurn {
     event_ordinal: i64,
     account_version: i64,
     at: DateTime<Utc>,
     account_id: Uuid,
     subject: Uuid,
     conversation: Uuid,
+    user_id: String,
     conversation_id: String,
     message: String,
     memory: String,
+    transcribed: Option<String>,
+    reply: Option<String>,
 }
 
 /// Expiring events that can conflict with nothing, so they can share a commit with any others.
@@ -70,11 +73,15 @@ pub struct TurnText<'a> {
     pub thread: Thread,
     /// The version in the turn's [`crate::Recall`]. If the user was erased since, no text is stored.
     pub account_version: Version,
+    pub user_id: &'a str,
     pub conversation_id: &'a str,
     pub message: &'a str,
     pub memory: &'a Memory,
-    /// The claim on the message's `Idempotency-Key`, with the reply for a retry if that may be kept.
-    pub keyed: Option<(TurnKey, Option<String>)>,
+    pub transcribed: Option<Transcribed>,
+    /// The claim on the message's `Idempotency-Key`.
+    pub key: Option<TurnKey>,
+    /// What a retry with that key gets.
+    pub reply: Option<String>,
 }
 
 /// Commits turns and contract tests. Those that arrive together share one statement.
@@ -89,7 +96,7 @@ impl Appender {
         Self { db, batcher }
     }
 
-    pub async fn commit(&self, mut commit: Commit<'_>) -> Result<()> {
+    pub async fn commit(&self, commit: Commit<'_>) -> Result<()> {
         let at = forgium_log::now();
         let new_event = |event: &Event| {
             let place = match event {
@@ -102,23 +109,26 @@ impl Appender {
             NewEvent::new(envelope, place, None)
         };
         let events = commit.events.iter().map(new_event).collect();
-        let keyed = commit.text.as_mut().and_then(|text| text.keyed.take());
+        let key = commit.text.as_ref().and_then(|text| text.key);
         // Postgres refuses a NUL, which would fail every turn in the batch. JSON escapes its own.
-        let message = commit.text.map(|text| NewMessage {
+        let message = commit.text.map(|text| NewTurn {
             event_ordinal: 0,
             account_version: text.account_version.0,
             at: at.utc(),
             account_id: commit.account_id.into(),
             subject: text.thread.subject.0,
             conversation: text.thread.conversation.0,
+            user_id: text.user_id.to_owned(),
             conversation_id: text.conversation_id.replace('\0', ""),
             message: text.message.replace('\0', ""),
             memory: serde_json::to_string(text.memory).expect("a memory is plain data"),
+            transcribed: text.transcribed.map(|it| serde_json::json!(it).to_string()),
+            reply: text.reply,
         });
         let committed = async {
-            match (message, keyed) {
-                (Some(message), Some(keyed)) => {
-                    Box::pin(self.commit_keyed(events, message, keyed)).await
+            match (message, key) {
+                (Some(message), Some(key)) => {
+                    Box::pin(self.commit_keyed(events, message, key)).await
                 }
                 (message, _) => self.batcher.submit((events, message)).await,
             }
@@ -131,16 +141,15 @@ impl Appender {
     async fn commit_keyed(
         &self,
         events: Vec<NewEvent>,
-        mut message: NewMessage,
-        (key, reply): (TurnKey, Option<String>),
+        mut message: NewTurn,
+        key: TurnKey,
     ) -> Result<()> {
         message.event_ordinal = 1;
-        let query = sqlx::query("SELECT append_keyed_turn($1, $2, $3, $4, $5)")
+        let query = sqlx::query("SELECT record_keyed_turn($1, $2, $3, $4)")
             .bind(events)
             .bind(message)
             .bind(key.key.0)
-            .bind(key.attempt)
-            .bind(reply);
+            .bind(key.attempt);
         query.execute(self.db.pool()).await?;
         Ok(())
     }
@@ -149,7 +158,7 @@ impl Appender {
 struct AppendTurns;
 
 impl Statement for AppendTurns {
-    type Input = (Vec<NewEvent>, Option<NewMessage>);
+    type Input = (Vec<NewEvent>, Option<NewTurn>);
     type Output = ();
 
     async fn run(
@@ -164,13 +173,13 @@ impl Statement for AppendTurns {
         );
         for (its_events, message) in inputs {
             let event_ordinal = events.len() as i64 + 1;
-            messages.extend(message.map(|message| NewMessage {
+            messages.extend(message.map(|message| NewTurn {
                 event_ordinal,
                 ..message
             }));
             events.extend(its_events);
         }
-        let query = sqlx::query("SELECT append_turns($1, $2)")
+        let query = sqlx::query("SELECT record_turns($1, $2)")
             .bind(events)
             .bind(messages);
         query.execute(connection).await?;

@@ -7,11 +7,11 @@
 
 use std::sync::Arc;
 
-use forgium_core::account::{Account, Refusal};
+use forgium_core::account::{API_KEY_PREFIX, Account, NewKey, Refusal, key_digest};
 use forgium_core::audit::Chain;
 use forgium_core::capability::Revision;
-use forgium_core::event::{Actor, Envelope, Event, SubjectErased};
-use forgium_core::id::{AccountId, CapabilityId};
+use forgium_core::event::{Actor, Envelope, Event, KeyCreated, SubjectErased};
+use forgium_core::id::{AccountId, CapabilityId, KeyId};
 use forgium_core::manifest::Replacement;
 use forgium_core::time::Timestamp;
 use forgium_limiter::Permit;
@@ -20,14 +20,15 @@ use secrecy::{ExposeSecret, SecretString};
 use uuid::Uuid;
 
 use crate::append::{Appended, NewEvent, append_and_commit};
+use crate::grants::new_token;
 use crate::vault::{CREDENTIAL_PREFIX, Vault};
-use crate::{SigningKeys, Snapshot, fresh_id};
+use crate::{IssuedKey, SigningKeys, Snapshot, fresh_id};
 
 /// An open transaction that holds the account's lock. Dropping it uncommitted changes nothing.
 pub struct AccountChange {
     vault: Arc<Vault>,
     signing_keys: SigningKeys,
-    pub(crate) transaction: Transaction,
+    transaction: Transaction,
     before: Arc<Snapshot>,
     account: Account,
     actor: Actor,
@@ -113,6 +114,7 @@ impl AccountChange {
         if self.events.is_empty() {
             return Ok(self.transaction.commit().await?);
         }
+        self.list_origins().await?;
         let checkpoint = self.chain.seal_checkpoint(&self.signing_keys.audit());
         sqlx::query("UPDATE account_heads SET version = $2, checkpoint = $3 WHERE account_id = $1")
             .bind(Uuid::from(self.before.id))
@@ -126,6 +128,66 @@ impl AccountChange {
                 "an account has events beyond its signed checkpoint",
             )),
         }
+    }
+
+    async fn list_origins(&mut self) -> Result<()> {
+        let origins = &self.account.settings.allowed_origins;
+        if *origins == self.before.account.settings.allowed_origins {
+            return Ok(());
+        }
+        let sql = "
+            WITH dropped AS (DELETE FROM allowed_origins WHERE account_id = $1 AND origin <> ALL ($2))
+            INSERT INTO allowed_origins SELECT unnest($2), $1 ON CONFLICT DO NOTHING";
+        let query = sqlx::query(sql).bind(Uuid::from(self.before.id));
+        query
+            .bind(Vec::from_iter(origins))
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn issue_key(&mut self, new: NewKey) -> Result<IssuedKey> {
+        let (account_id, key_id, api_key) = (self.before.id, fresh_id(), new_token(API_KEY_PREFIX));
+        let NewKey {
+            scope,
+            label,
+            expires_at,
+        } = new;
+        sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6)")
+            .bind(key_digest(&api_key))
+            .bind(Uuid::from(key_id))
+            .bind(Uuid::from(account_id))
+            .bind(scope.to_string())
+            .bind(&label)
+            .bind(expires_at.map(Timestamp::utc))
+            .execute(&mut *self.transaction)
+            .await?;
+        self.record([KeyCreated {
+            key_id,
+            scope,
+            label,
+            expires_at,
+        }
+        .into()]);
+        Ok(IssuedKey {
+            account_id,
+            key_id,
+            api_key: api_key.into(),
+        })
+    }
+
+    /// The sessions that the key opened end with it.
+    pub async fn revoke_key(&mut self, key_id: KeyId) -> Result<Result<(), Refusal>> {
+        match self.account.revoke_key(key_id) {
+            Ok(events) => self.record(events),
+            Err(refusal) => return Ok(Err(refusal)),
+        }
+        let delete = sqlx::query("DELETE FROM api_keys WHERE key_id = $1");
+        delete
+            .bind(Uuid::from(key_id))
+            .execute(&mut *self.transaction)
+            .await?;
+        Ok(Ok(()))
     }
 
     pub async fn definition_at(

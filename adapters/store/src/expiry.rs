@@ -85,9 +85,23 @@ impl Expiry {
         Ok(query.execute(self.db.pool()).await?.rows_affected())
     }
 
+    /// Deletes the next chunk of the user IDs that no message is left of, and says how many that was.
+    pub async fn delete_users(&self) -> Result<u64> {
+        let sql = "
+            DELETE FROM users WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM users
+                WHERE seen_at < $1 AND NOT EXISTS (SELECT FROM messages WHERE subject = users.subject)
+                LIMIT $2 FOR UPDATE SKIP LOCKED))";
+        let query = sqlx::query(sql)
+            .bind(self.db.cutoffs().messages.utc())
+            .bind(CHUNK);
+        Ok(query.execute(self.db.pool()).await?.rows_affected())
+    }
+
     pub async fn delete_bookkeeping(&self) -> Result<()> {
         let sql = "WITH keys AS (DELETE FROM idempotency_keys WHERE at < $1),
                         message_keys AS (DELETE FROM turn_keys WHERE at < $1),
+                        ended AS (DELETE FROM sessions WHERE expires_at < now()),
                         turns AS (DELETE FROM recent_turns WHERE now() - interval '1 minute' > ALL (began_at))
                    DELETE FROM erasures WHERE at < $1";
         let before = forgium_log::now() - BOOKKEEPING_LIFETIME;

@@ -11,6 +11,7 @@ mod change;
 mod conversations;
 mod embeddings;
 mod expiry;
+mod feedback;
 mod grants;
 mod interactions;
 mod openings;
@@ -36,10 +37,11 @@ pub use change::{AccountChange, EarlierReply, IdempotentRequest};
 pub use conversations::{Conversations, Recall, Thread};
 pub use embeddings::EmbeddingTable;
 pub use expiry::{Expiry, MAX_EVENTS_SWEPT_AT_ONCE};
-pub use grants::Grants;
+pub use feedback::Feedback;
+pub use grants::{Bearer, Grants};
 pub use interactions::Interactions;
 pub use openings::{Opening, Openings};
-pub use provisioning::{AccountSummary, IssuedKey, KeySummary, Provisioning};
+pub use provisioning::{AccountSummary, IssuedKey, Provisioning};
 pub use schema::require_utf8;
 pub use signing::{NewSigningKey, SigningKeys};
 pub use snapshot::Snapshot;
@@ -62,6 +64,7 @@ struct Parts {
     conversations: Conversations,
     embeddings: EmbeddingTable,
     expiry: Expiry,
+    feedback: Feedback,
     grants: Grants,
     interactions: Interactions,
     openings: Openings,
@@ -75,6 +78,7 @@ impl Store {
     /// `chosen` says of the retention.
     pub async fn open(db: Database, master_key: &MasterKey, chosen: Retention) -> Result<Self> {
         schema::migrate(&db).await?;
+        db.become_writer();
         let vault = Arc::new(Vault::open(&mut *db.pool().acquire().await?, master_key).await?);
         let signing_keys = SigningKeys::open(db.clone(), Arc::clone(&vault)).await?;
         forgium_log::store_retention(&db, chosen).await?;
@@ -82,12 +86,13 @@ impl Store {
         let accounts = Accounts::new(db.clone(), Arc::clone(&vault), signing_keys.clone());
         Ok(Self(Arc::new(Parts {
             accounts: accounts.clone(),
-            allowances: Allowances::new(db.clone()),
+            allowances: Allowances::start(db.clone()),
             appender: Appender::start(db.clone()),
             conversations: Conversations::start(db.clone()),
             embeddings: EmbeddingTable::new(db.clone()),
             expiry: Expiry::new(db.clone()),
-            grants: Grants::new(db.clone()),
+            feedback: Feedback::new(db.clone()),
+            grants: Grants::new(db.clone(), Arc::clone(&vault)),
             interactions: Interactions::new(db.clone()),
             openings: Openings::new(db.clone()),
             provisioning: Provisioning::new(db.clone(), accounts),
@@ -124,6 +129,10 @@ impl Store {
 
     pub fn expiry(&self) -> &Expiry {
         &self.0.expiry
+    }
+
+    pub fn feedback(&self) -> &Feedback {
+        &self.0.feedback
     }
 
     pub fn grants(&self) -> &Grants {

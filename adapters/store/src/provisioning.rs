@@ -1,8 +1,8 @@
 //! What an operator does with accounts and API keys.
 
 use chrono::{DateTime, Utc};
-use forgium_core::account::{Scope, Settings, key_digest};
-use forgium_core::event::{AccountCreated, Actor, KeyCreated};
+use forgium_core::account::{NewKey, Scope, Settings};
+use forgium_core::event::{AccountCreated, Actor};
 use forgium_core::id::{AccountId, KeyId};
 use forgium_core::time::Timestamp;
 use forgium_log::{Database, Result};
@@ -11,9 +11,6 @@ use serde::Serialize;
 use uuid::Uuid;
 
 use crate::{AccountChange, Accounts, fresh_id};
-
-/// Lets secret scanners, and our own redaction, recognise a key.
-const API_KEY_PREFIX: &str = "fgk_";
 
 /// A new API key. Only its digest is stored, so it cannot be shown again.
 pub struct IssuedKey {
@@ -31,16 +28,7 @@ pub struct AccountSummary {
     pub created_at: Timestamp,
 }
 
-#[derive(Serialize, sqlx::FromRow)]
-pub struct KeySummary {
-    #[sqlx(try_from = "Uuid")]
-    pub key_id: KeyId,
-    #[sqlx(try_from = "Uuid")]
-    pub account_id: AccountId,
-    pub scope: String,
-}
-
-/// Creates and lists accounts and their API keys.
+/// Creates and lists accounts, and gives them keys.
 pub struct Provisioning {
     db: Database,
     accounts: Accounts,
@@ -57,14 +45,14 @@ impl Provisioning {
         let mut change = self.accounts.create(id, Actor::Operator).await?;
         let (name, settings) = (name.to_owned(), settings.into());
         change.record([AccountCreated { name, settings }.into()]);
-        issue_key(change, id, Scope::Admin).await
+        issue_key(change, Scope::Admin.into()).await
     }
 
     /// `None` if there is no such account.
     pub async fn create_key(
         &self,
         account_id: AccountId,
-        scope: Scope,
+        key: NewKey,
     ) -> Result<Option<IssuedKey>> {
         let query = sqlx::query("SELECT FROM account_heads WHERE account_id = $1");
         if query
@@ -76,7 +64,7 @@ impl Provisioning {
             return Ok(None);
         }
         let change = self.accounts.change(account_id, Actor::Operator).await?;
-        issue_key(change, account_id, scope).await.map(Some)
+        issue_key(change, key).await.map(Some)
     }
 
     /// Revokes the key, and says whether there was one.
@@ -93,15 +81,9 @@ impl Provisioning {
             .accounts
             .change(account_id.into(), Actor::Operator)
             .await?;
-        let Ok(events) = change.account().revoke_key(key_id) else {
+        if change.revoke_key(key_id).await?.is_err() {
             return Ok(false);
-        };
-        change.record(events);
-        let delete = sqlx::query("DELETE FROM api_keys WHERE key_id = $1");
-        delete
-            .bind(Uuid::from(key_id))
-            .execute(&mut *change.transaction)
-            .await?;
+        }
         change.commit().await?;
         Ok(true)
     }
@@ -112,38 +94,10 @@ impl Provisioning {
                    ORDER BY head.account_id";
         Ok(sqlx::query_as(sql).fetch_all(self.db.pool()).await?)
     }
-
-    /// The keys in force, of one account or of all.
-    pub async fn keys(&self, account_id: Option<AccountId>) -> Result<Vec<KeySummary>> {
-        let sql = "SELECT key_id, account_id, scope FROM api_keys
-                   WHERE $1::uuid IS NULL OR account_id = $1 ORDER BY key_id";
-        let query = sqlx::query_as(sql).bind(account_id.map(Uuid::from));
-        Ok(query.fetch_all(self.db.pool()).await?)
-    }
 }
 
-async fn issue_key(
-    mut change: AccountChange,
-    account_id: AccountId,
-    scope: Scope,
-) -> Result<IssuedKey> {
-    let key_id = fresh_id();
-    let api_key = format!(
-        "{API_KEY_PREFIX}{}",
-        hex::encode(rand::random::<[u8; 32]>())
-    );
-    change.record([KeyCreated { key_id, scope }.into()]);
-    sqlx::query("INSERT INTO api_keys VALUES ($1, $2, $3, $4)")
-        .bind(key_digest(&api_key))
-        .bind(Uuid::from(key_id))
-        .bind(Uuid::from(account_id))
-        .bind(scope.to_string())
-        .execute(&mut *change.transaction)
-        .await?;
+async fn issue_key(mut change: AccountChange, key: NewKey) -> Result<IssuedKey> {
+    let issued = change.issue_key(key).await?;
     change.commit().await?;
-    Ok(IssuedKey {
-        account_id,
-        key_id,
-        api_key: api_key.into(),
-    })
+    Ok(issued)
 }

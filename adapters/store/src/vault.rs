@@ -122,6 +122,15 @@ impl Vault {
         Ok(())
     }
 
+    /// For a secret that is kept in another table.
+    pub fn seal(&self, label: &[u8], secret: &[u8]) -> Vec<u8> {
+        self.cipher.seal(label, secret)
+    }
+
+    pub fn unseal(&self, label: &[u8], sealed: &[u8]) -> Option<Plaintext> {
+        self.cipher.open(label, sealed)
+    }
+
     pub async fn put(
         &self,
         db: impl PgExecutor<'_>,

@@ -26,6 +26,7 @@ pub enum Ending {
     },
     Suggestions(Vec<Suggestion>),
     Reply(String),
+    Handoff,
     Unresolved(GapCategory),
     /// No capability takes the kind of document that the image shows.
     UnwantedImage,
@@ -58,7 +59,7 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
             is_hidden: hidden::is_hidden_run(turn, run),
             is_notice: matches!(
                 ending.outcome(),
-                Outcome::Empty | Outcome::Unresolved | Outcome::Failed
+                Outcome::Empty | Outcome::Unresolved | Outcome::Failed | Outcome::Handoff
             ),
             ..Memory::default()
         },
@@ -141,6 +142,7 @@ fn text(turn: &Turn, selection: Option<&Selection>, ending: &Ending) -> String {
                 lines.collect::<String>()
             )
         }
+        Ending::Handoff => wording::handoff(language).to_owned(),
         Ending::Unresolved(_) => wording::cannot_help(language).to_owned(),
         Ending::UnwantedImage => wording::unwanted_image(language).to_owned(),
         Ending::RuntimeFailed(RuntimeFailure::ImageUnreadable) => {
@@ -167,6 +169,7 @@ impl Ending {
             Self::Interaction(_) => Outcome::Interaction,
             Self::Clarification { .. } | Self::Suggestions(_) => Outcome::Clarification,
             Self::Reply(_) => Outcome::Reply,
+            Self::Handoff => Outcome::Handoff,
             Self::Unresolved(_) | Self::UnwantedImage => Outcome::Unresolved,
             Self::ExecutionFailed(_) | Self::RuntimeFailed(_) => Outcome::Failed,
         }

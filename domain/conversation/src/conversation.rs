@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::Reference;
 
 pub const MAX_REMEMBERED_TURNS: usize = 6;
-const MAX_STORED_REPLY_BYTES: usize = 4096;
+pub(crate) const MAX_STORED_REPLY_BYTES: usize = 4096;
 
 /// The latest exchanges, oldest first.
 #[derive(Clone, Default)]

@@ -12,6 +12,7 @@ mod conversation;
 mod draft;
 #[cfg(any(test, feature = "fixtures"))]
 pub mod fixtures;
+pub mod handoff;
 pub mod hidden;
 mod image;
 mod message;
@@ -21,9 +22,12 @@ mod plan;
 mod provenance;
 mod recovery;
 mod reference;
+pub mod reuse;
 mod run;
+mod session;
 #[cfg(test)]
 mod tests;
+mod transcript;
 mod wording;
 
 use forgium_core::capability::Reader;
@@ -35,12 +39,14 @@ pub use answer::{Answering, MAX_REPAIRS};
 pub use conclusion::{Conclusion, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
-pub use message::{ChatMessage, InvalidMessage, Message, locale_of_text};
+pub use message::{ChatMessage, InvalidMessage, Message, Sender, locale_of_text};
 pub use plan::{Choice, Plan, RefusedCall, Ruling, Selection, plan, plan_from_image, review};
 pub use provenance::{Mentioned, Reason, Refused};
 pub use recovery::may_fill;
 pub use reference::{Reference, Rows};
 pub use run::{Next, Observation, Run};
+pub use session::{Impersonation, NewSession, SessionUser, opening_questions};
+pub use transcript::Transcribed;
 
 pub const MAX_MESSAGE_CHARACTERS: usize = 16_000;
 pub const MAX_TURNS_PER_MINUTE: usize = 120;

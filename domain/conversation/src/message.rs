@@ -26,6 +26,14 @@ pub struct Message {
     pub time_zone: Option<TimeZone>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sender {
+    /// The host's backend, which must say who the user is.
+    Host,
+    /// The holder of a session, whose `user_id` is left empty if the message has none.
+    User,
+}
+
 pub struct InvalidMessage {
     pub invalid: Invalid,
     /// Why its image was refused, if that is among the faults.
@@ -33,9 +41,9 @@ pub struct InvalidMessage {
 }
 
 impl Message {
-    pub fn read(body: &Value) -> Result<Self, InvalidMessage> {
+    pub fn read(body: &Value, sender: Sender) -> Result<Self, InvalidMessage> {
         let mut image = None;
-        let read = document::read(body, |root| ChatMessage::read(root, &mut image));
+        let read = document::read(body, |root| ChatMessage::read(root, sender, &mut image));
         let ChatMessage {
             conversation_id,
             data,
@@ -89,19 +97,19 @@ pub struct ChatMessage {
 }
 
 impl ChatMessage {
-    fn read(root: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
+    fn read(root: Node<'_>, sender: Sender, image_error: &mut Option<ImageError>) -> Option<Self> {
         let fields = root.open_object(&["conversation_id", "data"])?;
         Some(Self {
             conversation_id: fields.optional("conversation_id").and_then(read_id),
-            data: MessageData::read(fields.required("data")?, image_error)?,
+            data: MessageData::read(fields.required("data")?, sender, image_error)?,
         })
     }
 }
 
 #[derive(ToSchema)]
 struct MessageData {
-    /// The host's own id for the user, whom the host has authenticated.
-    #[schema(min_length = 1, max_length = 256)]
+    /// The host's own id for the user, whom the host has authenticated. Only a session may leave it out.
+    #[schema(value_type = Option<String>, min_length = 1, max_length = 256)]
     user_id: String,
     #[schema(schema_with = attributes_schema, required = false)]
     attributes: BTreeMap<String, String>,
@@ -121,7 +129,7 @@ struct MessageData {
 }
 
 impl MessageData {
-    fn read(node: Node<'_>, image_error: &mut Option<ImageError>) -> Option<Self> {
+    fn read(node: Node<'_>, sender: Sender, image_error: &mut Option<ImageError>) -> Option<Self> {
         let data = node.open_object(&[
             "user_id",
             "attributes",
@@ -130,7 +138,11 @@ impl MessageData {
             "time_zone",
             "image",
         ])?;
-        let user_id = data.required("user_id").and_then(read_id);
+        let user_id = match sender {
+            Sender::Host => data.required("user_id"),
+            Sender::User => data.optional("user_id"),
+        };
+        let user_id = user_id.and_then(read_id);
         let identity = Identity::read(&data, user_id.unwrap_or_default());
         let locale = data.optional("locale").and_then(|node| node.string());
         let time_zone = data.optional("time_zone").and_then(read_time_zone);

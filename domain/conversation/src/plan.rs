@@ -8,7 +8,9 @@ use forgium_receipts::Extraction;
 use serde_json::{Map, Value};
 
 use super::arguments::{self, Path};
-use super::{Ending, Reference, Suggestion, Turn, answer, image, paging, pending, recovery};
+use super::{
+    Ending, Reference, Suggestion, Turn, answer, handoff, image, paging, pending, recovery,
+};
 use crate::draft::Draft;
 use crate::provenance::Refused;
 
@@ -84,6 +86,9 @@ pub fn review(
     let (name, proposed, is_form) = match choice {
         Choice::Call { name, .. } if name == paging::SHOW_MORE => {
             return paging::next_page(turn).unwrap_or(end(DEAD_END)).into();
+        }
+        Choice::Call { name, .. } if name == handoff::HANDOFF => {
+            return handoff::plan(turn).unwrap_or(end(DEAD_END)).into();
         }
         Choice::Call { name, arguments } => (name, arguments, false),
         Choice::Form { name, arguments } => (name, arguments, true),

@@ -193,6 +193,7 @@ fn without_selection(ending: &Ending) -> Option<Step> {
     match ending {
         Ending::RuntimeFailed(_) => None,
         Ending::Suggestions(_) => Some(Status::NotSelected.because(ReasonCode::NeedsConfirmation)),
+        Ending::Handoff => Some(Status::NotSelected.because(ReasonCode::HandoffRequested)),
         _ => Some(Status::NotSelected.step()),
     }
 }
@@ -203,7 +204,9 @@ fn closing_steps(ending: &Ending) -> Vec<Step> {
         Ending::Answered { replaced: true, .. } => {
             vec![Status::FinalResponse.because(ReasonCode::UngroundedAnswerReplaced)]
         }
-        Ending::Answered { .. } | Ending::Suggestions(_) | Ending::Reply(_) => vec![response],
+        Ending::Answered { .. } | Ending::Suggestions(_) | Ending::Reply(_) | Ending::Handoff => {
+            vec![response]
+        }
         Ending::Empty => vec![Status::EmptyResult.step(), response],
         Ending::Interaction(_) => vec![Status::InteractionReturned.step()],
         Ending::Clarification { problem, .. } => {

@@ -91,6 +91,14 @@ pub fn did_you_mean(language: Language) -> &'static str {
     )
 }
 
+/// It promises nothing, since only the host knows whether anyone is there.
+pub fn handoff(language: Language) -> &'static str {
+    language.pick(
+        "Ya avisé al equipo de tu pedido de hablar con una persona.",
+        "I have passed on your request to speak to a person.",
+    )
+}
+
 pub fn cannot_help(language: Language) -> &'static str {
     language.pick(
         "No puedo resolver esa consulta con la información disponible.",

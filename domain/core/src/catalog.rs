@@ -26,6 +26,8 @@ pub enum Withheld {
 pub struct Catalog {
     eligible: Vec<Arc<Capability>>,
     withheld: Vec<(Arc<Capability>, Withheld)>,
+    /// The user may ask for a person.
+    pub offers_handoff: bool,
 }
 
 impl Catalog {
@@ -52,6 +54,7 @@ impl Catalog {
         Self {
             eligible,
             withheld: others,
+            offers_handoff: settings.handoff,
         }
     }
 
@@ -79,6 +82,7 @@ impl Catalog {
         let others = others.into_iter().map(|it| (it, Withheld::IdentityMissing));
         Self {
             eligible,
+            offers_handoff: self.offers_handoff,
             withheld: others.chain(self.withheld.iter().cloned()).collect(),
         }
     }
@@ -91,6 +95,7 @@ impl Catalog {
         Self {
             eligible: withheld.chain(&self.eligible).cloned().collect(),
             withheld: Vec::new(),
+            offers_handoff: self.offers_handoff,
         }
     }
 

@@ -32,6 +32,11 @@ impl Pseudonyms {
         self.derive("conversation", conversation_id)
     }
 
+    /// Under this, a user's ratings are counted apart from their turns.
+    pub fn rater(&self, user_id: &str) -> Pseudonym {
+        self.derive("rater", user_id)
+    }
+
     pub fn idempotency_key(&self, key: &str) -> Pseudonym {
         self.derive("idempotency key", key)
     }

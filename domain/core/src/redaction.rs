@@ -19,7 +19,7 @@ const SECRET_NAME: &str = concat!(
 /// because Unicode's would put any text with an accent on the slow path of the regex engine.
 static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
     let prefixed = [
-        r"fgk_\w{8,}",
+        r"fg[ks]_\w{8,}",
         r"(?:sk|pk|rk)[-_][\w-]{8,}",
         r"(?:gh[pousr]|github_pat|hf|whsec|npm|shpat)_\w{12,}",
         r"(?:xox[a-z]|glpat|pypi|APP_USR)-[\w-]{8,}",

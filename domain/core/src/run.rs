@@ -7,7 +7,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub use crate::event::{
-    ArgumentProblem, GapCategory, GapCause, Outcome, ReasonCode, RuntimeFailure, Status, Step,
+    ArgumentProblem, GapCategory, GapCause, Outcome, Rating, ReasonCode, RuntimeFailure, Status,
+    Step,
 };
 
 use crate::event::{RunCompleted, Timing, Usage};

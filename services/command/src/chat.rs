@@ -1,6 +1,7 @@
 //! The HTTP channel: a message in, and a reply out, whole or streamed.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use axum::Json;
 use axum::body::{Body, HttpBody};
@@ -8,12 +9,14 @@ use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{BodyMemory, Code, Problem, Result, SMALL_BODY_BYTES, bearer_token, permit};
-use forgium_conversation::{ChatMessage, Message};
+use forgium_api::{
+    BodyMemory, Code, Problem, Result, SMALL_BODY_BYTES, authenticate, bearer_token,
+};
+use forgium_conversation::{ChatMessage, Message, Sender};
 use forgium_core::account::Action;
-use forgium_log::{Grant, find_grant};
+use forgium_log::Grant;
 use forgium_runtime::{Admitted, Entry, Progress, Rejection, Reply, continue_trace};
-use forgium_store::Store;
+use forgium_store::{Bearer, Store};
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tracing::{Instrument, Span};
@@ -41,9 +44,9 @@ pub async fn send(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    let (grant, message, memory) = receive(&commands.store, &headers, body).await?;
+    let (bearer, message, memory) = receive(&commands.store, &headers, body).await?;
     let IdempotencyKey(key) = key?;
-    let span = turn_span(grant, &headers);
+    let span = turn_span(bearer.grant, &headers);
     let is_streamed = accepts_events(&headers);
 
     let tasks = commands.tasks.clone();
@@ -51,7 +54,7 @@ pub async fn send(
         let entry = commands
             .runtime
             .admission
-            .admit(grant, message, key.as_deref());
+            .admit(&bearer, message, key.as_deref());
         let admitted = match entry.await.map_err(problem)? {
             Entry::Admitted(admitted) => admitted,
             Entry::Repeated(reply) => return repeat(&reply, is_streamed),
@@ -72,23 +75,27 @@ async fn receive(
     store: &Store,
     headers: &HeaderMap,
     body: Body,
-) -> Result<(Grant, Message, BodyMemory)> {
-    let api_key = bearer_token(headers)?;
-    let confirm = async || {
-        permit(
-            find_grant(store.database(), api_key).await?,
-            Action::Converse,
-        )
-    };
+) -> Result<(Arc<Bearer>, Message, BodyMemory)> {
+    let confirm = async || authenticate(store.database(), headers, Action::Converse).await;
+    let bearer = store.grants().recognise(bearer_token(headers)?).await?;
+    let bearer = bearer.ok_or_else(|| problem(Rejection::KeyRevoked))?;
     let declared = body.size_hint().upper();
     let is_small = declared.is_some_and(|bytes| bytes <= SMALL_BODY_BYTES as u64);
-    let grant = match store.grants().recognise(api_key).await? {
-        None => permit(None, Action::Converse)?,
-        Some(grant) if is_small && grant.scope.allows(Action::Converse) => grant,
-        Some(_) => confirm().await?,
-    };
-    match message::read(headers, body).await {
-        Ok((message, memory)) => Ok((grant, message, memory)),
+    if !is_small || !bearer.grant.allows(Action::Converse) {
+        confirm().await?;
+    }
+    let sender = bearer.user.as_ref().map_or(Sender::Host, |_| Sender::User);
+    let read = message::read(headers, body, sender).await;
+    let signed = read.and_then(|(mut message, memory)| {
+        let signed = bearer
+            .user
+            .as_ref()
+            .map_or(Ok(()), |user| user.sign(&mut message));
+        signed.map_err(|refusal| Problem::new(Code::Forbidden, refusal.to_string()))?;
+        Ok((message, memory))
+    });
+    match signed {
+        Ok((message, memory)) => Ok((bearer, message, memory)),
         Err(problem) => confirm().await.and(Err(problem)),
     }
 }

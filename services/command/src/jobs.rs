@@ -16,7 +16,11 @@ const SWEEP_POLL: Duration = Duration::from_secs(5);
 
 /// Runs until it is dropped.
 pub async fn run_jobs(store: Store) {
-    tokio::join!(keep_expiring(&store), keep_sweeping(&store));
+    tokio::join!(
+        keep_expiring(&store),
+        keep_sweeping(&store),
+        forgium_log::record_key_uses(store.database())
+    );
 }
 
 async fn keep_expiring(store: &Store) {

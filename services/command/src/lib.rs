@@ -7,12 +7,15 @@ mod capabilities;
 mod chat;
 mod credentials;
 mod evaluations;
+mod feedback;
 mod headers;
 mod jobs;
+mod keys;
 mod long_reply;
 mod message;
 mod operation_results;
 mod publishing;
+mod sessions;
 mod settings;
 mod sse;
 mod subjects;
@@ -68,7 +71,11 @@ impl Commands {
             .routes(routes!(capabilities::test))
             .routes(routes!(credentials::store))
             .routes(routes!(credentials::delete))
+            .routes(routes!(feedback::rate))
+            .routes(routes!(keys::create))
+            .routes(routes!(keys::revoke))
             .routes(routes!(operation_results::report))
+            .routes(routes!(sessions::open))
             .routes(routes!(settings::configure))
             .routes(routes!(settings::configure_diagnostics))
             .routes(routes!(subjects::erase))
@@ -78,6 +85,7 @@ impl Commands {
             // These write nothing, so they may stop when their client hangs up.
             .routes(routes!(backtests::backtest))
             .routes(routes!(evaluations::evaluate))
+            .routes(routes!(sessions::show))
     }
 
     /// The key is checked again, since it may have been revoked while the body was arriving.

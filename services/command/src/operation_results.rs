@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::extract::State;
-use forgium_api::{Code, Converser, Document, Id, Result};
+use forgium_api::{Backend, Code, Document, Id, Result};
 use forgium_core::document::Node;
 use forgium_core::id::InteractionId;
 use forgium_core::identity::read_id;
@@ -44,6 +44,8 @@ pub struct Reported {
 }
 
 /// Report how the operation of an interaction ended.
+///
+/// Only the host knows that, so a session token cannot report it.
 #[utoipa::path(
     post, path = "/v1/conversations/{id}/operation-results", operation_id = "report_operation",
     params(("id" = String, Path)), request_body = OperationResult,
@@ -52,7 +54,7 @@ pub struct Reported {
 )]
 pub async fn report(
     State(commands): State<Commands>,
-    Converser(grant): Converser,
+    Backend(grant): Backend,
     Id(conversation_id): Id<String>,
     body: Document,
 ) -> Result<Json<Reported>> {

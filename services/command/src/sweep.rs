@@ -81,6 +81,9 @@ struct Sweep<'a, Report> {
 impl<Report: Fn(Swept)> Sweep<'_, Report> {
     async fn everything(&mut self) -> Result<()> {
         self.messages().await?;
+        while self.store.expiry().delete_users().await? > 0 {
+            self.lease.renew().await?;
+        }
         self.store.expiry().delete_bookkeeping().await?;
 
         // A failure in one account is reported, but the other accounts are still swept.

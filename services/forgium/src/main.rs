@@ -12,6 +12,7 @@ mod settings;
 mod source_file;
 mod telemetry;
 mod terminal;
+mod witness;
 
 use std::process::ExitCode;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::Router;
+use axum::{Router, middleware};
 use forgium_api::{Code, Problem};
 use forgium_command::{Commands, run_jobs};
 use forgium_embedding::Embedder;
@@ -22,6 +22,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::health::Readiness;
 use crate::settings::{NodeSettings, given, http_url};
+use crate::witness::StoreWitness;
 use crate::{installation, server};
 
 /// The end of a drain is kept for recording the turns that have not finished.
@@ -29,7 +30,7 @@ const TIME_TO_RECORD: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Role {
-    /// Every route that is not a GET. The only role with the master key or a model.
+    /// Every route that writes. The only role with the master key or a model.
     Command,
     /// Every GET, under a read-only database role.
     Query,
@@ -49,6 +50,7 @@ pub struct Node {
     pub router: Router,
     /// Present with the command role.
     pub commands: Option<Commands>,
+    db: Database,
     listener: TcpListener,
     tasks: TaskTracker,
     drain_timeout: Duration,
@@ -71,6 +73,7 @@ impl Node {
             base_url: format!("http://{}", listener.local_addr()?),
             router: Router::new(),
             commands: None,
+            db: db.clone(),
             listener,
             tasks: TaskTracker::new(),
             drain_timeout: settings.drain_timeout,
@@ -88,12 +91,19 @@ impl Node {
             node.background.spawn(storing);
         }
         node.background.spawn(installation::watch(db.clone()));
-        let queries = Queries { db: db.clone() };
+        let witness = node
+            .commands
+            .as_ref()
+            .map(|it| StoreWitness(it.store.clone()));
+        let queries = Queries {
+            db: db.clone(),
+            witness: witness.map(|it| Arc::new(it) as _),
+        };
         if roles.contains(&Role::Query) {
             router = router.merge(queries.router());
             router = router.merge(forgium_console::router());
         } else if roles.contains(&Role::Command) {
-            router = router.merge(queries.key_router());
+            router = router.merge(queries.shared_router());
         }
         let readiness = Readiness {
             followers: node.start_followers(settings, roles, &db)?,
@@ -115,6 +125,7 @@ impl Node {
         };
         let router = self.router.method_not_allowed_fallback(wrong_method);
         let router = router.fallback(async || Problem::not_found("route on this node"));
+        let router = router.layer(middleware::from_fn_with_state(self.db, forgium_api::cors));
 
         let (stopping, stopped) = tokio::sync::oneshot::channel();
         let drained = async {

@@ -1,11 +1,12 @@
-//! The account itself: who the key is, its settings, and which credentials it has.
+//! The account itself: who the key is, its settings, and which keys and credentials it has.
 
 use axum::Json;
 use axum::extract::State;
-use forgium_api::{Reader, Result};
+use forgium_api::{Admin, Reader, Result};
 use forgium_core::account::Scope;
 use forgium_core::id::{AccountId, KeyId};
 use forgium_projections::credentials::{self, CredentialView};
+use forgium_projections::keys::{self, KeyView};
 use forgium_projections::settings::{self, SettingsView};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -44,8 +45,22 @@ pub async fn settings(
     State(queries): State<Queries>,
     Reader(grant): Reader,
 ) -> Result<Json<SettingsView>> {
-    let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
-    Ok(Json(account.settings.into()))
+    Ok(Json(queries.settings(grant).await?.into()))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct KeyList {
+    keys: Vec<KeyView>,
+}
+
+/// List the API keys that have not been revoked, without the keys themselves.
+#[utoipa::path(
+    get, path = "/v1/keys", operation_id = "list_keys",
+    responses((status = 200, body = KeyList)),
+)]
+pub async fn keys(State(queries): State<Queries>, Admin(grant): Admin) -> Result<Json<KeyList>> {
+    let keys = keys::list(queries.db.pool(), Some(grant.account_id)).await?;
+    Ok(Json(KeyList { keys }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -8,7 +8,7 @@ use forgium_core::id::GapId;
 use forgium_core::time::Timestamp;
 use forgium_log::Grant;
 use forgium_projections::gaps::{self, GapView};
-use forgium_projections::settings::{self, DiagnosticSettingsView};
+use forgium_projections::settings::DiagnosticSettingsView;
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
 use utoipa::ToSchema;
@@ -24,8 +24,7 @@ pub async fn settings(
     State(queries): State<Queries>,
     Reader(grant): Reader,
 ) -> Result<Json<DiagnosticSettingsView>> {
-    let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
-    Ok(Json(account.settings.into()))
+    Ok(Json(queries.settings(grant).await?.into()))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -87,9 +86,6 @@ pub async fn gaps(
 }
 
 pub async fn message_mode(queries: &Queries, grant: Grant) -> Result<DiagnosticMode> {
-    let account = settings::find(queries.catalog(grant).await?, grant.account_id).await?;
-    Ok(account
-        .settings
-        .diagnostic_message_mode
-        .seen_by(grant.scope))
+    let mode = queries.settings(grant).await?.diagnostic_message_mode;
+    Ok(mode.seen_by(grant.scope))
 }

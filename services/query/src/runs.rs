@@ -1,14 +1,21 @@
-//! Runs, one at a time and added up.
+//! Runs, one at a time, in pages and added up.
 
 use axum::Json;
 use axum::extract::State;
-use chrono::{Days, NaiveDate};
-use forgium_api::{Id, Problem, Query, Reader, Result};
-use forgium_core::id::{CapabilityId, RunId};
-use forgium_projections::runs::{self, RunView};
+use chrono::{DateTime, Days, NaiveDate, Utc};
+use forgium_api::{Id, Limit, Problem, Query, Reader, Result, permit};
+use forgium_core::account::Action;
+use forgium_core::id::{CapabilityId, Revision, RunId};
+use forgium_core::pseudonym::Pseudonym;
+use forgium_core::run::{Outcome, Rating};
+use forgium_core::time::Timestamp;
+use forgium_log::Grant;
+use forgium_projections::run_search::{self, Filter};
+use forgium_projections::runs::{self, Place, RunView};
 use forgium_projections::usage::{self, UsageReport};
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use uuid::Uuid;
 
 use crate::Queries;
 
@@ -27,7 +34,114 @@ pub async fn show(
     let db = queries.activity(grant).await?;
     let oldest = queries.cutoffs().await?.events;
     let run = runs::find(db, grant.account_id, id, oldest).await?;
-    run.map(Json).ok_or_else(|| Problem::not_found("run"))
+    let views = queries.views_of(grant, Vec::from_iter(run)).await?;
+    views
+        .into_iter()
+        .next()
+        .map(Json)
+        .ok_or_else(|| Problem::not_found("run"))
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct RunPage {
+    /// It matches any of a run's calls.
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Option<Revision>,
+    pub outcome: Option<Outcome>,
+    pub rating: Option<Rating>,
+    /// It needs an `admin` key, and finds the runs whose messages are still kept.
+    pub user_id: Option<String>,
+    /// The earliest time.
+    pub from: Option<Timestamp>,
+    /// The latest time.
+    pub to: Option<Timestamp>,
+    /// The `run_id` of the last run of the page before.
+    pub before: Option<RunId>,
+    #[serde(default)]
+    #[param(value_type = i64, minimum = 1, maximum = 200, default = 50)]
+    pub limit: Limit<50, 200>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct RunList {
+    runs: Vec<RunView>,
+    has_more: bool,
+}
+
+/// Find runs, newest first.
+#[utoipa::path(
+    get, path = "/v1/runs", operation_id = "list_runs",
+    params(RunPage), responses((status = 200, body = RunList)),
+)]
+pub async fn list(
+    State(queries): State<Queries>,
+    Reader(grant): Reader,
+    Query(wanted): Query<RunPage>,
+) -> Result<Json<RunList>> {
+    let (_, filter) = wanted.filters(&queries, grant).await?;
+    let page = run_search::search(queries.activity(grant).await?, filter, wanted.limit.0).await?;
+    Ok(Json(RunList {
+        runs: queries.views_of(grant, page.items).await?,
+        has_more: page.has_more,
+    }))
+}
+
+impl RunPage {
+    /// The filter of the whole search, and that of this page of it.
+    pub async fn filters(&self, queries: &Queries, grant: Grant) -> Result<(Filter, Filter)> {
+        queries.catalog(grant).await?;
+        let cutoffs = queries.cutoffs().await?;
+        let oldest = self
+            .user_id
+            .as_ref()
+            .map_or(cutoffs.events, |_| cutoffs.messages);
+        let whole = Filter {
+            account_id: grant.account_id,
+            capability_id: self.capability_id,
+            revision: self.revision,
+            has_replied: false,
+            outcome: self.outcome,
+            rating: self.rating,
+            subject: self.subject(queries, grant).await?,
+            from: self.from.unwrap_or_default().max(oldest),
+            before: Place {
+                at: self.to.map_or(DateTime::<Utc>::MAX_UTC, |to| {
+                    to.max(Timestamp::default()).utc()
+                }),
+                position: i64::MAX,
+            },
+        };
+        let Some(run_id) = self.before else {
+            return Ok((whole, whole));
+        };
+        let last = runs::find(
+            queries.activity(grant).await?,
+            grant.account_id,
+            run_id,
+            oldest,
+        )
+        .await?;
+        // Whatever is older than a run that has expired has expired too.
+        let expired = Place {
+            at: Timestamp::default().utc(),
+            position: 0,
+        };
+        let before = last.map_or(expired, |it| it.place).min(whole.before);
+        Ok((whole, Filter { before, ..whole }))
+    }
+
+    async fn subject(&self, queries: &Queries, grant: Grant) -> Result<Option<Pseudonym>> {
+        const NOBODY: Pseudonym = Pseudonym(Uuid::nil());
+
+        let Some(user_id) = &self.user_id else {
+            return Ok(None);
+        };
+        permit(Some(grant), Action::Administer)?;
+        Ok(Some(
+            queries.subject_of(grant, user_id).await?.unwrap_or(NOBODY),
+        ))
+    }
 }
 
 #[derive(Deserialize, IntoParams)]

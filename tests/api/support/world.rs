@@ -126,6 +126,12 @@ impl World {
             .expect(201)
     }
 
+    /// A client with a new session's token.
+    pub async fn session(&self, user: Value) -> Api {
+        let opened = self.api.post("/v1/sessions", &user).await.expect(201);
+        Api::new(&self.node.url, opened["token"].as_str().unwrap())
+    }
+
     pub async fn configure(&self, settings: Value) {
         self.api.put("/v1/settings", &settings).await.expect(200);
     }

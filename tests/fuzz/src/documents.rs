@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use forgium_conversation::Message;
+use forgium_conversation::{Message, Sender};
 use forgium_core::account::{NewCredential, SettingsChange};
 use forgium_core::audit::{Chain, Verifier, checkpoint_line, entry_line};
 use forgium_core::capability::{Definition, Destinations};
@@ -47,12 +47,12 @@ pub fn body(input: &[u8]) {
     let Ok(body) = document::parse(input) else {
         return;
     };
-    if let Ok(message) = Message::read(&body) {
+    if let Ok(message) = Message::read(&body, Sender::Host) {
         assert!(!message.text.contains('\0') && !message.identity.user_id.contains('\0'));
         assert!(message.image.is_some() || !message.text.trim().is_empty());
     }
     let refusals = [
-        Message::read(&body).err().map(|refusal| refusal.invalid),
+        Message::read(&body, Sender::Host).err().map(|refusal| refusal.invalid),
         document::read(&body, Case::read).err(),
         document::read(&body, NewCredential::read).err(),
         document::read(&body, SettingsChange::read).err(),

@@ -7,6 +7,7 @@ mod connection;
 mod pool;
 mod target;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, RwLock};
 
 use forgium_core::retention::{Cutoffs, Retention};
@@ -24,6 +25,7 @@ pub struct Database {
     pool: Pool,
     retention: Arc<RwLock<Retention>>,
     writes: Arc<Writes>,
+    is_writer: Arc<AtomicBool>,
 }
 
 impl Database {
@@ -32,6 +34,7 @@ impl Database {
         let pool = Pool::new(url.parse()?);
         Ok(Self {
             retention: Arc::default(),
+            is_writer: Arc::default(),
             writes: Arc::new(Writes::new(pool.clone())),
             pool,
         })
@@ -44,6 +47,15 @@ impl Database {
     /// A connection outside the pool, for work that keeps one or changes its settings.
     pub async fn connect(&self, workload: Workload) -> sqlx::Result<Connection> {
         Connection::open(self.pool.target(), workload).await
+    }
+
+    /// Says that this process has the write side, so its reads may note a key's use themselves.
+    pub fn become_writer(&self) {
+        self.is_writer.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_writer(&self) -> bool {
+        self.is_writer.load(Ordering::Relaxed)
     }
 
     pub fn writes(&self) -> &Writes {

@@ -12,13 +12,16 @@ use crate::time::Timestamp;
 
 const MAX_TURNS_PER_USER_MINUTE: u64 = 10_000;
 const MAX_TOKENS_PER_DAY: u64 = 1_000_000_000_000;
+/// A session's token is in a stranger's browser, so it always has a limit.
+const TURNS_PER_SESSION_MINUTE: u64 = 20;
 const SECONDS_A_DAY: u32 = 24 * 60 * 60;
 
 /// A limit that is null or left out does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {
-    /// The turns of one `user_id` in any 60 seconds, across its conversations and all nodes.
+    /// The turns of one `user_id` in any 60 seconds, across its conversations and all nodes. Left out,
+    /// it is 20 for sessions.
     #[schema(minimum = 1, maximum = 10_000)]
     pub turns_per_user_minute: Option<u64>,
     /// The input and output tokens of the account's turns in one UTC day.
@@ -34,6 +37,13 @@ impl Limits {
             turns_per_user_minute: limit("turns_per_user_minute", MAX_TURNS_PER_USER_MINUTE),
             tokens_per_day: limit("tokens_per_day", MAX_TOKENS_PER_DAY),
         })
+    }
+
+    #[must_use]
+    pub fn for_a_session(mut self) -> Self {
+        self.turns_per_user_minute
+            .get_or_insert(TURNS_PER_SESSION_MINUTE);
+        self
     }
 
     /// How long a turn must wait for the next day's tokens, if today's are `spent`.

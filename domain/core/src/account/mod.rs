@@ -6,16 +6,19 @@
 mod access;
 mod credential;
 mod decide;
+mod key;
 mod limits;
+mod origin;
 mod settings;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use access::{Action, key_digest};
+pub use access::{API_KEY_PREFIX, Action, SESSION_TOKEN_PREFIX, key_digest};
 pub(crate) use credential::read_secret;
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};
+pub use key::NewKey;
 pub use limits::Limits;
 pub use settings::{MaxCalls, Settings, SettingsChange, Wording, read_time_zone};
 
@@ -101,7 +104,10 @@ impl Account {
             | Event::RunCompleted(_)
             | Event::InteractionOpened(_)
             | Event::InteractionReported(_)
-            | Event::InteractionExpired(_) => {}
+            | Event::InteractionExpired(_)
+            | Event::FeedbackGiven(_)
+            | Event::HandoffRequested(_)
+            | Event::TranscriptRead(_) => {}
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use forgium_text::{Language, TimeZone};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::origin::read_origins;
 use super::{Action, Limits, Scope};
 use crate::document::Node;
 use crate::event::{DiagnosticMode, StoredSettings};
@@ -25,6 +26,14 @@ pub struct Settings {
     pub wording: Wording,
     pub max_calls: MaxCalls,
     pub limits: Limits,
+    /// Whether routes may return stored text and user IDs.
+    pub transcripts: bool,
+    /// The origins of the pages that may use a session token.
+    pub allowed_origins: BTreeSet<String>,
+    /// Whether `/mcp` serves the account.
+    pub mcp: bool,
+    /// Whether a request for a person ends in a handoff.
+    pub handoff: bool,
 }
 
 /// How many reads one turn may make.
@@ -90,6 +99,10 @@ impl From<StoredSettings> for Settings {
                 .unwrap_or_default(),
             instructions: stored.instructions,
             limits: stored.limits.into(),
+            transcripts: stored.transcripts,
+            allowed_origins: stored.allowed_origins,
+            mcp: stored.mcp,
+            handoff: stored.handoff,
             max_calls: stored.max_calls.map_or(MaxCalls::ONE, MaxCalls::new),
             wording: if stored.plain_wording {
                 Wording::Plain
@@ -110,6 +123,10 @@ impl From<Settings> for StoredSettings {
                 .then(|| settings.time_zone.name().to_owned()),
             instructions: settings.instructions,
             limits: settings.limits.into(),
+            transcripts: settings.transcripts,
+            allowed_origins: settings.allowed_origins,
+            mcp: settings.mcp,
+            handoff: settings.handoff,
             max_calls: (settings.max_calls != MaxCalls::ONE).then_some(settings.max_calls.0),
             plain_wording: settings.wording == Wording::Plain,
         }
@@ -136,6 +153,15 @@ pub struct SettingsChange {
     pub max_calls: Option<MaxCalls>,
     /// It replaces all of the limits.
     pub limits: Option<Limits>,
+    /// Whether the conversation and run routes may return stored text and user IDs.
+    pub transcripts: Option<bool>,
+    /// The origins of the pages that may use a session token. It replaces the list.
+    #[schema(max_items = 50, examples(json!(["https://shop.acme.com"])))]
+    pub allowed_origins: Option<Vec<String>>,
+    /// Whether `/mcp` serves this account.
+    pub mcp: Option<bool>,
+    /// Whether a request for a person ends in the outcome `handoff`.
+    pub handoff: Option<bool>,
     /// It has a route of its own, so `read` does not take it.
     #[serde(skip)]
     pub diagnostic_message_mode: Option<DiagnosticMode>,
@@ -151,8 +177,13 @@ impl SettingsChange {
             "limits",
             "wording",
             "max_calls",
+            "transcripts",
+            "allowed_origins",
+            "mcp",
+            "handoff",
         ])?;
         let flags = fields.optional("feature_flags");
+        let switch = |name| fields.optional(name).and_then(|node| node.boolean());
         Some(Self {
             feature_flags: flags.and_then(|list| list.list_of(0..=MAX_FEATURE_FLAGS, Label::read)),
             language: fields.optional("language").and_then(|node| node.choice()),
@@ -161,6 +192,10 @@ impl SettingsChange {
             wording: fields.optional("wording").and_then(|node| node.choice()),
             limits: fields.optional("limits").and_then(Limits::read),
             max_calls: fields.optional("max_calls").and_then(MaxCalls::read),
+            transcripts: switch("transcripts"),
+            allowed_origins: fields.optional("allowed_origins").and_then(read_origins),
+            mcp: switch("mcp"),
+            handoff: switch("handoff"),
             diagnostic_message_mode: None,
         })
     }
@@ -211,6 +246,13 @@ impl Settings {
                 .unwrap_or_else(|| self.instructions.clone()),
             wording: change.wording.unwrap_or(self.wording),
             max_calls: change.max_calls.unwrap_or(self.max_calls),
+            transcripts: change.transcripts.unwrap_or(self.transcripts),
+            allowed_origins: match change.allowed_origins {
+                Some(origins) => origins.into_iter().collect(),
+                None => self.allowed_origins.clone(),
+            },
+            mcp: change.mcp.unwrap_or(self.mcp),
+            handoff: change.handoff.unwrap_or(self.handoff),
         }
     }
 }

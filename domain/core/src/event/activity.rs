@@ -1,10 +1,10 @@
-//! The events that expire: runs, contract tests and interactions.
+//! The events that expire: runs, contract tests, interactions, and what people do about a run.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    FailureReason, GapCategory, GapCause, InteractionKind, Outcome, ReasonCode, Status, Step,
-    TerminalStatus,
+    FailureReason, GapCategory, GapCause, InteractionKind, Outcome, Rating, ReasonCode, Status,
+    Step, TerminalStatus,
 };
 use crate::id::{CapabilityId, InteractionId, MessageId, Revision, RunId};
 use crate::pseudonym::Pseudonym;
@@ -55,6 +55,21 @@ impl RunCompleted {
     /// The calls that led up to the last one. Each of them returned data.
     pub fn earlier_calls(&self) -> &[SelectedCall] {
         self.calls.split_last().map_or(&[], |(_, earlier)| earlier)
+    }
+
+    /// The capability and the revision of each call, in order.
+    pub fn revisions_called(&self) -> impl Iterator<Item = (CapabilityId, Revision)> {
+        let earlier = self.earlier_calls().iter();
+        let earlier = earlier.filter_map(|call| Some((call.capability_id?, call.revision)));
+        earlier.chain(self.capability_id.zip(self.revision))
+    }
+
+    /// The same for only the calls that the host answered, with data or with nothing.
+    pub fn revisions_that_replied(&self) -> impl Iterator<Item = (CapabilityId, Revision)> {
+        let is_a_reply =
+            |it: &&Step| matches!(it.status, Status::ResultReceived | Status::EmptyResult);
+        self.revisions_called()
+            .take(self.trace.iter().filter(is_a_reply).count())
     }
 
     /// For each call that returned data, in order, whether its reply had drifted.
@@ -124,4 +139,29 @@ pub struct InteractionReported {
 pub struct InteractionExpired {
     pub interaction_id: InteractionId,
     pub operation: String,
+}
+
+/// A later rating of the same run replaces this one. A comment is kept beside the log, with the message.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FeedbackGiven {
+    pub run_id: RunId,
+    pub subject: Pseudonym,
+    pub rating: Rating,
+    pub has_comment: bool,
+    pub capability_id: Option<CapabilityId>,
+    pub revision: Option<Revision>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HandoffRequested {
+    pub run_id: RunId,
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
+}
+
+/// The event's actor is the administrator who read it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TranscriptRead {
+    pub subject: Pseudonym,
+    pub conversation: Pseudonym,
 }

@@ -113,6 +113,7 @@ pub enum TerminalStatus {
     Deserialize,
     strum::IntoStaticStr,
     strum::EnumString,
+    strum::VariantNames,
     ToSchema,
 )]
 #[serde(rename_all = "snake_case")]
@@ -125,6 +126,28 @@ pub enum Outcome {
     Reply,
     Unresolved,
     Failed,
+    /// The user asked for a person.
+    Handoff,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::VariantNames,
+    ToSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Rating {
+    Up,
+    Down,
 }
 
 #[derive(

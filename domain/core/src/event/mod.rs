@@ -93,6 +93,9 @@ events! {
     InteractionOpened = "interaction.opened",
     InteractionReported = "interaction.reported",
     InteractionExpired = "interaction.expired",
+    FeedbackGiven = "feedback.given",
+    HandoffRequested = "handoff.requested",
+    TranscriptRead = "transcript.read",
 }
 
 #[cfg(test)]

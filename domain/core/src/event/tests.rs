@@ -17,7 +17,8 @@ const REASON_CODES: &str = "
     missing_required schema_violation ungrounded_value coverage_gap agent_dead_end
     timeout connection_failed destination_blocked credential_unavailable endpoint_unauthorized
     endpoint_rejected endpoint_error response_too_large response_invalid tool_changed
-    selection_inference_failed grounded_inference_failed image_unreadable";
+    selection_inference_failed grounded_inference_failed image_unreadable
+    drift handoff_requested identity_invalid endpoint_down turn_timeout node_stopped";
 
 fn samples() -> impl Iterator<Item = (&'static str, &'static str)> {
     SAMPLES.lines().map(|line| line.split_once(' ').unwrap())
@@ -56,12 +57,18 @@ fn a_stored_event_is_written_back_byte_for_byte() {
 fn stored_codes_keep_their_spelling() {
     check_codes::<Language>("es en");
     check_codes::<Scope>("admin chat audit");
-    check_codes::<AuthType>("bearer api_key");
+    check_codes::<AuthType>("bearer api_key basic oauth2");
     check_codes::<DiagnosticMode>("metadata text disabled");
     check_codes::<InteractionKind>("confirmation selection");
     check_codes::<TerminalStatus>("completed cancelled failed");
-    check_codes::<Outcome>("answered empty interaction clarification reply unresolved failed");
-    check_codes::<GapCause>("nothing_fits disabled other_channel behind_flag excluded");
+    check_codes::<Outcome>(
+        "answered empty interaction clarification reply unresolved failed handoff",
+    );
+    check_codes::<Rating>("up down");
+    check_codes::<GapCause>(
+        "nothing_fits disabled other_channel behind_flag excluded
+         ranking_miss ranking_incomplete identity_missing",
+    );
     check_codes::<Status>(
         "selected not_selected arguments_invalid result_received empty_result interaction_returned
          execution_failed runtime_failed unresolved final_response safe_fallback",

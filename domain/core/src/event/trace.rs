@@ -56,6 +56,7 @@ pub enum ReasonCode {
     NeedsConfirmation,
     /// The reply departed from its output schema, and was read as far as it could be.
     Drift,
+    HandoffRequested,
     #[serde(untagged)]
     Arguments(ArgumentProblem),
     #[serde(untagged)]
@@ -76,6 +77,7 @@ impl ReasonCode {
             Self::UngroundedAnswerReplaced => "ungrounded_answer_replaced",
             Self::NeedsConfirmation => "needs_confirmation",
             Self::Drift => "drift",
+            Self::HandoffRequested => "handoff_requested",
             Self::Arguments(problem) => problem.into(),
             Self::Gap(category) => category.into(),
             Self::Call(reason) => reason.into(),

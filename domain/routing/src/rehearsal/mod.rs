@@ -86,7 +86,7 @@ fn decision(ending: &Ending) -> Decision {
     match ending {
         Ending::Clarification { .. } => Decision::Clarify,
         Ending::Suggestions(_) => Decision::Suggest,
-        Ending::Reply(_) => Decision::Reply,
+        Ending::Reply(_) | Ending::Handoff => Decision::Reply,
         Ending::Unresolved(_) | Ending::UnwantedImage => Decision::Gap,
         Ending::RuntimeFailed(_) | Ending::ExecutionFailed(_) => Decision::Failed,
         Ending::Answered { .. } | Ending::Empty | Ending::Interaction(_) => Decision::Call,

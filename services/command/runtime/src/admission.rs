@@ -10,7 +10,7 @@ use forgium_log::Grant;
 use forgium_ocr::Ocr;
 use forgium_receipts::Image;
 use forgium_routing::CatalogIndex;
-use forgium_store::{Recall, Snapshot, Store, Thread, TurnKey, fresh_id};
+use forgium_store::{Bearer, Recall, Snapshot, Store, Thread, TurnKey, fresh_id};
 
 use crate::image::Attachment;
 use crate::in_flight::{InFlight, MAX_TURNS_OF_AN_ACCOUNT, Seat};
@@ -18,7 +18,7 @@ use crate::retries;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {
-    #[error("The API key is unknown or revoked.")]
+    #[error("The key or session token is unknown, expired or revoked.")]
     KeyRevoked,
     #[error("A conversation takes at most {MAX_TURNS_PER_MINUTE} messages a minute.")]
     ConversationTooFast,
@@ -101,11 +101,11 @@ impl Admission {
 
     pub async fn admit(
         &self,
-        grant: Grant,
+        bearer: &Bearer,
         message: Message,
         idempotency_key: Option<&str>,
     ) -> Result<Entry, Rejection> {
-        let mut admitted = self.load(grant, message).await?;
+        let mut admitted = self.load(bearer, message).await?;
         if let Some(key) = idempotency_key {
             let digest = admitted.message.digest();
             let key = TurnKey::new(&admitted.snapshot, admitted.thread, key, &digest);
@@ -124,8 +124,8 @@ impl Admission {
         limited.map(|()| Entry::Admitted(admitted))
     }
 
-    async fn load(&self, grant: Grant, message: Message) -> Result<Admitted, Rejection> {
-        let (store, started) = (&self.store, Instant::now());
+    async fn load(&self, bearer: &Bearer, message: Message) -> Result<Admitted, Rejection> {
+        let (store, grant, started) = (&self.store, bearer.grant, Instant::now());
         let new_conversation = || fresh_id::<ConversationId>().to_string();
         let conversation_id = message
             .conversation_id
@@ -143,7 +143,7 @@ impl Admission {
             .accounts()
             .at_version(grant.account_id, Some(recall.account_version))
             .await?;
-        if !snapshot.account.keys.contains_key(&grant.key_id) {
+        if !store.grants().is_current(bearer, &snapshot).await? {
             return Err(Rejection::KeyRevoked);
         }
         Ok(Admitted {
@@ -168,14 +168,17 @@ impl Admission {
         if admitted.seat.number_in_minute(committed) > MAX_TURNS_PER_MINUTE {
             return Err(Rejection::ConversationTooFast);
         }
-        let limits = admitted.snapshot.account.settings.limits;
+        let limits = match admitted.snapshot.account.settings.limits {
+            limits if admitted.grant.is_session => limits.for_a_session(),
+            limits => limits,
+        };
         self.enforce(limits, admitted.thread).await?;
         let attach = |image| self.attach(admitted.thread, &admitted.index, image);
         admitted.attachment = admitted.message.image.take().map(attach).transpose()?;
         Ok(())
     }
 
-    /// An account that sets no limit pays no round trip for them.
+    /// A key of an account that sets no limit pays no round trip for them.
     async fn enforce(&self, limits: Limits, thread: Thread) -> Result<(), Rejection> {
         let allowances = self.store.allowances();
         if limits.tokens_per_day.is_some() {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Choice, Ending, Plan, RefusedCall, Ruling, Turn, paging, plan, review};
+use forgium_conversation::{
+    Choice, Ending, Plan, RefusedCall, Ruling, Turn, handoff, paging, plan, review,
+};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
@@ -53,7 +55,7 @@ impl Selector {
     pub async fn select(&self, question: Question<'_>, meter: &mut Meter) -> Selected {
         let Question { turn, index, .. } = question;
         let mut message_vector = None;
-        if let Some(plan) = paging::plainly_asked(turn) {
+        if let Some(plan) = paging::plainly_asked(turn).or_else(|| handoff::plainly_asked(turn)) {
             let offer = Offer::default();
             return Selected {
                 offer,

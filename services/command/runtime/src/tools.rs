@@ -6,6 +6,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use forgium_conversation::handoff::HANDOFF;
 use forgium_conversation::paging::SHOW_MORE;
 use forgium_core::capability::{Capability, Definition, Revision};
 use forgium_core::id::CapabilityId;
@@ -32,6 +33,15 @@ pub(crate) static SHOW_MORE_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
     let description = "Fetches the next page of the list in your last answer. Call it when the user wants more of that same list.";
     Tool::new(
         SHOW_MORE,
+        description,
+        &json!({"type": "object", "properties": {}}),
+    )
+});
+
+pub(crate) static HANDOFF_TOOL: LazyLock<Arc<Tool>> = LazyLock::new(|| {
+    let description = "Passes the conversation to a person. Call it only when the user asks to deal with a human.";
+    Tool::new(
+        HANDOFF,
         description,
         &json!({"type": "object", "properties": {}}),
     )

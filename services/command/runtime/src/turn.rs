@@ -4,11 +4,13 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{Conclusion, Ending, Next, Observation, Run, Turn, conclude};
+use forgium_conversation::{
+    Conclusion, Ending, Next, Observation, Run, Transcribed, Turn, conclude,
+};
 use forgium_core::account::MaxCalls;
 use forgium_core::capability::{Arguments, Capability, Strictness};
-use forgium_core::event::{Event, Gap, InteractionOpened, RunCompleted};
-use forgium_core::run::{GapCategory, RuntimeFailure};
+use forgium_core::event::{Event, Gap, HandoffRequested, InteractionOpened, RunCompleted};
+use forgium_core::run::{GapCategory, Outcome, RuntimeFailure};
 use forgium_endpoints::{Call, Endpoints, ResultMemory};
 use forgium_outbound::{LARGE_BYTES, block_if_large};
 use forgium_routing::gap::Offer;
@@ -254,6 +256,7 @@ impl RunningTurn<'_> {
         };
         let completed = self.describe(&conclusion, gap);
         let opened = interaction_opened(&completed, &conclusion);
+        let handoff = handoff_requested(&completed);
         let mut reply = Reply::new(
             &self.admitted.conversation_id,
             &completed,
@@ -268,6 +271,7 @@ impl RunningTurn<'_> {
         self.turns.instruments.record(&completed, elapsed);
         let events = std::iter::once(completed.into())
             .chain(opened.map(Event::from))
+            .chain(handoff.map(Event::from))
             .collect();
         self.commit(events, &conclusion, &reply).await?;
         self.progress.finish(&conclusion.memory.reply, &self.run);
@@ -333,10 +337,13 @@ impl RunningTurn<'_> {
         let text = TurnText {
             thread: admitted.thread,
             account_version: admitted.recall.account_version,
+            user_id: &admitted.message.identity.user_id,
             conversation_id: &admitted.conversation_id,
             message: &admitted.message.text,
             memory: &conclusion.memory,
-            keyed: admitted.key.map(|key| (key, reply.for_a_retry())),
+            transcribed: Transcribed::of(conclusion),
+            key: admitted.key,
+            reply: admitted.key.and_then(|_| reply.for_a_retry()),
         };
         let commit = Commit {
             account_id: admitted.grant.account_id,
@@ -358,5 +365,13 @@ fn interaction_opened(run: &RunCompleted, conclusion: &Conclusion) -> Option<Int
         kind: interaction.kind,
         operation: interaction.operation.clone(),
         expires_at: interaction.expires_at,
+    })
+}
+
+fn handoff_requested(run: &RunCompleted) -> Option<HandoffRequested> {
+    (run.outcome == Outcome::Handoff).then_some(HandoffRequested {
+        run_id: run.run_id,
+        subject: run.subject,
+        conversation: run.conversation,
     })
 }

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use forgium_core::account::{Scope, Settings};
+use forgium_core::account::{Scope, Settings, SettingsChange};
+use forgium_core::event::Actor;
 use forgium_core::id::AccountId;
 use forgium_dev::demo::{Demo, Forgium};
 use forgium_dev::{DataDir, Nats, Postgres};
@@ -52,6 +53,7 @@ impl Dev {
         // download. Offline, ranking is by words alone.
         commands.runtime.embeddings.embedder().load().await;
         let base_url = node.base_url.clone();
+        open_to_browsers(&commands.store, login.account_id, &base_url).await?;
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&base_url);
         let demo = Demo::start(&dir, Forgium::new(&base_url, &login.api_key)?, issuer).await?;
         node.router = node.router.nest(DEMO_PATH, demo.user_routes());
@@ -123,7 +125,7 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
         }
         issued = store
             .provisioning()
-            .create_key(kept.account_id, Scope::Admin)
+            .create_key(kept.account_id, Scope::Admin.into())
             .await?;
     }
     let issued = match issued {
@@ -141,6 +143,22 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
     };
     dir.write(FILE, &serde_json::to_string(&login)?)?;
     Ok(login)
+}
+
+/// Turns transcripts on, and lets the pages that this node serves use sessions.
+async fn open_to_browsers(store: &Store, account_id: AccountId, base_url: &str) -> Result<()> {
+    let mut change = store.accounts().change(account_id, Actor::Operator).await?;
+    let listed = change.account().settings.allowed_origins.iter().cloned();
+    let own = [
+        base_url.to_owned(),
+        base_url.replace("127.0.0.1", "localhost"),
+    ];
+    change.record(change.account().configure(SettingsChange {
+        transcripts: Some(true),
+        allowed_origins: Some(listed.chain(own).collect()),
+        ..SettingsChange::default()
+    }));
+    Ok(change.commit().await?)
 }
 
 fn welcome(base_url: &str, api_key: &str, data_dir: &Path, settings: &NodeSettings) -> String {

@@ -1,8 +1,11 @@
 //! `forgium key`
 
-use anyhow::{Context, Result, ensure};
-use forgium_core::account::Scope;
+use anyhow::{Context, Result, anyhow, ensure};
+use forgium_core::account::{NewKey, Scope};
+use forgium_core::document;
 use forgium_core::id::{AccountId, KeyId};
+use forgium_core::time::Timestamp;
+use forgium_projections::keys;
 use forgium_store::IssuedKey;
 use secrecy::ExposeSecret;
 use serde_json::json;
@@ -26,10 +29,17 @@ enum Action {
         /// As `forgium account list` shows it.
         account_id: AccountId,
 
-        /// "admin" does everything, "chat" only sends messages and operation results, and "audit"
-        /// only reads.
+        /// "admin" does everything, "chat" only acts for users, and "audit" only reads.
         #[arg(long, value_name = "admin|chat|audit")]
         scope: Scope,
+
+        /// What the key is for.
+        #[arg(long)]
+        label: Option<String>,
+
+        /// When it stops working, as in 2028-01-01T00:00:00Z [default: never].
+        #[arg(long, value_name = "TIME")]
+        expires_at: Option<Timestamp>,
     },
     /// List the keys in force, of one account or of all.
     List { account_id: Option<AccountId> },
@@ -41,25 +51,41 @@ impl Key {
     pub async fn run(self, output: Output) -> Result<()> {
         let store = self.storage.store().await?;
         match self.action {
-            Action::Create { account_id, scope } => {
-                let issued = store.provisioning().create_key(account_id, scope).await?;
+            Action::Create {
+                account_id,
+                scope,
+                label,
+                expires_at,
+            } => {
+                let wanted = json!({"scope": scope, "label": label, "expires_at": expires_at});
+                let key = document::read(&wanted, |root| NewKey::read(root, forgium_log::now()));
+                let key = key.map_err(|invalid| anyhow!("{}", invalid.faults[0]))?;
+                let issued = store.provisioning().create_key(account_id, key).await?;
                 report_issued(
                     output,
                     &issued.context("there is no such account; see `forgium account list`")?,
                 )
             }
             Action::List { account_id } => {
-                let keys = store.provisioning().keys(account_id).await?;
+                let keys = keys::list(store.database().pool(), account_id).await?;
+                let time =
+                    |at: Option<Timestamp>| at.map_or("never".to_owned(), |it| it.to_string());
                 let rows = keys.iter().map(|key| {
                     [
                         key.key_id.to_string(),
                         key.account_id.to_string(),
-                        key.scope.clone(),
+                        key.scope.to_string(),
+                        time(key.last_used_at),
+                        time(key.expires_at),
+                        key.label.clone().unwrap_or_default(),
                     ]
                 });
                 output.report(
                     json!({"keys": keys}),
-                    table(["KEY", "ACCOUNT", "SCOPE"], rows),
+                    table(
+                        ["KEY", "ACCOUNT", "SCOPE", "LAST USED", "EXPIRES", "LABEL"],
+                        rows,
+                    ),
                 )
             }
             Action::Revoke { key_id } => {

@@ -15,6 +15,7 @@ mod importing;
 mod key;
 mod migrate;
 mod projections;
+mod recall;
 mod retention;
 mod rotation;
 mod serve;
@@ -44,6 +45,7 @@ pub enum Command {
     Chat(chat::Chat),
     Eval(eval::Eval),
     Backtest(backtest::Backtest),
+    Recall(recall::Recall),
     /// Print the manifest's JSON Schema, for editors.
     ManifestSchema,
     /// Create and list accounts.
@@ -79,6 +81,7 @@ impl Command {
             Self::Chat(command) => command.run(output).await?,
             Self::Eval(command) => return command.run(output).await,
             Self::Backtest(command) => return command.run(output).await,
+            Self::Recall(command) => command.run(output).await?,
             Self::ManifestSchema => print(JSON_SCHEMA.trim_end())?,
             Self::Account(command) => command.run(output).await?,
             Self::Key(command) => command.run(output).await?,

@@ -49,6 +49,9 @@ pub(crate) fn selection<'a>(
     history::add_for_selection(turn, &mut prompt);
     prompt.push(Role::User, turn.message);
     prompt.tools = tools.for_selection(offered);
+    if turn.catalog.offers_handoff {
+        prompt.tools.push(Arc::clone(&tools::HANDOFF_TOOL));
+    }
     if paging::has_next_page(turn) {
         prompt.tools.push(Arc::clone(&tools::SHOW_MORE_TOOL));
     }
