@@ -100,9 +100,31 @@ async fn live_through_everything() -> World {
         .json(&["key", "revoke", &world.key("chat").await.1])
         .await;
     world.show_text_in_gaps().await;
+    serve_an_end_user(&world).await;
     world.api.say("el email de Iñaki").await.answered();
     world.api.say("¿y los propietarios?").await.expect(200);
     world
+}
+
+async fn serve_an_end_user(world: &World) {
+    world
+        .configure(json!({"transcripts": true, "handoff": true}))
+        .await;
+    let session = world.session(json!({"user_id": "u3"})).await;
+    let handed_off = session.send(json!({"text": "un humano"})).await.expect(200);
+    let feedback = format!(
+        "/v1/runs/{}/feedback",
+        handed_off["run_id"].as_str().unwrap()
+    );
+    session
+        .post(&feedback, &json!({"rating": "down", "comment": "Lento"}))
+        .await
+        .expect(200);
+    world
+        .api
+        .get("/v1/conversations/c1/messages?user_id=u3")
+        .await
+        .expect(200);
 }
 
 async fn save(world: &World, folder: &Path) {
@@ -201,6 +223,16 @@ async fn open(fixture: &Path) {
         }
         world.env.json(&["projections", "rebuild"]).await;
     }
+
+    world.configure(json!({"transcripts": true})).await;
+    let transcript = world
+        .api
+        .get("/v1/conversations/c1/messages?user_id=u1")
+        .await
+        .expect(200);
+    let mut turns = transcript["messages"].as_array().unwrap().iter();
+    let answered = turns.find(|it| it["text"] == "el email de Iñaki").unwrap();
+    assert_eq!(answered["reply"], "Es contacto@acme.com.");
 
     let view = &replies["/v1/capabilities"]["capabilities"][0];
     let at_todays_host = json!({"capability": world.capability(json!({}))});
