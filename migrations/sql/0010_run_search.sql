@@ -12,8 +12,11 @@ BEGIN
             account_id    uuid NOT NULL,
             capability_id uuid NOT NULL,
             revision      integer NOT NULL,
+            outcome       text NOT NULL,
             rating        text NOT NULL
         );
         CREATE INDEX ratings_by_age ON ratings (account_id, at);
+        CREATE INDEX ratings_by_outcome ON ratings (account_id, rating, outcome, at);
+        CREATE INDEX ratings_by_capability ON ratings (account_id, capability_id, rating, outcome, at);
     END IF;
 END $$;

@@ -22,9 +22,12 @@ pub(crate) const TABLE: Table = Table {
             account_id    uuid NOT NULL,
             capability_id uuid NOT NULL,
             revision      integer NOT NULL,
+            outcome       text NOT NULL,
             rating        text NOT NULL
         );
-        CREATE INDEX ratings_by_age ON ratings (account_id, at)",
+        CREATE INDEX ratings_by_age ON ratings (account_id, at);
+        CREATE INDEX ratings_by_outcome ON ratings (account_id, rating, outcome, at);
+        CREATE INDEX ratings_by_capability ON ratings (account_id, capability_id, rating, outcome, at)",
 };
 
 pub(crate) const FORGET: &str = concat!(with_swept_rows!("ratings"), "SELECT count(*) FROM gone");
@@ -32,7 +35,8 @@ pub(crate) const FORGET: &str = concat!(with_swept_rows!("ratings"), "SELECT cou
 /// A row is copied from its run's, so a rating whose run has been swept makes none.
 pub(crate) async fn fold(transaction: &mut Connection, facts: &[Fact<'_>]) -> sqlx::Result<()> {
     let sql = "
-        INSERT INTO ratings SELECT position, at, account_id, capability_id, revision, $2 FROM runs WHERE run_id = $1
+        INSERT INTO ratings SELECT position, at, account_id, capability_id, revision, outcome, $2
+        FROM runs WHERE run_id = $1
         ON CONFLICT (position) DO UPDATE SET rating = $2";
     for fact in facts {
         if let Event::FeedbackGiven(given) = &fact.event {

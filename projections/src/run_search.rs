@@ -83,19 +83,41 @@ macro_rules! newest {
     };
 }
 
-async fn candidates(db: &Pool, filter: &Filter, count: i64) -> sqlx::Result<Vec<Place>> {
-    const OF_CALLS: &str = concat!(
-        "SELECT found.* FROM capability_revisions AS called, unnest($6::text[]) AS wanted, LATERAL (",
-        newest!(
-            "runs WHERE (account_id, capability_id, revision, outcome)
-                      = ($1, called.capability_id, called.revision, wanted)"
-        ),
-        ") AS found
-         WHERE called.account_id = $1 AND called.capability_id BETWEEN $7 AND $8
-           AND called.revision = coalesce($9, called.revision)
-         ORDER BY at DESC, position DESC LIMIT $5",
-    );
+/// The same from each of the outcomes in `$6`, where an index has the outcome before the time.
+macro_rules! newest_of_outcomes {
+    ($others:literal, $source:literal) => {
+        concat!(
+            "SELECT found.* FROM unnest($6::text[]) AS wanted, ",
+            $others,
+            " LATERAL (",
+            newest!(concat!(
+                $source,
+                " AND account_id = $1 AND outcome = wanted"
+            )),
+            ") AS found ORDER BY at DESC, position DESC LIMIT $5"
+        )
+    };
+}
 
+const ALL: &str = newest!("runs WHERE account_id = $1");
+const ANSWERED: &str = newest!("runs WHERE account_id = $1 AND outcome = 'answered'");
+const UNANSWERED: &str = newest_of_outcomes!("", "runs WHERE outcome <> 'answered'");
+const OF_A_USER: &str = newest!("messages WHERE account_id = $1 AND subject = $6");
+const OF_CALLS: &str = newest_of_outcomes!(
+    "(SELECT capability_id, revision FROM capability_revisions
+      WHERE account_id = $1 AND capability_id BETWEEN $7 AND $8 AND revision = coalesce($9, revision)) AS called,",
+    "runs WHERE (capability_id, revision) = (called.capability_id, called.revision)"
+);
+const RATED: &str = newest_of_outcomes!(
+    "",
+    "ratings WHERE rating = $7 AND revision = coalesce($8, revision)"
+);
+const RATED_OF_A_CAPABILITY: &str = newest_of_outcomes!(
+    "",
+    "ratings WHERE rating = $7 AND revision = coalesce($8, revision) AND capability_id = $9"
+);
+
+async fn candidates(db: &Pool, filter: &Filter, count: i64) -> sqlx::Result<Vec<Place>> {
     let query = |sql: &'static str| {
         sqlx::query_as(sql)
             .bind(Uuid::from(filter.account_id))
@@ -104,31 +126,31 @@ async fn candidates(db: &Pool, filter: &Filter, count: i64) -> sqlx::Result<Vec<
             .bind(filter.before.position)
             .bind(count)
     };
-    let outcome = filter.outcome.map(<&str>::from);
-    let query = if let Some(subject) = filter.subject {
-        query(newest!("messages WHERE subject = $6 AND account_id = $1")).bind(subject.0)
-    } else if let Some(rating) = filter.rating {
-        query(newest!("ratings WHERE account_id = $1 AND rating = $6")).bind(<&str>::from(rating))
-    } else if filter.names_a_call() {
-        let mut outcomes = outcome.map_or(Outcome::VARIANTS.to_vec(), |only| vec![only]);
-        outcomes.push(CHAINED);
-        let id = filter.capability_id.map(Uuid::from);
-        query(OF_CALLS)
-            .bind(outcomes)
+    let outcomes = filter
+        .outcome
+        .map_or(Outcome::VARIANTS.to_vec(), |only| vec![only.into()]);
+    let (id, revision) = (
+        filter.capability_id.map(Uuid::from),
+        filter.revision.map(|it| it.0),
+    );
+    let rated = |sql, rating: Rating| {
+        query(sql)
+            .bind(outcomes.clone())
+            .bind(<&str>::from(rating))
+            .bind(revision)
+    };
+    let query = match (filter.subject, filter.rating, filter.outcome) {
+        (Some(subject), ..) => query(OF_A_USER).bind(subject.0),
+        (_, Some(rating), _) if id.is_some() => rated(RATED_OF_A_CAPABILITY, rating).bind(id),
+        (_, Some(rating), _) => rated(RATED, rating),
+        _ if filter.names_a_call() => query(OF_CALLS)
+            .bind([&outcomes[..], &[CHAINED]].concat())
             .bind(id.unwrap_or(Uuid::nil()))
             .bind(id.unwrap_or(Uuid::max()))
-            .bind(filter.revision.map(|it| it.0))
-    } else {
-        match filter.outcome {
-            None => query(newest!("runs WHERE account_id = $1")),
-            Some(Outcome::Answered) => query(newest!(
-                "runs WHERE account_id = $1 AND outcome = 'answered'"
-            )),
-            Some(_) => query(newest!(
-                "runs WHERE account_id = $1 AND outcome = $6 AND outcome <> 'answered'"
-            ))
-            .bind(outcome),
-        }
+            .bind(revision),
+        (.., None) => query(ALL),
+        (.., Some(Outcome::Answered)) => query(ANSWERED),
+        (.., Some(_)) => query(UNANSWERED).bind(&outcomes),
     };
     query.fetch_all(db).await
 }

@@ -228,7 +228,7 @@ pub async fn find(
     let sql = "
         SELECT runs.at, position, events.data, rating
         FROM runs JOIN events USING (position) LEFT JOIN ratings USING (position)
-        WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3 AND outcome <> $4";
+        WHERE run_id = $2 AND runs.account_id = $1 AND runs.at >= $3 AND runs.outcome <> $4";
     let query = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(Uuid::from(id))

@@ -172,6 +172,10 @@ async fn runs_are_found_by_any_filter_newest_first() {
         ("outcome=unresolved".into(), json!([gap])),
         ("outcome=answered&limit=1".into(), json!([second])),
         ("rating=down".into(), json!([second])),
+        (
+            format!("rating=down&capability_id={capability}&revision=2"),
+            json!([second]),
+        ),
         ("rating=up".into(), json!([])),
         (
             "user_id=ana&outcome=answered&limit=1".into(),

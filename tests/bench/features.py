@@ -12,6 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import end_users
 import history
 import machine
 import overload
@@ -162,6 +163,7 @@ def main() -> None:
     cases: dict[str, Case] = {
         "manifests": on_a_node(manifests),
         "turns": on_a_node(turns),
+        "sessions": on_a_node(end_users.sessions),
         "ranking": on_a_node(partial(ranked_turns, "model")),
         "builtin": on_a_node(partial(ranked_turns, "built-in engine"), FORGIUM_MODEL="builtin"),
         "images": on_a_node(images, FORGIUM_MODEL="builtin"),

@@ -66,11 +66,11 @@ class Subject:
         return f"Bearer {machine.create_account([self.binary], self.env, catalogue)}"
 
     @contextmanager
-    def another_node(self) -> Iterator["Subject"]:
+    def another_node(self, *flags: str) -> Iterator["Subject"]:
         """One that has just started on the same database."""
         address = f"127.0.0.1:{machine.free_port()}"
         env, ready = self.env | {"FORGIUM_LISTEN": address}, machine.answers(f"http://{address}")
-        with machine.server("another", [self.binary, "serve"], ready, env=env):
+        with machine.server("another", [self.binary, "serve", *flags], ready, env=env):
             yield replace(self, connection=http.client.HTTPConnection(address, timeout=120))
 
     def sql(self, statement: str) -> str:
