@@ -7,19 +7,20 @@ LLAMA := target/llama
 # The commit of the last release, from which an upgrade must work.
 RELEASED_COMMIT := 867ea20
 RELEASED ?= target/released/$(RELEASED_COMMIT)/target/debug/forgium
+WIDGET := web/widget/dist/widget.js
 NODE_BIN := tests/node_modules/.bin
 TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
 
 sources = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 WORKSPACES := Cargo.toml tests/bench/rig/Cargo.toml tests/fuzz/Cargo.toml
 PYTHON_SOURCES = $(call sources,'*.py') tests/bench/run
-WEB_SOURCES = $(call sources,'*.js' '*.mjs' '*.css')
+WEB_SOURCES = $(call sources,'*.js' '*.mjs' '*.css' ':!web/widget/dist' ':!web/widget/assets/vendor')
 SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -38,12 +39,17 @@ lint: $(TOOLS) tests/fuzz/Cargo.lock
 	$(VENV)/bin/mypy --config-file tests/pyproject.toml $(PYTHON_SOURCES)
 	$(BIOME) $(WEB_SOURCES)
 	$(NODE_BIN)/tsc --project tests
+	node tests/widget/bundle.mjs | cmp - $(WIDGET) || { echo 'Run `make widget`.'; exit 1; }
 	$(VENV)/bin/shellcheck --shell sh $(SHELL_SOURCES)
 
 fmt: $(TOOLS)
 	for manifest in $(WORKSPACES); do $(CARGO) fmt --manifest-path $$manifest --all || exit; done
 	$(RUFF) format $(PYTHON_SOURCES)
 	$(BIOME) --write $(WEB_SOURCES)
+
+# The widget's bundle, which is committed so that a build needs no Node.
+widget: tests/node_modules/.package-lock.json
+	node tests/widget/bundle.mjs > $(WIDGET)
 
 # A real small model, through Forgium and through a plain tool loop. The first run downloads 705 MB.
 # ARGS go to tests/llama/turns.py.

@@ -16,7 +16,8 @@ mkdir "$stage/$name"
 install -s "$binary" "$stage/$name/forgium"
 # The manual, and the samples that it uses.
 tar -cf - --exclude __pycache__ README.md CHANGELOG.md LICENSE docs \
-    tests/hosts tests/images/invoice.png services/dev/src/demo/manifest.json | tar -C "$stage/$name" -xf -
+    tests/hosts tests/images/invoice.png services/dev/src/demo/manifest.json \
+    services/dev/src/demo/page/page.js | tar -C "$stage/$name" -xf -
 tar -C "$stage" -czf "$out/$name.tar.gz" "$name"
 echo "$out/$name.tar.gz"
 

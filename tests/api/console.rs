@@ -1,43 +1,32 @@
 //! The console: how it is served, and its flows in headless Chromium, which `tests/console` drives.
 
 use reqwest::Method;
-use tokio::process::Command;
 
 use crate::support::*;
 
-async fn check_in_browser(file: &str) {
-    let mut node = Command::new("node");
-    node.args(["--test", &format!("console/{file}.test.js")])
-        .current_dir(project_file("tests"))
-        .env("FORGIUM_BINARY", env!("CARGO_BIN_EXE_forgium"));
-    let run = node.output().await.expect("`make test` installs Node");
-    let report = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();
-    assert!(run.status.success(), "{report}");
-}
-
 #[tokio::test]
 async fn signing_in_and_scopes() {
-    check_in_browser("access").await;
+    check_in_browser("console/access").await;
 }
 
 #[tokio::test]
 async fn managing_capabilities() {
-    check_in_browser("capabilities").await;
+    check_in_browser("console/capabilities").await;
 }
 
 #[tokio::test]
 async fn the_playground() {
-    check_in_browser("playground").await;
+    check_in_browser("console/playground").await;
 }
 
 #[tokio::test]
 async fn a_streamed_answer() {
-    check_in_browser("streaming").await;
+    check_in_browser("console/streaming").await;
 }
 
 #[tokio::test]
 async fn reports() {
-    check_in_browser("reports").await;
+    check_in_browser("console/reports").await;
 }
 
 #[tokio::test]

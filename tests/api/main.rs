@@ -57,3 +57,4 @@ mod turns;
 mod upgrade;
 mod validate;
 mod views;
+mod widget;

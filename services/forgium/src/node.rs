@@ -105,9 +105,13 @@ impl Node {
         } else if roles.contains(&Role::Command) {
             router = router.merge(queries.shared_router());
         }
+        let serves_api = roles.contains(&Role::Command) || roles.contains(&Role::Query);
+        if serves_api {
+            router = router.merge(forgium_widget::router());
+        }
         let readiness = Readiness {
             followers: node.start_followers(settings, roles, &db)?,
-            serves_api: roles.contains(&Role::Command) || roles.contains(&Role::Query),
+            serves_api,
             is_writer,
             db,
         };

@@ -1,6 +1,7 @@
 //! What every test starts from: a [`World`].
 
 mod api;
+mod browser;
 mod database;
 mod manual;
 mod process;
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 pub use api::{Api, MESSAGES, Reply};
+pub use browser::check_in_browser;
 pub use database::Database;
 pub use manual::{blocks, follow_page};
 pub use process::{BINARY, Environment, Node};

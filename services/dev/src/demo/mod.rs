@@ -8,9 +8,11 @@ mod expenses;
 mod expiring;
 mod forgium;
 mod operations;
+mod page;
 mod publish;
 mod refusals;
 mod verify;
+mod visitor;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -52,7 +54,7 @@ impl Demo {
             origin,
             forgium,
         });
-        let routes = endpoints::router(&demo).nest("/demo", demo.user_routes());
+        let routes = endpoints::router(&demo).nest("/demo", decisions::router(&demo));
         tokio::spawn(axum::serve(listener, routes).into_future());
         Ok(demo)
     }
@@ -61,10 +63,10 @@ impl Demo {
         &self.origin
     }
 
-    /// What the application's own interface calls once the user has decided, guarded by the API
-    /// key: `POST /select`, `/confirm` and `/cancel`, and `GET /expenses?user_id=`.
+    /// The application's own interface: the sample page, and the routes that it and the console
+    /// call once the user has decided. It belongs under `/demo` on Forgium's address.
     pub fn user_routes(self: &Arc<Self>) -> Router {
-        decisions::router(self)
+        decisions::router(self).merge(page::router(self))
     }
 
     fn operations(&self) -> MutexGuard<'_, Operations> {

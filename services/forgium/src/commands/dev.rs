@@ -172,6 +172,7 @@ fn welcome(base_url: &str, api_key: &str, data_dir: &Path, settings: &NodeSettin
         r#"Forgium is ready. Ctrl-C stops it.
 
   Console  {console}
+  Widget   {base_url}{DEMO_PATH}#key={api_key}
   URL      {base_url}
   API key  {api_key}
   Model    {model}
