@@ -108,11 +108,11 @@ impl<'a> Material<'a> {
     /// The answer that needs no model: the capability's own template, or else a plain one.
     pub fn without_model(&self) -> Answer {
         let templated = self.lookups.last().and_then(|it| {
-            it.capability
-                .template()?
-                .render(it.result, self.facts.reader)
+            let (template, reader) = (it.capability.template()?, self.facts.reader);
+            let text = template.render(it.result, reader)?;
+            Some((text, template.render_pieces(it.result, reader)))
         });
-        let Some(text) = templated else {
+        let Some((text, pieces)) = templated else {
             let mut plain = plain::plain_answer(&self.lookups, &self.facts, self.context.message);
             plain.note_unavailable(&self.facts, &self.lookups, self.context.message);
             return plain.finish(&self.facts);
@@ -123,7 +123,9 @@ impl<'a> Material<'a> {
             checker.cite(&text, span);
         }
         let sources = checker.into_sources();
-        Worded { text, sources }.finish(&self.facts)
+        let mut worded = Worded { text, sources };
+        worded.cite_printed_texts(&pieces.unwrap_or_default(), &self.facts);
+        worded.finish(&self.facts)
     }
 
     fn render(&self, draft: &str) -> Result<Rendered, Objection> {

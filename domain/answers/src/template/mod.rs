@@ -4,6 +4,7 @@
 //! it computed from the result alone is known to be right, even where prose could not be followed.
 
 mod computation;
+mod printed;
 
 use std::ops::Range;
 

@@ -90,3 +90,18 @@ fn a_result_is_never_run_as_a_template() {
             .contains("{{ 7 * 7 }}")
     );
 }
+
+#[test]
+fn each_text_that_a_capabilitys_template_prints_is_cited_whole() {
+    let rows = json!([{"title": "🚚 **Ana** | [x](y)"}, {"title": " No. 7. Or 8 "}]);
+    let mut asked = Asked::new("en-US", "what is open?", json!({"rows": rows}));
+    let template = "\n{% for it in result.rows %} - {{ it.title }}\n{% endfor %}";
+    asked.capability = capability(json!({"output_schema": {}, "response_template": template}));
+    assert_eq!(
+        cited(&asked.material().without_model()),
+        [
+            "🚚 **Ana** | [x](y) /rows/0/title",
+            "No. 7. Or 8 /rows/1/title"
+        ]
+    );
+}
