@@ -28,12 +28,6 @@ async function visit(t, refusals) {
   return openChat(world, t, site.url, { refusals });
 }
 
-/** @param {import("./support/chat.js").Chat} chat */
-async function reportOf(chat, /** @type {() => Promise<unknown>} */ action) {
-  const [response] = await Promise.all([chat.page.waitForResponse("**/operation-results"), action()]);
-  return (await response.json()).status;
-}
-
 test("on the sample page, a choice and a confirmation cancel one expense", async (t) => {
   const chat = await openChat(world, t, `${world.forgium.url}/demo#key=${world.forgium.demo.key}`);
   await chat.say(TWO_MATCHES);
@@ -100,7 +94,7 @@ test("a double click never confirms, and the host is asked once", async (t) => {
   await chat.isAccessible();
 
   await chat.answerNext("confirm", { status: "completed", message: "It is cancelled." });
-  assert.equal(await reportOf(chat, () => chat.button("Confirm").dblclick()), "completed");
+  await chat.button("Confirm").dblclick();
   await chat.sees("It is cancelled.");
   const [{ conversation_id }] = await chat.raised("reply");
   const expected = { conversation_id, interaction_id, operation: "cancel_expense", operation_ref: "op_7" };
@@ -110,12 +104,13 @@ test("a double click never confirms, and the host is asked once", async (t) => {
 test("a card says no more than the host has said", async (t) => {
   const chat = await visit(t);
   await chat.say(ONE_MATCH);
-  assert.equal(await reportOf(chat, () => chat.button("Not now").click()), "cancelled");
+  await chat.button("Not now").click();
   assert.match(await chat.card.innerText(), /Dismissed\. Nothing was changed\.$/);
+  assert.equal((await chat.raised("dismiss")).length, 1);
 
   await chat.say(ONE_MATCH);
   await chat.answerNext("confirm", { status: "failed" });
-  assert.equal(await reportOf(chat, () => chat.button("Confirm").click()), "failed");
+  await chat.button("Confirm").click();
   await chat.sees("This could not be done.");
 
   await chat.say(ONE_MATCH);
@@ -127,7 +122,7 @@ test("a card says no more than the host has said", async (t) => {
   await chat.card.getByRole("button", { name: "July" }).click();
   await chat.sees("That choice did not go through.");
   const codes = (await chat.raised("error")).map((error) => error.code);
-  assert.deepEqual([codes, chat.posted("/operation-results").length], [["host_failed", "no_listener"], 2]);
+  assert.deepEqual(codes, ["host_failed", "no_listener"]);
 });
 
 test("a card closes when it expires by Forgium's clock, whatever the device's says", async (t) => {

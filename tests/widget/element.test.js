@@ -2,19 +2,21 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { json } from "../console/support/stage.js";
 import { World } from "../console/support/world.js";
 import { openChat, PHONE } from "./support/chat.js";
 import { Site } from "./support/site.js";
 
 const QUESTION = "What is the email of Ana?";
+const OPENER = "I need the email of a person";
 const FLOATING = 'session-url="/session" floating';
 const world = new World();
 
 /** @param {Partial<Site>} [traits] */
 async function startSite(traits) {
   const { account, host, lookup } = await world.account();
-  await account.publish(lookup);
+  await account.publish({ ...lookup, examples: [...lookup.examples, { message: OPENER, arguments: {} }] });
   host.script = Array(9).fill(json({ email: "ana@example.com" }));
   return Object.assign(await new Site(account).start(), traits);
 }
@@ -41,15 +43,16 @@ test("a suggestion starts the conversation, which a reload and a new token both 
   const chat = await openChat(world, t, site.url, { refusals: ["401"] });
   await chat.sees("How can I help?");
   await chat.isAccessible();
-  await chat.button(QUESTION).dblclick();
-  await chat.sees("ana@example.com");
+  await chat.button(OPENER).click();
+  await chat.settled();
   assert.ok(await chat.hasFocus(chat.box));
+  await chat.say("Ana");
 
   await chat.page.reload();
   await chat.sees("ana@example.com");
   endTokens();
   await chat.say(QUESTION);
-  assert.equal(await chat.element.locator("[data-state=answered]").count(), 2);
+  assert.equal(await chat.element.locator("[data-state=answered]").count(), 3);
   const conversations = new Set(chat.posted("/messages").map((request) => request.postDataJSON().conversation_id));
   assert.deepEqual([conversations.size, site.tokens.length], [1, 3]);
   const stored = await chat.stored();
@@ -194,4 +197,25 @@ test("an origin that is not listed is named to the developer", async (t) => {
   await chat.sees("The assistant can't be reached.");
   assert.ok(String((await chat.raised("error"))[0].message).includes(`allowed_origins lacks ${site.url}`));
   assert.match(chat.tab.errors.pop() ?? "", /CORS/);
+});
+
+test("a conversation and its view work unbundled and without the element, on an API key", async (t) => {
+  const { account } = await startSite();
+  const tab = await world.open(t, `${world.forgium.url}/console`);
+  await tab.page.route("**/assets/**", (route) => {
+    const source = new URL(`../../web/widget${new URL(route.request().url()).pathname}`, import.meta.url);
+    return route.fulfill({ path: fileURLToPath(source) });
+  });
+  const ask = async (/** @type {string[]} */ [key, text]) => {
+    const paths = ["conversation/client", "conversation/conversation", "views/conversation", "views/words"];
+    const modules = await Promise.all(paths.map((path) => import(`/assets/${path}.js`)));
+    const { Client, Conversation, ConversationView, wordsFor } = Object.assign({}, ...modules);
+    const conversation = new Conversation({ client: new Client("", async () => key, "u1"), context: () => ({}) });
+    document.body.append(new ConversationView(conversation, { words: wordsFor([]), openers: [] }).element);
+    const firstStep = new Promise((onTrace) => conversation.observers.add({ onTrace }));
+    conversation.say(text);
+    return (await firstStep).capability;
+  };
+  assert.equal(await tab.page.evaluate(ask, [account.key, QUESTION]), "lookup_person");
+  await tab.sees("ana@example.com");
 });

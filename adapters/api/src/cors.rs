@@ -11,7 +11,8 @@ use forgium_log::{Database, is_origin_allowed};
 
 use crate::{Code, Problem, Result, bearer_token};
 
-const EXPOSED: &str = "Retry-After, Idempotent-Replayed";
+/// By `Date`, a page knows when an interaction expires even if its device's clock is wrong.
+const EXPOSED: &str = "Date, Retry-After, Idempotent-Replayed";
 const PREFLIGHT_SECONDS: &str = "7200";
 
 pub async fn cors(State(db): State<Database>, request: Request, next: Next) -> Result<Response> {

@@ -74,15 +74,6 @@ export class Client {
   }
 
   /**
-   * @param {string} conversationId
-   * @param {{ interaction_id: string, status: string }} result
-   */
-  async report(conversationId, result) {
-    const path = `/v1/conversations/${encodeURIComponent(conversationId)}/operation-results`;
-    await this.#post(path, { ...this.#user, ...result });
-  }
-
-  /**
    * @param {object} body
    * @param {string} key
    * @param {Progress} progress

@@ -186,14 +186,8 @@ export class Conversation {
   #interaction(turn, offer) {
     const { client, host } = this.#setting;
     const { interaction_id } = offer;
-    // The operation has ended as it has, whether or not Forgium takes the report.
-    const onRefusal = (/** @type {unknown} */ error) => {
-      const problem = Problem.from(error);
-      if (problem.code !== "interaction_not_pending") this.#tell((observer) => observer.onProblem?.(problem));
-    };
     return new Interaction(offer, {
       askHost: (action, references) => host(action, { conversation_id: this.id, interaction_id, ...references }),
-      report: (status) => client.report(this.id, { interaction_id, status }).catch(onRefusal),
       now: () => client.now(),
       onChange: () => this.#update(turn, {}),
     });

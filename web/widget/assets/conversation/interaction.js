@@ -10,7 +10,6 @@
  * @typedef {object} Decision
  * @property {string} [status] `completed`, `failed`, `cancelled` or `not_found`.
  * @property {string} [message] Shown in place of the usual words for that status.
- * @property {boolean} [reported] Whether the host has told Forgium itself.
  * @property {Confirmation} [confirmation]
  */
 
@@ -19,7 +18,6 @@
 /**
  * @typedef {object} Setting
  * @property {(action: Parameters<Host>[0], references: object) => ReturnType<Host>} askHost
- * @property {(status: string) => void} report
  * @property {() => number} now
  * @property {() => void} onChange
  */
@@ -37,13 +35,8 @@ const HOST_TIMEOUT_MS = 120_000;
 /** The API allows no later expiry, and a timer that is set much further ahead fires at once. */
 const MAX_LIFETIME_MS = 30 * 60_000;
 
-/** @type {Record<string, [Ending, string] | undefined>} For a host's status: the state, and what Forgium is told. */
-const ENDINGS = {
-  completed: ["completed", "completed"],
-  failed: ["failed", "failed"],
-  not_found: ["failed", "failed"],
-  cancelled: ["dismissed", "cancelled"],
-};
+/** @type {Record<string, Ending | undefined>} By the host's status. */
+const ENDINGS = { completed: "completed", failed: "failed", not_found: "failed", cancelled: "dismissed" };
 
 export class Interaction {
   /** @type {State} */
@@ -98,8 +91,7 @@ export class Interaction {
   async dismiss() {
     if (!this.#isOpen()) return;
     this.#enter("dismissed");
-    const decision = await this.#ask("dismiss");
-    if (!decision?.reported) this.#setting.report("cancelled");
+    await this.#ask("dismiss");
   }
 
   /** @returns {Summary} The state is the one that a reload leaves. */
@@ -157,10 +149,8 @@ export class Interaction {
   #end(decision) {
     const ending = ENDINGS[decision?.status ?? ""];
     if (!ending) return false;
-    const [state, status] = ending;
     if (typeof decision?.message === "string") this.message = decision.message;
-    this.#enter(state);
-    if (!decision?.reported) this.#setting.report(status);
+    this.#enter(ending);
     return true;
   }
 }

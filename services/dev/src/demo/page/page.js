@@ -73,5 +73,7 @@ lang.value = (choices.get("lang") ?? navigator.language).startsWith("es") ? "es"
 layout.value = choices.get("layout") === "floating" ? "floating" : "inline";
 history.replaceState(null, "", location.pathname);
 for (const select of [lang, layout]) select.addEventListener("change", applyChoices);
+// Pasting the link over this page changes only the fragment, which loads nothing.
+addEventListener("hashchange", () => location.reload());
 user.addEventListener("change", () => switchUser().catch(showProblem));
 start(key).catch(showProblem).then(applyChoices);
