@@ -170,7 +170,9 @@ async fn every_request_of_a_session_is_signed_and_the_server_is_probed_once() {
         let has_session = request.headers.contains_key("mcp-session-id");
         match (message["method"].as_str(), has_session) {
             (Some("initialize"), false) => {
-                result(json!({"protocolVersion": "2025-06-18"})).header("mcp-session-id", "s1")
+                let info = json!({"name": "people", "version": "1"});
+let agreed = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": info});
+result(agreed).header("mcp-session-id", "s1")
             }
             (_, false) => Line::raw(400, "no session"),
             (Some("tools/call"), true) => ana(),
@@ -189,24 +191,29 @@ async fn every_request_of_a_session_is_signed_and_the_server_is_probed_once() {
 
 #[tokio::test]
 async fn a_call_that_gives_no_answer_fails_and_quotes_nothing() {
-    let (world, _) = with_tool(json!({})).await;
+    let world = World::with(&[("RUST_LOG", "forgium=info,rmcp=trace")]).await;
+    world.publish(json!({"mcp_tool": "people.find"})).await;
+    let request = json!({"jsonrpc": "2.0", "id": 0, "method": "roots/list"});
     let error = json!({"id": 1, "error": {"code": -32602, "message": "MARKER"}});
     for (line, reason) in [
         (
-            result(json!({"isError": true, "content": [{"text": "MARKER"}]})),
+            result(json!({"isError": true, "content": [{"type": "text", "text": "MARKER"}]})),
             "endpoint_rejected",
         ),
         (
-            result(json!({"resultType": "input_required"})),
+            result(json!({"resultType": "input_required", "requestState": "MARKER"})),
             "endpoint_rejected",
         ),
         (Line::raw(400, error.to_string()), "endpoint_rejected"),
         (Line::raw(401, "MARKER"), "endpoint_unauthorized"),
         (Line::raw(200, "<html>MARKER"), "response_invalid"),
         (
-            result(json!({"content": [{"text": "MARKER"}]})),
+            result(json!({"content": [{"type": "text", "text": "MARKER"}]})),
             "response_invalid",
         ),
+        (result(json!({})), "response_invalid"),
+        (Line::raw(202, ""), "response_invalid"),
+        (events(format!("data: {request}\n\n")), "endpoint_rejected"),
         (events(": MARKER\n\n".into()), "connection_failed"),
         (events(": MARKER\n\n".repeat(110_000)), "response_too_large"),
     ] {
@@ -217,6 +224,30 @@ async fn a_call_that_gives_no_answer_fails_and_quotes_nothing() {
         assert_eq!(world.host.seen().len(), before + 1, "{reason}");
     }
     assert!(!world.model.has_been_told("MARKER") && !world.node.log().contains("MARKER"));
+}
+
+#[tokio::test]
+async fn a_result_is_found_in_a_stream_and_keeps_its_digits() {
+    let output = object(
+        json!({"id": {"type": "integer"}, "due": {"type": "number"}}),
+        &[],
+    );
+    let changes = json!({"output_schema": output, "response_template": "{{ id }} {{ due }}"});
+    let (world, _) = with_tool(changes).await;
+    let stream = r#"data:
+
+data: {"jsonrpc":"2.0","id":0,"method":"ping"}
+
+event: message
+data: {"jsonrpc":"2.0","id":1,
+data:"result":{"content":[],"structuredContent":{"id":8123456789012345679,"due":1.10}}}
+
+"#;
+    for ending in ["\n", "\r\n", "\r"] {
+        world.host.script([events(stream.replace('\n', ending))]);
+        let reply = world.api.say(ASK).await.answered();
+        assert_eq!(reply["text"], "8123456789012345679 1.10");
+    }
 }
 
 #[tokio::test]
@@ -231,6 +262,21 @@ async fn a_tool_has_the_retries_the_drift_and_the_time_out_of_any_endpoint() {
     let (world, _) = with_tool(json!({"timeout_ms": 100})).await;
     world.host.script([Line::never()]);
     world.api.say(ASK).await.execution_failed("timeout");
+}
+
+#[tokio::test]
+async fn a_version_that_the_refusal_itself_offers_is_tried_once_more() {
+    let (world, _) = with_tool(json!({})).await;
+    let error = json!({"error": {"code": -32022, "data": {"supported": ["2026-07-28"]}}});
+    let refusal = || Line::raw(400, error.to_string());
+    world.host.script([refusal(), ana(), refusal(), refusal()]);
+    world.api.say(ASK).await.answered();
+    world
+        .api
+        .say(ASK)
+        .await
+        .execution_failed("endpoint_rejected");
+    assert_eq!(world.host.seen().len(), 4);
 }
 
 #[tokio::test]
@@ -266,7 +312,7 @@ async fn a_contract_test_calls_only_a_tool_that_is_still_the_pinned_one() {
     });
     let test = async |changes: Value| {
         world.host.script([
-            result(json!({"tools": [{"name": "other"}], "nextCursor": "2"})),
+            result(json!({"tools": [{"name": "other", "inputSchema": {}}], "nextCursor": "2"})),
             result(json!({"tools": [with(pinned.clone(), changes)]})),
         ]);
         let arguments = json!({"arguments": {"name": "Ana"}});

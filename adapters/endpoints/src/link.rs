@@ -107,38 +107,38 @@ impl<'a> Link<'a> {
 
     /// The whole body.
     pub async fn read(&mut self, response: Response) -> Result<Vec<u8>, Failure> {
-        let mut body = Download::of(response);
-        self.read_until(&mut body, |_| Ok(None::<()>)).await?;
+        let mut body = self.begin_reading(response);
+        while self.read_more(&mut body).await? {}
+        self.end_reading(&body);
         Ok(body.bytes)
     }
 
-    /// Shows each chunk to `find`, until that finds something or the body ends.
-    pub async fn read_until<T>(
-        &mut self,
-        body: &mut Download,
-        mut find: impl FnMut(&[u8]) -> Result<Option<T>, Failure>,
-    ) -> Result<Option<T>, Failure> {
+    pub fn begin_reading(&mut self, response: Response) -> Download {
         self.memory = None;
-        let mut found = None;
-        while found.is_none() {
-            let seen = body.bytes.len();
-            if self.in_time(body.ends_within(seen)).await? {
-                break;
-            }
-            if body.bytes.len() > MAX_REPLY_BYTES {
-                let detail = "The reply is larger than 1 MiB.";
-                return Err(Failure::new(FailureReason::ResponseTooLarge, detail));
-            }
-            if body.bytes.len() > LARGE_BYTES && self.memory.is_none() {
-                // Boxed, so that a turn with a small result does not carry room for it.
-                Box::pin(self.reserve()).await?;
-            }
-            found = find(&body.bytes[seen..])?;
+        Download::of(response)
+    }
+
+    /// Adds one chunk to the body, or gives `false` at its end.
+    pub async fn read_more(&mut self, body: &mut Download) -> Result<bool, Failure> {
+        let seen = body.bytes.len();
+        if self.in_time(body.ends_within(seen)).await? {
+            return Ok(false);
         }
+        if body.bytes.len() > MAX_REPLY_BYTES {
+            let detail = "The reply is larger than 1 MiB.";
+            return Err(Failure::new(FailureReason::ResponseTooLarge, detail));
+        }
+        if body.bytes.len() > LARGE_BYTES && self.memory.is_none() {
+            // Boxed, so that a turn with a small result does not carry room for it.
+            Box::pin(self.reserve()).await?;
+        }
+        Ok(true)
+    }
+
+    pub fn end_reading(&mut self, body: &Download) {
         if let Some(memory) = &mut self.memory {
             memory.shrink_to(body.bytes.len());
         }
-        Ok(found)
     }
 
     /// The start of a body that is only to be judged.

@@ -38,7 +38,9 @@ impl Telemetry {
         };
         let level =
             EnvFilter::try_from_default_env().unwrap_or_else(|_| "warn,forgium=info".into());
-        let logs = logs.with_filter(filter_fn(|metadata| metadata.is_event()).and(level));
+        // `rmcp` logs whole messages, which hold users' values.
+        let loggable = filter_fn(|it| it.is_event() && !it.target().starts_with("rmcp"));
+        let logs = logs.with_filter(loggable.and(level));
         // Without an exporter nothing wants spans, and so they cost nothing.
         let has_exporter = telemetry.traces.is_some();
         let wanted = filter_fn(move |metadata| has_exporter || metadata.is_event());

@@ -1,133 +1,106 @@
-//! The exchanges of one attempt with one server, in whichever protocol it speaks.
+//! The `rmcp` client of one attempt with one server.
+//!
+//! It declares no capability, so a server may not ask it for input, sampling or roots.
 
-use std::time::Duration;
+use forgium_core::capability::{Failure, FailureReason};
+use forgium_core::mcp::refusal::{self, unreadable};
+use reqwest::Url;
+use rmcp::model::{
+    ClientCapabilities, ClientConfig, Implementation, ProtocolVersion, ServerCapabilities,
+    ServerPeerInfo,
+};
+use rmcp::service::{ClientInitializeError, RunningService, serve_client, serve_directly};
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
+use rmcp::{Peer, RoleClient, ServiceError};
 
-use forgium_core::capability::{Failure, FailureReason, Request};
-use forgium_core::mcp::{EventStream, Message, Session, is_older_server, refusal, result_of};
-use forgium_outbound::http::Download;
-use reqwest::header::CONTENT_TYPE;
-use reqwest::{RequestBuilder, Response, Url};
-use serde_json::Value;
-
+use super::wire::{Errands, STATELESS, Stop, Wire, courier};
 use crate::link::Link;
 
-/// Enough for a JSON-RPC error.
-const MAX_REFUSAL_BYTES: usize = 16 << 10;
-const CLOSING_TIMEOUT: Duration = Duration::from_secs(2);
+type Client = (RunningService<RoleClient, ClientConfig>, Errands);
 
 pub(super) struct Connection<'l, 'a> {
-    pub link: &'l mut Link<'a>,
-    /// What an older server said of itself.
-    pub server_info: Value,
-    url: Url,
+    pub wire: Wire<'l, 'a>,
     is_older: bool,
-    session: Option<Session>,
+    client: Option<Client>,
 }
 
 impl<'l, 'a> Connection<'l, 'a> {
     pub fn new(link: &'l mut Link<'a>, url: Url, is_older: bool) -> Self {
         Self {
-            link,
-            server_info: Value::Null,
-            url,
+            wire: Wire::new(link, url),
             is_older,
-            session: None,
+            client: None,
         }
     }
 
-    pub fn has_session(&self) -> bool {
-        self.session.is_some()
+    pub fn has_initialised(&self) -> bool {
+        self.is_older && self.client.is_some()
     }
 
-    /// Gives the JSON-RPC response.
-    pub async fn ask(&mut self, message: &Message) -> Result<Vec<u8>, Failure> {
+    /// The request itself finds out whether the server is an older one. `rmcp`'s own fallback begins
+    /// with `server/discover`, which would make two requests of every call.
+    pub async fn ask<T, Asking: Future<Output = Result<T, ServiceError>>>(
+        &mut self,
+        request: impl Fn(Peer<RoleClient>) -> Asking,
+    ) -> Result<T, Failure> {
+        let mut may_repeat = true;
+        loop {
+            let client = match self.client.take() {
+                Some(client) => client,
+                None => self.open().await?,
+            };
+            let (service, errands) = self.client.insert(client);
+            let asking = request(service.peer().clone());
+            match self.wire.carry(errands, asking).await {
+                Err(Stop::MayNeedSession(_)) if !self.is_older => {
+                    (self.is_older, self.client) = (true, None);
+                }
+                Err(Stop::MayBeRepeated(_)) if may_repeat => {
+                    (may_repeat, self.is_older, self.client) = (false, false, None);
+                }
+                outcome => return outcome?.map_err(failure),
+            }
+        }
+    }
+
+    async fn open(&mut self) -> Result<Client, Failure> {
+        let (courier, mut errands) = courier();
+        // The wire knows the URL.
+        let settings = StreamableHttpClientTransportConfig::default();
+        let transport = StreamableHttpClientTransport::with_client(courier, settings);
+        let name = Implementation::new("forgium", env!("CARGO_PKG_VERSION"));
+        let client = ClientConfig::new(ClientCapabilities::default(), name);
         if !self.is_older {
-            let response = self.link.send(&message.alone(&self.url)).await?;
-            if response.status().is_success() {
-                return self.read(response).await;
-            }
-            let status = response.status().as_u16();
-            let body = self.link.glimpse(response, MAX_REFUSAL_BYTES).await?;
-            if !is_older_server(status, &body) {
-                return Err(refusal(status, &body));
-            }
-            self.is_older = true;
+            let server = ServerPeerInfo::new(STATELESS, ServerCapabilities::default());
+            return Ok((serve_directly(client, transport, Some(server)), errands));
         }
-        let request = match &mut self.session {
-            Some(session) => session.request(&self.url, message),
-            None => self.open_for(message).await?,
-        };
-        let response = self.send(&request).await?;
-        self.read(response).await
-    }
-
-    /// Opens a session, and gives its first request.
-    async fn open_for(&mut self, message: &Message) -> Result<Request, Failure> {
-        let response = self.send(&Session::opening(&self.url)).await?;
-        let headers = response.headers().clone();
-        // If the server redirected to the other ending, the rest of the session goes straight there.
-        self.url.set_path(response.url().path());
-        let mut result = result_of(&self.read(response).await?)?;
-        self.server_info = result["serverInfo"].take();
-        let session = self.session.insert(Session::new(&headers, &result)?);
-        let confirmation = session.confirmation(&self.url);
-        let request = session.request(&self.url, message);
-        let accepted = self.send(&confirmation).await?;
-        // A connection is used again only if its reply was read.
-        self.link.glimpse(accepted, MAX_REFUSAL_BYTES).await?;
-        Ok(request)
-    }
-
-    async fn send(&mut self, request: &Request) -> Result<Response, Failure> {
-        let response = self.link.send(request).await?;
-        if response.status().is_success() {
-            return Ok(response);
-        }
-        let status = response.status().as_u16();
-        let body = self.link.glimpse(response, MAX_REFUSAL_BYTES).await?;
-        let mut failure = refusal(status, &body);
-        // The server has lost the session, and another attempt would open a new one.
-        failure.is_transient |= status == 404 && self.has_session();
-        Err(failure)
-    }
-
-    async fn read(&mut self, response: Response) -> Result<Vec<u8>, Failure> {
-        let media_type = response.headers().get(CONTENT_TYPE);
-        let media_type = media_type.map(|it| it.as_bytes().to_ascii_lowercase());
-        if !media_type.is_some_and(|it| it.starts_with(b"text/event-stream")) {
-            return self.link.read(response).await;
-        }
-        let (mut body, mut events) = (Download::of(response), EventStream::default());
-        let found = self
-            .link
-            .read_until(&mut body, |it| events.feed(it))
-            .await?;
-        found.ok_or_else(|| {
-            let detail = "The server ended its stream before the result.";
-            Failure::new(FailureReason::ConnectionFailed, detail)
-        })
-    }
-
-    /// Ends the session and waits for that, as a process that is about to exit must.
-    pub async fn close(mut self) {
-        if let Some(closing) = self.closing() {
-            _ = closing.send().await;
-        }
-    }
-
-    fn closing(&mut self) -> Option<RequestBuilder> {
-        let request = self.session.take()?.closing(&self.url)?;
-        Some(self.link.prepare(request).ok()?.timeout(CLOSING_TIMEOUT))
+        let client = client.with_protocol_version(ProtocolVersion::LATEST_WITH_INITIALIZE);
+        let opening = serve_client(client, transport);
+        let service = self.wire.carry(&mut errands, opening).await?;
+        Ok((service.map_err(failure_to_open)?, errands))
     }
 }
 
-/// No user waits for a session to end, and it ends even if the turn was cut short.
-impl Drop for Connection<'_, '_> {
-    fn drop(&mut self) {
-        if let Some(closing) = self.closing()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            runtime.spawn(closing.send());
+/// The library's own texts are left out, because they may quote the server.
+fn failure(error: ServiceError) -> Failure {
+    match error {
+        ServiceError::McpError(error) => refusal::of_error(error.code.0.into()),
+        ServiceError::ListPaginationExceeded { max_pages } => {
+            let detail = format!("The server's list of tools passes {max_pages} pages.");
+            Failure::new(FailureReason::ResponseTooLarge, detail)
         }
+        _ => unreadable(),
+    }
+}
+
+fn failure_to_open(error: ClientInitializeError) -> Failure {
+    match error {
+        ClientInitializeError::JsonRpcError(error) => refusal::of_error(error.code.0.into()),
+        ClientInitializeError::NoCompatibleProtocolVersion { .. } => {
+            let detail = "The server speaks no version of MCP that Forgium knows.";
+            Failure::new(FailureReason::EndpointRejected, detail)
+        }
+        _ => unreadable(),
     }
 }

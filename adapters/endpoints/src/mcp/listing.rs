@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use forgium_core::capability::{Auth, Destinations, Failure, FailureReason};
-use forgium_core::mcp::{Listing, Message, result_of};
-use forgium_outbound::block_if_large;
+use forgium_core::mcp::Listing;
 use reqwest::Url;
 use reqwest::header::{HeaderMap, HeaderName};
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::Value;
+use serde_json::json;
 
 use super::connection::Connection;
 use crate::EndpointUsage;
@@ -17,7 +16,6 @@ use crate::guard::{Clients, connection_failure};
 use crate::link::{Link, Sender};
 
 const MAX_PAGES: usize = 200;
-const MAX_LISTING_BYTES: usize = 8 << 20;
 const IMPORT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A server that no capability calls yet.
@@ -52,39 +50,18 @@ pub async fn list_tools(server: McpServer<'_>) -> Result<Listing, Failure> {
     );
     let mut link = Link::new(sender, credential.as_ref(), IMPORT_TIMEOUT, &mut usage);
     let mut connection = Connection::new(&mut link, server.url.clone(), false);
-    let listing = read(&mut connection, |_| true).await;
-    connection.close().await;
+    let listing = read(&mut connection).await;
+    connection.wire.close().await;
     listing
 }
 
-/// The wanted tools of every page.
-pub(super) async fn read(
-    connection: &mut Connection<'_, '_>,
-    is_wanted: impl Fn(&Value) -> bool,
-) -> Result<Listing, Failure> {
-    let (mut tools, mut cursor, mut bytes) = (Vec::new(), None::<String>, 0);
-    for _ in 0..MAX_PAGES {
-        let response = connection.ask(&Message::list(cursor.as_deref())).await?;
-        bytes += response.len();
-        if bytes > MAX_LISTING_BYTES {
-            break;
-        }
-        let mut page = block_if_large(response.len(), || result_of(&response))?;
-        let Value::Array(listed) = page["tools"].take() else {
-            let detail = "The server's reply to tools/list has no list of tools.";
-            return Err(Failure::new(FailureReason::ResponseInvalid, detail));
-        };
-        tools.extend(listed.into_iter().filter(&is_wanted));
-        let next = page["nextCursor"].as_str().filter(|it| !it.is_empty());
-        cursor = next.map(str::to_owned);
-        if cursor.is_none() {
-            let info = page["_meta"].get("io.modelcontextprotocol/serverInfo");
-            let name = info.unwrap_or(&connection.server_info)["name"].as_str();
-            let server_name = name.map(str::to_owned);
-            return Ok(Listing { server_name, tools });
-        }
-    }
-    let most = MAX_LISTING_BYTES >> 20;
-    let detail = format!("The server's list of tools passes {MAX_PAGES} pages or {most} MiB.");
-    Err(Failure::new(FailureReason::ResponseTooLarge, detail))
+/// The tools of every page.
+pub(super) async fn read(connection: &mut Connection<'_, '_>) -> Result<Listing, Failure> {
+    let listed = connection
+        .ask(|server| async move { server.list_all_tools_with_max_pages(MAX_PAGES).await })
+        .await?;
+    Ok(Listing {
+        server_name: connection.wire.server_name.clone(),
+        tools: listed.items.into_iter().map(|tool| json!(tool)).collect(),
+    })
 }

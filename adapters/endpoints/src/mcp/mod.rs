@@ -1,18 +1,23 @@
-//! The transport to MCP servers, over Streamable HTTP.
+//! The transport to MCP servers, over Streamable HTTP. `rmcp` speaks the protocol.
 //!
 //! Invariant: a session lasts for one attempt at one call, so nothing that a server keeps for one user
 //! can serve another. All that is remembered of a server is that it needs sessions.
 
 mod connection;
+mod courier;
 mod listing;
+mod reading;
+mod wire;
 
 use std::time::{Duration, Instant};
 
 use forgium_core::capability::{Failure, Revision, Strictness};
 use forgium_core::id::CapabilityId;
-use forgium_core::mcp::{Message, check_pin};
+use forgium_core::mcp::{check_pin, refusal, repeat_in_headers};
 use quick_cache::sync::Cache;
 use reqwest::header::HeaderMap;
+use rmcp::model::{CallToolRequest, CallToolRequestParams, ClientRequest, ServerResult};
+use rmcp::{Peer, RoleClient};
 
 use crate::link::Link;
 use crate::{Call, Fetched};
@@ -46,7 +51,7 @@ pub(crate) async fn fetch(
         .is_some_and(|at| at.elapsed() < REMEMBERED_FOR);
     let mut connection = Connection::new(link, url, was_older);
     let body = call_tool(&mut connection, call, tool).await;
-    match (was_older, connection.has_session()) {
+    match (was_older, connection.has_initialised()) {
         (false, true) => older.insert(key, Instant::now()),
         (true, false) => _ = older.remove(&key),
         _ => {}
@@ -63,11 +68,27 @@ async fn call_tool(
 ) -> Result<Vec<u8>, Failure> {
     let definition = &call.capability.definition;
     if call.strictness == Strictness::Strict {
-        let listed = listing::read(connection, |it| it["name"] == tool).await?;
-        check_pin(definition, listed.tools.first())?;
-        connection.link.restart_clock();
+        let listed = listing::read(connection).await?;
+        check_pin(
+            definition,
+            listed.tools.iter().find(|it| it["name"] == tool),
+        )?;
+        connection.wire.link.restart_clock();
     }
     let inputs = call.capability.inputs(call.arguments, call.identity)?;
-    let message = Message::call(tool, inputs, &definition.mcp_headers);
-    connection.ask(&message).await
+    connection.wire.parameters = repeat_in_headers(&inputs, &definition.mcp_headers);
+    let mut params = CallToolRequestParams::new(tool.to_owned());
+    params.arguments = inputs.as_object().cloned();
+    // Not `call_tool_once`, which takes a reply that is no tool's result for an empty one.
+    let send = |server: Peer<RoleClient>| {
+        let request = ClientRequest::CallToolRequest(CallToolRequest::new(params.clone()));
+        async move { server.send_request(request).await }
+    };
+    match connection.ask(send).await? {
+        ServerResult::CallToolResult(result) => {
+            Ok(serde_json::to_vec(&result).expect("a result is plain data"))
+        }
+        ServerResult::InputRequiredResult(_) => Err(refusal::asks_for_input()),
+        _ => Err(refusal::unreadable()),
+    }
 }

@@ -23,7 +23,7 @@ pub const MAX_REPLY_BYTES: usize = 1 << 20;
 pub struct Reply<'a> {
     pub arguments: &'a Arguments,
     pub headers: &'a HeaderMap,
-    /// For an MCP tool, the JSON-RPC response.
+    /// For an MCP tool, the result of `tools/call`.
     pub body: &'a [u8],
     /// The credential in each form that the host was given it, or could derive.
     pub secrets: &'a [&'a str],

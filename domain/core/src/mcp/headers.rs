@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use http::{HeaderName, HeaderValue};
+use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 
-use crate::document::member_pointer;
+use crate::document::{member_pointer, scalar_text};
 use crate::schema;
 
 const ANNOTATION: &str = "x-mcp-header";
@@ -63,8 +63,17 @@ pub fn is_header_token(name: &str) -> bool {
     name.len() <= MAX_BYTES && HeaderName::try_from(name).is_ok()
 }
 
+/// `rmcp` derives these headers only from a listing on the same connection, and a turn never lists.
+pub fn repeat_in_headers(inputs: &Value, parameters: &ParameterHeaders) -> HeaderMap {
+    let header = |(name, pointer): (&String, &String)| {
+        let name = HeaderName::try_from(format!("mcp-param-{name}")).ok()?;
+        Some((name, encode(&scalar_text(inputs.pointer(pointer)?)?)))
+    };
+    parameters.iter().filter_map(header).collect()
+}
+
 /// Any text as a header's value. What HTTP would refuse or alter travels in Base64.
-pub(super) fn encode(text: &str) -> HeaderValue {
+fn encode(text: &str) -> HeaderValue {
     let (opening, closing) = ENCODED;
     let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
         && text.trim() == text

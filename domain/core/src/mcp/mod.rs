@@ -1,18 +1,13 @@
-//! The Model Context Protocol, as a client that only lists tools and calls them.
-//!
-//! The client declares no capability, so a server may not ask it for input, sampling or roots.
+//! What an MCP server's tools, results and refusals mean for a capability. The protocol is `rmcp`'s.
 
-mod events;
 mod headers;
-mod message;
 mod pin;
+pub mod refusal;
 mod result;
 
 use serde_json::Value;
 
-pub use events::EventStream;
-pub use headers::{ParameterHeaders, is_header_token, parameter_headers};
-pub use message::{Message, Session, is_older_server, refusal, result_of};
+pub use headers::{ParameterHeaders, is_header_token, parameter_headers, repeat_in_headers};
 pub use pin::check_pin;
 pub(crate) use result::value_of;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::result_of;
+use super::refusal;
 use crate::capability::{Failure, FailureReason};
 use crate::document;
 use crate::schema::{property, type_of};
@@ -11,8 +11,9 @@ const FAILED: &str = "The tool reported an error. Its text is not read; see the 
 const NO_TEXT: &str = "The tool's result holds no text or data. Images and audio are not read.";
 
 /// `None` if the tool gave nothing.
-pub(crate) fn value_of(schema: &Value, response: &[u8]) -> Result<Option<Value>, Failure> {
-    let mut result = result_of(response)?;
+pub(crate) fn value_of(schema: &Value, result: &[u8]) -> Result<Option<Value>, Failure> {
+    let parsed = document::parse(result).ok().filter(Value::is_object);
+    let mut result = parsed.ok_or_else(refusal::unreadable)?;
     if result["isError"] == true {
         return Err(Failure::new(FailureReason::EndpointRejected, FAILED));
     }
@@ -79,8 +80,7 @@ mod tests {
     use super::*;
 
     fn read(kind: Option<&str>, result: Value) -> Result<Option<Value>, FailureReason> {
-        let response = json!({"id": 1, "result": result}).to_string();
-        value_of(&json!({"type": kind}), response.as_bytes()).map_err(|failure| {
+        value_of(&json!({"type": kind}), result.to_string().as_bytes()).map_err(|failure| {
             assert!(!format!("{failure:?}").contains("MARKER"));
             failure.reason
         })
@@ -125,8 +125,6 @@ mod tests {
                 json!({"isError": true, "content": [{"text": "MARKER"}]}),
                 EndpointRejected,
             ),
-            (json!({"resultType": "input_required"}), EndpointRejected),
-            (json!({"resultType": "task"}), ResponseInvalid),
             (
                 json!({"content": [{"type": "image", "data": "MARKER"}]}),
                 ResponseInvalid,
