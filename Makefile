@@ -20,7 +20,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama bench-peers run-packages test-packages
+.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama test-conformance bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -57,6 +57,14 @@ test-llama: run-packages $(LLAMA)/granite.gguf $(if $(shell command -v llama-ser
 	$(CARGO) build --locked -p forgium
 	PATH="$$PATH:$(LLAMA)/server/bin" PYTHONPATH=tests/bench \
 		python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/granite.gguf $(ARGS)
+
+# The official MCP conformance suite, against Forgium's server and its client. It needs Node 22.
+test-conformance: run-packages
+	npm install --prefix target/conformance --ignore-scripts --no-audit --no-fund \
+		@modelcontextprotocol/conformance@0.2.0-alpha.12
+	$(CARGO) build --locked -p forgium
+	PYTHONPATH=tests/bench python3 tests/conformance/suite.py \
+		target/debug/forgium target/conformance/node_modules/.bin/conformance
 
 # The long form of the fault test. SEED picks another series.
 test-faults: $(TOOLS)

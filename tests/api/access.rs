@@ -65,6 +65,13 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("GET", "/v1/usage?capability_id={capability}", "audit"),
 ];
 
+/// The routes that take a session token, and no key.
+const FOR_SESSIONS_ALONE: [(&str, &str); 3] = [
+    ("GET", "/v1/session"),
+    ("POST", "/v1/channels/ag-ui"),
+    ("POST", "/mcp"),
+];
+
 struct Owned {
     world: World,
     capability: Value,
@@ -143,9 +150,38 @@ async fn every_route_needs_a_key_of_the_right_scope() {
 }
 
 #[tokio::test]
-async fn the_routes_above_are_all_that_take_a_key() {
-    const FOR_SESSIONS_ALONE: [&str; 1] = ["GET /v1/session"];
+async fn the_routes_of_a_session_take_no_key_and_no_token_that_has_ended() {
+    let world = World::start().await;
+    world.configure(json!({"mcp": true})).await;
+    let send = async |api: &Api, (method, route): (&str, &str)| {
+        let resume = json!({"threadId": "c1", "runId": "r1", "messages": [], "resume": []});
+        let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+        let request = api.request(method.parse().unwrap(), route);
+        let request = request.header("accept", "application/json, text/event-stream");
+        Reply::to(request.json(if route == "/mcp" { &ping } else { &resume })).await
+    };
+    let session = world.session(json!({"user_id": "u1"})).await;
+    let keys = [
+        world.api.clone(),
+        world.key("chat").await.0,
+        world.key("audit").await.0,
+    ];
+    for route in FOR_SESSIONS_ALONE {
+        send(&session, route).await.expect(200);
+        for key in &keys {
+            send(key, route).await.problem(403, "forbidden");
+        }
+    }
+    world.api.delete("/v1/subjects/u1").await.expect(204);
+    for route in FOR_SESSIONS_ALONE {
+        for api in [&session, &Api::new(&world.node.url, "fgs_unknown")] {
+            send(api, route).await.problem(401, "unauthorized");
+        }
+    }
+}
 
+#[tokio::test]
+async fn the_routes_above_are_all_that_take_a_key() {
     let document = World::start().await.api.get("/openapi.json").await.body;
     for (path, methods) in document["paths"].as_object().unwrap() {
         let fits = |route: &str| {
@@ -164,10 +200,9 @@ async fn the_routes_above_are_all_that_take_a_key() {
             let is_listed = ROUTES
                 .iter()
                 .any(|(listed, route, _)| *listed == method && fits(route));
-            let name = format!("{method} {path}");
             assert!(
-                is_listed || FOR_SESSIONS_ALONE.contains(&name.as_str()),
-                "{name}"
+                is_listed || FOR_SESSIONS_ALONE.contains(&(&method, path)),
+                "{method} {path}"
             );
         }
     }

@@ -29,7 +29,7 @@ pub fn confirmation(seconds: u64) -> Value {
     }})
 }
 
-fn selection() -> Value {
+pub fn selection() -> Value {
     json!({"status": "selection_required", "selection": {
         "operation": "cancel_expense",
         "selection_ref": "OPAQUE-selection",

@@ -2,6 +2,7 @@
 //! a scripted host. They are one binary, because each would take long to link.
 
 mod access;
+mod ag_ui;
 mod answers;
 mod apply;
 mod audit;
@@ -12,6 +13,7 @@ mod capabilities;
 mod chains;
 mod chat;
 mod chat_cli;
+mod clients;
 mod clock;
 mod console;
 mod conversation;
@@ -34,6 +36,7 @@ mod keys;
 mod log;
 mod manual;
 mod mcp;
+mod mcp_server;
 mod openapi;
 mod operations;
 mod overload;

@@ -8,9 +8,9 @@ use tokio::process::Command;
 use crate::support::{Api, Line, World, project_file, python};
 
 /// The operations that make the service call a capability's URL.
-const CALLING: &str = "^(test_capability|send_message)$";
+const CALLING: &str = "^(test_capability|send_message|run_agent|speak_mcp)$";
 
-fn operations(document: &Value) -> impl Iterator<Item = &Value> {
+pub fn operations(document: &Value) -> impl Iterator<Item = &Value> {
     let paths = document["paths"].as_object().unwrap().values();
     paths.flat_map(|methods| methods.as_object().unwrap().values())
 }
@@ -67,7 +67,8 @@ async fn generated_requests_get_the_documented_replies() {
         with_parameters("show_run", json!({"id": run["run_id"]})),
     ];
 
-    schemathesis(&world, "--exclude-operation-id-regex", &targets.concat()).await;
+    let filter = ["--exclude-operation-id-regex", CALLING];
+    schemathesis(&world, &world.api, filter, &targets.concat()).await;
     assert_eq!(world.api.events_of("run.completed").await.len(), 2);
     assert!(world.api.events_of("capability.tested").await.is_empty());
 }
@@ -81,10 +82,26 @@ async fn generated_messages_and_contract_tests_get_the_documented_replies() {
         json!({"id": view["id"], "If-Match": "1"}),
     );
 
-    schemathesis(&world, "--include-operation-id-regex", &target).await;
+    let filter = ["--include-operation-id-regex", CALLING];
+    schemathesis(&world, &world.api, filter, &target).await;
     let catalogue = world.api.get("/v1/capabilities").await.expect(200);
     assert_eq!(catalogue["capabilities"], json!([view]));
     assert!(!world.api.events_of("run.completed").await.is_empty());
+}
+
+#[tokio::test]
+async fn generated_requests_of_a_session_get_the_documented_replies() {
+    let (world, _) = World::with_lookup(&[]).await;
+    world.configure(json!({"transcripts": true})).await;
+    let run = world.api.say("email de Ana").await.answered();
+    let targets = [
+        with_parameters("rate_run", json!({"id": run["run_id"]})),
+        with_parameters("list_messages", json!({"id": "c1"})),
+    ];
+    let session = world.session(json!({"user_id": "u1"})).await;
+    let own = "^(run_agent|show_session|rate_run|list_conversations|list_messages)$";
+    let filter = ["--include-operation-id-regex", own];
+    schemathesis(&world, &session, filter, &targets.concat()).await;
 }
 
 /// Settings that aim some operations at things that exist, so that their successes are checked too.
@@ -96,17 +113,18 @@ fn with_parameters(operations: &str, parameters: Value) -> String {
     table
 }
 
-async fn schemathesis(world: &World, filter: &str, more_settings: &str) {
+async fn schemathesis(world: &World, api: &Api, filter: [&str; 2], more_settings: &str) {
     let folder = tempfile::tempdir().unwrap();
     let settings = std::fs::read_to_string(project_file("tests/schemathesis.toml")).unwrap();
     let path = folder.path().join("schemathesis.toml");
     std::fs::write(path, settings + more_settings).unwrap();
     let output = Command::new(python())
-        .args(["-m", "schemathesis.cli", "run", filter, CALLING])
+        .args(["-m", "schemathesis.cli", "run"])
+        .args(filter)
         .arg(format!("{}/openapi.json", world.node.url))
         .current_dir(&folder)
         .env_clear()
-        .env("API_KEY", &world.api.key)
+        .env("API_KEY", &api.key)
         .kill_on_drop(true)
         .output()
         .await

@@ -11,6 +11,7 @@ use forgium_dev::demo::{Demo, Forgium};
 use forgium_dev::{DataDir, Nats, Server, free_port};
 use futures_util::{StreamExt, stream};
 use reqwest::Method;
+use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use url::Url;
@@ -80,6 +81,20 @@ async fn wait_for_a_relayed_run(nats: &Nats) {
     eventually("a run in NATS", last_run).await;
 }
 
+async fn check_mcp(api: &Api) {
+    api.put("/v1/settings", &json!({"mcp": true}))
+        .await
+        .expect(200);
+    let opened = api
+        .post("/v1/sessions", &json!({"user_id": "u1"}))
+        .await
+        .expect(201);
+    let session = Api::new(&api.url, opened["token"].as_str().unwrap());
+    let listed = crate::mcp_server::ask(&session, "tools/list", json!({})).await;
+    assert!(listed.expect(200)["result"]["tools"][0].is_object());
+    session.get("/mcp").await.problem(405, "method_not_allowed");
+}
+
 #[tokio::test]
 async fn the_four_roles_work_as_one_service_behind_the_proxy() {
     let folder = tempfile::tempdir().unwrap();
@@ -130,6 +145,7 @@ async fn the_four_roles_work_as_one_service_behind_the_proxy() {
     assert_eq!(listing["capabilities"].as_array().unwrap().len(), 5);
     api.say("¿Qué consorcios tengo?").await.answered();
     wait_for_a_relayed_run(&nats).await;
+    check_mcp(&api).await;
 
     query.kill().await;
     api.get("/v1/capabilities")

@@ -18,7 +18,7 @@ pub use body::{Document, RawDocument, SMALL_BODY_BYTES};
 pub use budget::BodyMemory;
 pub use cors::cors;
 pub use openapi::describe;
-pub use parameters::{Id, Limit, Query};
+pub use parameters::{Id, Limit, Query, revision_filter};
 pub use problem::{Code, Problem};
 
 pub type Result<T, E = Problem> = std::result::Result<T, E>;

@@ -61,7 +61,11 @@ fn complete(path: &str, operation: &mut Value) {
         by_status.entry(code.status()).or_default().push(*code);
     }
     for (status, codes) in by_status {
-        operation["responses"][status.as_str()] = refusal(status, &codes);
+        let response = &mut operation["responses"][status.as_str()];
+        let mut own = std::mem::replace(response, refusal(status, &codes));
+        for (media_type, body) in members(&mut own["content"]) {
+            response["content"][media_type] = body.take();
+        }
     }
     operation["x-codes"] = json!(codes);
 }

@@ -5,8 +5,9 @@ use std::error::Error;
 use axum::extract::FromRequestParts;
 use axum::extract::rejection::QueryRejection;
 use axum::http::request::Parts;
-use serde::Deserialize;
+use forgium_core::id::Revision;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 
 use crate::{Code, Problem, Result};
 
@@ -68,5 +69,15 @@ impl<const DEFAULT: i64, const MAX: i64> TryFrom<i64> for Limit<DEFAULT, MAX> {
             true => Ok(Self(limit)),
             false => Err(format!("must be from 1 to {MAX}")),
         }
+    }
+}
+
+/// For `deserialize_with`. A filter by a revision that nothing can have is a mistake.
+pub fn revision_filter<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Revision>, D::Error> {
+    match Revision::deserialize(query)? {
+        revision if revision < Revision::FIRST => {
+            Err(serde::de::Error::custom("must be at least 1"))
+        }
+        revision => Ok(Some(revision)),
     }
 }

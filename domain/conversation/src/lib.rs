@@ -4,6 +4,8 @@
 //! what may be said about the result, and [`conclude`] gives the reply and what the conversation
 //! remembers. [`Run`] orders those steps. An engine only proposes: every guarantee is enforced here.
 
+pub mod ag_ui;
+pub mod agent;
 mod answer;
 mod arguments;
 pub mod chain;

@@ -111,7 +111,7 @@ impl SessionUser {
     }
 
     /// Makes a message this user's, unless it claims to be anything else.
-    pub fn sign(&self, message: &mut Message) -> Result<(), Impersonation> {
+    pub fn sign(&self, message: Message) -> Result<Message, Impersonation> {
         let claimed = &message.identity;
         if !claimed.user_id.is_empty() && claimed.user_id != self.user_id {
             return Err(Impersonation::OtherUser);
@@ -119,12 +119,17 @@ impl SessionUser {
         if !claimed.attributes.is_empty() || claimed.user_token.is_some() {
             return Err(Impersonation::OwnClaims);
         }
-        message.identity = self.identity();
-        message.locale = message.locale.or_else(|| self.locale());
-        message.time_zone = message
-            .time_zone
-            .or_else(|| self.time_zone.as_ref()?.parse().ok());
-        Ok(())
+        Ok(self.says(message))
+    }
+
+    pub(crate) fn says(&self, message: Message) -> Message {
+        let time_zone = || self.time_zone.as_ref()?.parse().ok();
+        Message {
+            identity: self.identity(),
+            locale: message.locale.or_else(|| self.locale()),
+            time_zone: message.time_zone.or_else(time_zone),
+            ..message
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::id::CapabilityId;
 use crate::identity::Source;
 
 pub const HTTP_CHANNEL: &str = "http";
+pub const MCP_CHANNEL: &str = "mcp";
 /// The most capabilities that a model is offered at once.
 pub const MAX_CANDIDATES: usize = 16;
 

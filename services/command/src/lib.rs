@@ -2,8 +2,10 @@
 //!
 //! A handler authenticates, loads, decides, appends and answers. The deciding is `forgium-core`'s.
 
+mod ag_ui;
 mod backtests;
 mod capabilities;
+mod channel;
 mod chat;
 mod credentials;
 mod evaluations;
@@ -12,6 +14,7 @@ mod headers;
 mod jobs;
 mod keys;
 mod long_reply;
+mod mcp;
 mod message;
 mod operation_results;
 mod publishing;
@@ -82,6 +85,8 @@ impl Commands {
             .route_layer(middleware::from_fn_with_state(tasks, run_to_completion))
             // A turn has its own task, which outlives the handler when the reply is streamed.
             .routes(routes!(chat::send))
+            .routes(routes!(ag_ui::run))
+            .routes(routes!(mcp::serve))
             // These write nothing, so they may stop when their client hangs up.
             .routes(routes!(backtests::backtest))
             .routes(routes!(evaluations::evaluate))

@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::IntoResponse;
-use forgium_api::{Backend, Code, Document, Participant, Problem, Result, bearer_token};
+use forgium_api::{Backend, Document, Participant, Result};
 use forgium_conversation::{NewSession, opening_questions};
 use forgium_core::pseudonym::Pseudonym;
 use forgium_core::time::Timestamp;
@@ -13,7 +13,7 @@ use secrecy::ExposeSecret;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::Commands;
+use crate::{Commands, channel};
 
 pub const UNCACHED: (header::HeaderName, &str) = (header::CACHE_CONTROL, "no-store");
 
@@ -77,17 +77,8 @@ pub async fn show(
     Participant { grant, .. }: Participant,
     headers: HeaderMap,
 ) -> Result<impl IntoResponse> {
-    let bearer = commands
-        .store
-        .grants()
-        .recognise(bearer_token(&headers)?)
-        .await?;
-    let Some(user) = bearer.as_ref().and_then(|it| it.user.as_ref()) else {
-        return Err(Problem::new(
-            Code::Forbidden,
-            "This takes a session token, and not an API key.",
-        ));
-    };
+    let bearer = channel::recognise(&commands.store, &headers).await?;
+    let user = channel::user_of(&bearer)?;
     let account = commands.store.accounts().current(grant.account_id).await?;
     let language = user
         .locale()

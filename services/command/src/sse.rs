@@ -1,11 +1,20 @@
 //! Server-sent events.
 
+use std::convert::Infallible;
+
 use axum::http::{HeaderMap, header};
-use axum::response::sse::Event;
+use axum::response::sse::{Event, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use futures_util::{Stream, StreamExt};
 use serde::Serialize;
 
 /// Has nginx pass each piece on as it comes.
 pub const UNBUFFERED: (&str, &str) = ("x-accel-buffering", "no");
+
+pub fn respond(events: impl Stream<Item = Event> + Send + 'static) -> Response {
+    let events = Sse::new(events.map(Ok::<_, Infallible>)).keep_alive(KeepAlive::default());
+    ([UNBUFFERED], events).into_response()
+}
 
 pub fn event(name: &str, data: impl Serialize) -> Event {
     Event::default()

@@ -2,7 +2,7 @@
 
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::header;
+use axum::http::{HeaderMap, header};
 use axum::response::IntoResponse;
 use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
 use forgium_core::audit::{checkpoint_line, entry_line};
@@ -82,12 +82,14 @@ pub async fn feed(
 /// Export the permanent events as signed JSON Lines, ending in a checkpoint.
 ///
 /// A failure midway ends the body without its checkpoint, so a partial export cannot verify.
+/// A client that knows no JSON Lines can ask for the same body with `Accept: text/plain`.
 #[utoipa::path(
     get, path = "/v1/audit/export", operation_id = "export_audit",
-    responses((status = 200, body = String, content_type = "application/x-ndjson")),
+    responses((status = 200, content((String = "application/x-ndjson"), (String = "text/plain")))),
 )]
 pub async fn export(
     State(db): State<Database>,
+    headers: HeaderMap,
     Reader(grant): Reader,
 ) -> Result<impl IntoResponse> {
     let head = forgium_log::audit_head(db.pool(), grant.account_id).await?;
@@ -97,8 +99,12 @@ pub async fn export(
     let lines = entries
         .inspect_err(|error| tracing::error!(%error, "an audit export failed"))
         .chain(stream::iter([Ok(checkpoint_line(&head.checkpoint))]));
+    let media_type = match headers.get(header::ACCEPT) {
+        Some(accepted) if accepted == "text/plain" => "text/plain; charset=utf-8",
+        _ => "application/x-ndjson",
+    };
     Ok((
-        [(header::CONTENT_TYPE, "application/x-ndjson")],
+        [(header::CONTENT_TYPE, media_type)],
         Body::from_stream(lines),
     ))
 }

@@ -47,6 +47,7 @@ pub async fn show(
 pub struct RunPage {
     /// It matches any of a run's calls.
     pub capability_id: Option<CapabilityId>,
+    #[serde(default, deserialize_with = "forgium_api::revision_filter")]
     pub revision: Option<Revision>,
     pub outcome: Option<Outcome>,
     pub rating: Option<Rating>,

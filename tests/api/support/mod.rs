@@ -55,6 +55,15 @@ pub fn python() -> PathBuf {
     path
 }
 
+/// Runs a client program to its successful end, and gives what it printed.
+pub async fn output_of(program: &mut tokio::process::Command) -> String {
+    let running = program.env("no_proxy", "*").kill_on_drop(true).output();
+    let output = running.await.unwrap();
+    let [out, errors] = [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
+    assert!(output.status.success(), "{out}{errors}");
+    out.into_owned()
+}
+
 /// A closed object schema.
 pub fn object(properties: Value, required: &[&str]) -> Value {
     json!({

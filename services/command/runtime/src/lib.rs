@@ -42,6 +42,7 @@ pub use rehearsal::Rehearsals;
 pub use reply::Reply;
 use selection::Selector;
 pub use telemetry::continue_trace;
+pub use tools::describe_for_an_agent;
 pub use turn::Turns;
 
 pub struct Settings {

@@ -92,6 +92,10 @@ impl Reply {
         }
     }
 
+    pub(crate) fn run_id(&self) -> RunId {
+        self.run_id
+    }
+
     /// The reply as it is stored, unless it holds a host's references, which are never stored.
     pub(crate) fn for_a_retry(&self) -> Option<String> {
         let json = || serde_json::to_string(self).expect("a reply is plain data");

@@ -92,6 +92,21 @@ pub(crate) fn for_extraction(capabilities: &[Arc<Capability>]) -> Vec<Arc<Tool>>
 }
 
 fn tool(definition: &Definition) -> Arc<Tool> {
+    let (description, parameters) = described(definition);
+    Tool::new(&definition.name, &description, &parameters)
+}
+
+/// The description and the parameters for an agent, which is also told the units of the result.
+pub fn describe_for_an_agent(definition: &Definition) -> (String, Value) {
+    let (description, parameters) = described(definition);
+    let shape = forgium_answers::shape_view(&definition.output_schema);
+    (
+        format!("{description}\nThe shape of `result`: {shape}"),
+        parameters,
+    )
+}
+
+fn described(definition: &Definition) -> (String, Value) {
     let mut parameters = simplified(&definition.input_schema);
     // Ollama drops a description at the top of the parameters, so it joins the tool's.
     let about_input = parameters
@@ -107,7 +122,7 @@ fn tool(definition: &Definition) -> Arc<Tool> {
         let cut = description[..limit].rfind(' ').unwrap_or(limit);
         parameters["description"] = description.split_off(cut).trim().into();
     }
-    Tool::new(&definition.name, &description, &parameters)
+    (description, parameters)
 }
 
 fn simplified(full: &Value) -> Value {

@@ -4,12 +4,15 @@
 
 use std::sync::Arc;
 
+use forgium_conversation::agent::{self, ToolCall, ToolResult};
 use forgium_conversation::{
     Conclusion, Ending, Next, Observation, Run, Transcribed, Turn, conclude,
 };
 use forgium_core::account::MaxCalls;
 use forgium_core::capability::{Arguments, Capability, Strictness};
+use forgium_core::catalog::MCP_CHANNEL;
 use forgium_core::event::{Event, Gap, HandoffRequested, InteractionOpened, RunCompleted};
+use forgium_core::id::RunId;
 use forgium_core::run::{GapCategory, Outcome, RuntimeFailure};
 use forgium_endpoints::{Call, Endpoints, ResultMemory};
 use forgium_outbound::{LARGE_BYTES, block_if_large};
@@ -65,32 +68,40 @@ impl Turns {
             false => MaxCalls::ONE,
         };
         let mut running = RunningTurn {
-            turns: self,
-            admitted: &admitted,
-            turn: admitted.turn(),
             attachment,
             run: Run::new(max_calls),
-            first_draft: None,
-            meter: Meter {
-                patience: Patience::of_a_turn(),
-                ..Meter::default()
-            },
             progress: ProgressSink::new(on_progress),
-            offer: Offer::default(),
-            message_vector: None,
-            result_memory: Vec::new(),
+            ..RunningTurn::new(self, &admitted)
         };
-        let ending = tokio::select! {
-            biased;
-            ending = running.run_to_end() => Ok(ending),
-            failure = self.interruption(&admitted) => Err(failure),
-        };
-        let ending = ending.unwrap_or_else(|failure| running.run.interrupt(failure));
+        let ending = running.run_in_time(Next::Select).await;
         let recorded = running.record(ending).await;
         if let Some(key) = admitted.key.filter(|_| recorded.is_err()) {
             Box::pin(self.store.turn_keys().release(key)).await;
         }
         recorded
+    }
+
+    /// Like [`Self::run`], for a call that an agent has chosen. `None` if it has no such tool.
+    pub async fn call_tool(
+        &self,
+        admitted: Admitted,
+        call: ToolCall,
+    ) -> forgium_log::Result<Option<(RunId, ToolResult)>> {
+        let (account, identity) = (&admitted.snapshot.account, &admitted.message.identity);
+        let Some((plan, faults)) = call.plan(account, identity) else {
+            return Ok(None);
+        };
+        let mut running = RunningTurn {
+            run: Run::new(MaxCalls::ONE),
+            is_for_an_agent: true,
+            ..RunningTurn::new(self, &admitted)
+        };
+        running.meter.selected_by = Some(MCP_CHANNEL.to_owned());
+        let first = running.run.advance(Observation::Planned(plan));
+        let ending = running.run_in_time(first).await;
+        let describe = || ToolResult::of(&running.run, &ending, &faults);
+        let result = block_if_large(running.result_bytes(), describe);
+        Ok(Some((running.record(ending).await?.run_id(), result)))
     }
 
     /// Ends when the turn may go on no longer, and holds its `Idempotency-Key` until then.
@@ -116,6 +127,8 @@ struct RunningTurn<'a> {
     /// The message's image, until selection takes it.
     attachment: Option<Attachment>,
     run: Run,
+    /// The result is handed over as it is, and not put into words.
+    is_for_an_agent: bool,
     /// What the model wrote when it was offered another call and made none.
     first_draft: Option<String>,
     meter: Meter,
@@ -126,15 +139,48 @@ struct RunningTurn<'a> {
     result_memory: Vec<ResultMemory>,
 }
 
-impl RunningTurn<'_> {
-    async fn run_to_end(&mut self) -> Ending {
-        let mut next = Next::Select;
+impl<'a> RunningTurn<'a> {
+    fn new(turns: &'a Turns, admitted: &'a Admitted) -> Self {
+        Self {
+            turns,
+            admitted,
+            turn: admitted.turn(),
+            attachment: None,
+            run: Run::default(),
+            is_for_an_agent: false,
+            first_draft: None,
+            meter: Meter {
+                patience: Patience::of_a_turn(),
+                ..Meter::default()
+            },
+            progress: ProgressSink::new(None),
+            offer: Offer::default(),
+            message_vector: None,
+            result_memory: Vec::new(),
+        }
+    }
+
+    async fn run_in_time(&mut self, first: Next) -> Ending {
+        let (turns, admitted) = (self.turns, self.admitted);
+        let ending = tokio::select! {
+            biased;
+            ending = self.run_to_end(first) => Ok(ending),
+            failure = turns.interruption(admitted) => Err(failure),
+        };
+        ending.unwrap_or_else(|failure| self.run.interrupt(failure))
+    }
+
+    async fn run_to_end(&mut self, mut next: Next) -> Ending {
         loop {
             let observed = match next {
                 Next::Select => self.select().await,
                 Next::Call(capability, arguments) => self.call(&capability, &arguments).await,
                 // Boxed, so that a turn of one call does not carry room for it.
                 Next::Chain => Box::pin(self.chain()).await,
+                Next::Answer if self.is_for_an_agent => {
+                    let answered = || agent::answered(&self.run);
+                    Observation::Worded(block_if_large(self.result_bytes(), answered))
+                }
                 Next::Answer => self.answer().await,
                 Next::End(ending) => return ending,
             };

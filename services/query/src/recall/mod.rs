@@ -32,6 +32,7 @@ const EXPORTED_AT_ONCE: i64 = 500;
 #[into_params(parameter_in = Query)]
 pub struct Suspicion {
     capability_id: CapabilityId,
+    #[serde(default, deserialize_with = "forgium_api::revision_filter")]
     revision: Option<Revision>,
     /// When its results began to be wrong.
     from: Option<Timestamp>,

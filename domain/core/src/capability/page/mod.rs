@@ -165,6 +165,12 @@ impl<'a> Paging<'a> {
 }
 
 impl NextPage {
+    /// The arguments that ask for this page, if the capability's own inputs can.
+    pub fn as_arguments(&self, definition: &Definition) -> Option<Value> {
+        let inputs = Vec::from_iter(self.declared_inputs(definition));
+        (inputs.len() == self.parameters.len()).then(|| inputs.into_iter().collect())
+    }
+
     /// The parameters that are scalar inputs of the capability, in their declared types.
     pub(super) fn declared_inputs(
         &self,
