@@ -134,6 +134,19 @@ async fn a_hidden_result_reaches_the_next_call_and_no_model() {
 }
 
 #[tokio::test]
+async fn a_guess_at_a_hidden_value_leads_nowhere() {
+    let world = with_teams(2, "hidden").await;
+    world
+        .model
+        .script([members_of(json!(7719)), members_of(json!(7719))]);
+    world.api.say("backend").await.turn(
+        "clarification",
+        "selected result_received selected arguments_invalid:ungrounded_value final_response",
+    );
+    assert_eq!(world.host.seen().len(), 1);
+}
+
+#[tokio::test]
 async fn an_empty_result_says_what_was_looked_up() {
     let (world, _) = World::with_lookup(&[]).await;
     world.host.script([Line::raw(204, "")]);

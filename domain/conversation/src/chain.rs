@@ -8,7 +8,7 @@ use std::sync::Arc;
 use forgium_answers::Lookup;
 use forgium_core::capability::Capability;
 
-use crate::hidden::without_keys;
+use crate::hidden::{is_hidden_run, resolve_in_turn, without_keys};
 use crate::reference::typed_values;
 use crate::{Choice, Plan, Reference, Ruling, Run, Turn, review};
 
@@ -30,13 +30,18 @@ pub fn review_next(
     turn: &Turn,
     run: &Run,
     offered: &[Arc<Capability>],
-    choice: Choice,
+    mut choice: Choice,
 ) -> Option<Ruling> {
-    let Choice::Call { name, .. } = &choice else {
+    let Choice::Call { name, arguments } = &mut choice else {
         return None;
     };
-    offered.iter().find(|it| it.name() == name)?;
-    let review = review(turn, offered, &looked_up(turn, run), choice);
+    let capability = offered.iter().find(|it| it.name() == name)?;
+    let mut usable = looked_up(turn, run);
+    // A hidden value counts only through its placeholder, or a call would confirm a guess at it.
+    if is_hidden_run(turn, run) {
+        usable = resolve_in_turn(&usable, &capability.definition.input_schema, arguments);
+    }
+    let review = review(turn, offered, &usable, choice);
     let is_repeated = match &review.plan {
         Plan::Call(next, _) => run.selections().any(|earlier| {
             earlier.capability.id == next.capability.id && earlier.arguments == next.arguments

@@ -12,6 +12,14 @@ use crate::arguments;
 use crate::provenance::{self, Known, Mentioned, Reason, Refused};
 use crate::{Ending, Plan, Reference, RefusedCall, Ruling, Selection, Turn, hidden, pending};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proposer {
+    /// It is shown only placeholders for hidden values.
+    Model,
+    /// The built-in engine reads hidden values as it reads any others.
+    Form,
+}
+
 pub struct Draft<'a> {
     turn: &'a Turn<'a>,
     capability: &'a Arc<Capability>,
@@ -29,15 +37,14 @@ impl<'a> Draft<'a> {
         looked_up: &'a [Reference],
         read: &Map<String, Value>,
         proposed: Map<String, Value>,
+        proposer: Proposer,
     ) -> Self {
-        let mut arguments = arguments::tidied(&capability.definition.input_schema, proposed);
-        hidden::resolve_placeholders(
-            turn,
-            looked_up,
-            &capability.definition.input_schema,
-            &mut arguments,
-        );
-        let known = Known::new(*turn, capability, read, looked_up);
+        let input = &capability.definition.input_schema;
+        let mut arguments = arguments::tidied(input, proposed);
+        let mut known = Known::new(*turn, capability, read, looked_up);
+        if proposer == Proposer::Model {
+            known.withhold(hidden::resolve_earlier(turn, input, &mut arguments));
+        }
         let mut refused = provenance::refused(&known, &arguments);
         // A guess at something that the image shows simply gives way to it.
         for guess in refused.extract_if(.., |it| arguments::get(read, &it.path).is_some()) {

@@ -3,6 +3,8 @@
 //! A later turn's model is shown a placeholder for each reference, and code puts the value back into
 //! the call. A call that carries such a value is hidden in turn, since its result may repeat it.
 
+use std::collections::HashSet;
+
 use forgium_core::capability::{Capability, ResultVisibility};
 use forgium_core::document::{any_scalar, scalar_text};
 use forgium_core::schema;
@@ -80,35 +82,56 @@ pub(crate) fn without_keys(
     references
 }
 
-/// Replaces each placeholder among a model's arguments with the value that it stands for.
-pub(crate) fn resolve_placeholders(
-    turn: &Turn,
+/// Puts this turn's values in place of their placeholders, and gives those that were named.
+pub(crate) fn resolve_in_turn(
     looked_up: &[Reference],
     input_schema: &Value,
     arguments: &mut Map<String, Value>,
-) {
-    let find = |text: &str| match text.strip_prefix(IN_THIS_TURN) {
-        Some(place) => looked_up.get(place.parse::<usize>().ok()?),
-        None => hidden_references(turn)
-            .find(|((exchange, at), _)| placeholder(*exchange, *at) == text)
-            .map(|(_, reference)| reference),
+) -> Vec<Reference> {
+    let mut named = Vec::new();
+    let mut find = |text: &str| {
+        let place: usize = text.strip_prefix(IN_THIS_TURN)?.parse().ok()?;
+        looked_up.get(place).inspect(|&it| named.push(it.clone()))
     };
-    for (name, value) in arguments {
-        resolve(&find, &input_schema["properties"][name], value);
+    resolve_members(&mut find, input_schema, arguments);
+    named
+}
+
+/// Puts the hidden values of earlier turns in place of their placeholders, and gives those that were
+/// not named. A model can only have guessed one of these, and to let it pass would confirm the guess.
+pub(crate) fn resolve_earlier<'a>(
+    turn: &'a Turn,
+    input_schema: &Value,
+    arguments: &mut Map<String, Value>,
+) -> HashSet<&'a str> {
+    let mut unnamed: HashSet<&str> = hidden_references(turn).map(|(_, it)| &*it.value).collect();
+    let mut find = |text: &str| {
+        let (_, reference) = hidden_references(turn)
+            .find(|((exchange, at), _)| placeholder(*exchange, *at) == text)?;
+        unnamed.remove(&*reference.value);
+        Some(reference)
+    };
+    resolve_members(&mut find, input_schema, arguments);
+    unnamed
+}
+
+fn resolve_members<'a>(
+    find: &mut impl FnMut(&str) -> Option<&'a Reference>,
+    described: &Value,
+    members: &mut Map<String, Value>,
+) {
+    for (name, member) in members {
+        resolve(find, &described["properties"][name], member);
     }
 }
 
 fn resolve<'a>(
-    find: &impl Fn(&str) -> Option<&'a Reference>,
+    find: &mut impl FnMut(&str) -> Option<&'a Reference>,
     described: &Value,
     value: &mut Value,
 ) {
     match value {
-        Value::Object(members) => {
-            for (name, member) in members {
-                resolve(find, &described["properties"][name], member);
-            }
-        }
+        Value::Object(members) => resolve_members(find, described, members),
         Value::Array(items) => {
             for item in items {
                 resolve(find, &described["items"], item);

@@ -11,7 +11,7 @@ use super::arguments::{self, Path};
 use super::{
     Ending, Reference, Suggestion, Turn, answer, handoff, image, paging, pending, recovery,
 };
-use crate::draft::Draft;
+use crate::draft::{Draft, Proposer};
 use crate::provenance::Refused;
 
 /// What an engine made of the message.
@@ -83,15 +83,15 @@ pub fn review(
     choice: Choice,
 ) -> Ruling {
     let end = |ending| Plan::End(None, ending);
-    let (name, proposed, is_form) = match choice {
+    let (name, proposed, proposer) = match choice {
         Choice::Call { name, .. } if name == paging::SHOW_MORE => {
             return paging::next_page(turn).unwrap_or(end(DEAD_END)).into();
         }
         Choice::Call { name, .. } if name == handoff::HANDOFF => {
             return handoff::plan(turn).unwrap_or(end(DEAD_END)).into();
         }
-        Choice::Call { name, arguments } => (name, arguments, false),
-        Choice::Form { name, arguments } => (name, arguments, true),
+        Choice::Call { name, arguments } => (name, arguments, Proposer::Model),
+        Choice::Form { name, arguments } => (name, arguments, Proposer::Form),
         Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)).into(),
         // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
         Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)).into(),
@@ -104,11 +104,11 @@ pub fn review(
         return end(DEAD_END).into();
     };
     let read = pending::gathered_from_image(turn, capability);
-    let mut draft = Draft::new(turn, capability, looked_up, &read, proposed);
+    let mut draft = Draft::new(turn, capability, looked_up, &read, proposed, proposer);
     pending::add_gathered(turn, capability, &mut draft.arguments);
-    match is_form {
-        true => fill_form(turn, capability, draft).into(),
-        false => draft.review(usize::MAX),
+    match proposer {
+        Proposer::Form => fill_form(turn, capability, draft).into(),
+        Proposer::Model => draft.review(usize::MAX),
     }
 }
 
@@ -123,7 +123,7 @@ pub fn plan_from_image(
     // An image with a field that was gathered already is another document: the two must not mix.
     let gathered = turn.conversation.gathered(capability);
     let continued = gathered.filter(|it| read.keys().all(|name| !it.contains_key(name)));
-    let mut draft = Draft::new(turn, capability, &[], &read, typed);
+    let mut draft = Draft::new(turn, capability, &[], &read, typed, Proposer::Model);
     arguments::fill_in(&mut draft.arguments, continued.into_iter().flatten());
     image::asking_about(extraction.ambiguous, draft.review(usize::MAX).plan)
 }

@@ -84,7 +84,11 @@ pub fn find(text: &str) -> Vec<Number> {
     let mut numbers = Vec::new();
     let mut open: Option<(Range<usize>, Sum)> = None;
     for Range { start, end } in word_spans(text) {
-        let word = fold(&text[start..end]);
+        let mut word = fold(&text[start..end]);
+        // "Room twelve oh five".
+        if word == "oh" && open.is_some() {
+            word = "zero".to_owned();
+        }
         if matches!(word.as_str(), "y" | "and") {
             continue;
         }

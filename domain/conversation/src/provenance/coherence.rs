@@ -15,14 +15,15 @@ use forgium_text::{Lexicon, ends_with_digit, words};
 use super::dates::{Dated, End};
 use super::field::Field;
 use super::figures::{Counts, opens_with_a_noun};
-use super::{Known, Origin, Traced, quantities};
+use super::{Known, Origin, Traced, ends, quantities};
 
 static OF_A_CLOCK: Lexicon = Lexicon::new("hour hora time minute minuto");
 
 /// Whether a value of the message is at odds with the rest of the call.
 pub fn is_at_odds(known: &Known, field: &Field, all: &[Traced]) -> bool {
     let Some(date) = Dated::of(known, field) else {
-        return field.value.is_number() && is_taken_from_a_date(known, field, all);
+        return ends::are_swapped(known, field, all)
+            || (field.value.is_number() && is_taken_from_a_date(known, field, all));
     };
     let Some(day) = date.day() else {
         return false;

@@ -6,9 +6,11 @@ use forgium_core::schema::annotations::{self, Quantity};
 use forgium_text::dates::month_named;
 use forgium_text::moment::Moment;
 use forgium_text::periods::{Calendar, Certainty, Mention, Period, find_periods};
-use forgium_text::{Lexicon, fold, has_digit, humanise, words};
+use forgium_text::{FieldLabel, Lexicon, fold, has_digit, humanise, words};
+use serde_json::Value;
 
 use super::field::Field;
+use super::figures::{Counts, Figure};
 use super::{Known, Origin, Reason, times};
 use crate::hidden;
 
@@ -275,4 +277,23 @@ fn part(field: &Field, written: &str) -> Option<Dated> {
         Part::Day => |date| date.day().into(),
     };
     Some(Dated::Part(of, number))
+}
+
+/// The year that an argument such as `"year": 2026` gives.
+pub fn year_in((name, value): (&String, &Value)) -> Option<Period> {
+    let part = FieldLabel::of(name, &Value::Null).classify(&PARTS)?;
+    let year = plain(value).parse().ok().filter(|it| *it > 999)?;
+    Period::months(year, 1, 12).filter(|_| matches!(part, Part::Year))
+}
+
+/// Whether the message gives the year by its last two digits, as "modelo 18" does.
+pub fn is_clipped_year(known: &Known, field: &Field, year: &str) -> bool {
+    let is_year = matches!(field.label().classify(&PARTS), Some(Part::Year));
+    let clipped = year
+        .strip_prefix("20")
+        .filter(|it| is_year && it.len() == 2);
+    let is_it = |it: &Figure| {
+        it.counts == Counts::Anything && Some(&known.message.text()[it.span.clone()]) == clipped
+    };
+    known.message.figures().iter().any(is_it) && !known.dates_said().iter().any(is_exact)
 }

@@ -4,6 +4,7 @@
 //! Anything else would let a value that was made up in one turn vouch for itself in the next.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use chrono::Datelike;
 use forgium_answers::holds_free_text;
@@ -13,6 +14,7 @@ use forgium_text::moment::Moment;
 use forgium_text::periods::{Calendar, Mention, Period, find_periods};
 use serde_json::{Map, Value};
 
+use super::dates;
 use super::field::Field;
 use super::source::Source;
 use crate::hidden::is_hidden_memory;
@@ -25,6 +27,8 @@ pub struct Known<'a> {
     trusted: [Option<&'a Map<String, Value>>; 2],
     /// The values of this turn's results that are not free text.
     pub(super) looked_up: &'a [Reference],
+    /// Hidden values, which whoever proposed the call could only have guessed.
+    withheld: HashSet<&'a str>,
     pub(super) message: Source,
     earlier: OnceCell<Source>,
     dates_said: OnceCell<Vec<Mention>>,
@@ -43,10 +47,15 @@ impl<'a> Known<'a> {
             capability,
             trusted: [Some(read), turn.conversation.gathered(capability)],
             looked_up,
+            withheld: HashSet::new(),
             message: Source::of([turn.message]),
             earlier: OnceCell::new(),
             dates_said: OnceCell::new(),
         }
+    }
+
+    pub fn withhold(&mut self, values: HashSet<&'a str>) {
+        self.withheld = values;
     }
 
     pub(super) fn input_schema(&self) -> &'a Value {
@@ -96,12 +105,9 @@ impl<'a> Known<'a> {
     /// Whether the value passed before, or a result had it in exactly this form.
     pub(super) fn was_given_before(&self, field: &Field) -> bool {
         let value = plain(field.value);
-        self.is_trusted(field)
-            || self.repeats(field)
-            || self
-                .references()
-                .filter(is_typed)
-                .any(|it| it.value == value)
+        let mut typed = self.references().filter(is_typed);
+        !self.withheld.contains(value.as_str())
+            && (self.is_trusted(field) || self.repeats(field) || typed.any(|it| it.value == value))
     }
 
     pub(super) fn is_trusted(&self, field: &Field) -> bool {
@@ -157,7 +163,9 @@ impl<'a> Known<'a> {
             covered.map(|it| it.value.as_str()).collect(),
             references.map(|it| it.value.as_str()).collect(),
         ];
-        let mut found = likeliest_first.into_iter().map(periods);
+        let years = last.arguments.iter().filter_map(dates::year_in).collect();
+        let [given, covered, others] = likeliest_first.map(periods);
+        let mut found = [given, years, covered, others].into_iter();
         found.find(|it| !it.is_empty()).unwrap_or_default()
     }
 }

@@ -76,17 +76,22 @@ impl<'a> Leftovers<'a> {
         }
     }
 
-    /// Whether the message gives something for a field whose value was refused.
-    pub fn mention(&self, known: &Known, field: &Field) -> Mentioned {
-        let is_all_used = self.words.is_empty()
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
             && self.codes.is_empty()
             && self.figures.is_empty()
-            && self.dates.is_empty();
+            && self.dates.is_empty()
+    }
+
+    /// Whether the message gives something for a field whose value was refused.
+    pub fn mention(&self, known: &Known, field: &Field) -> Mentioned {
         // A word such as "fortnight" is a figure, though the capability's own texts may explain it.
         let may_imply = |it: &Figure| it.is_implied && field.value.is_number();
         match self.may_be_for(known, field) {
             true => Mentioned::Yes,
-            false if is_all_used && !known.message.figures().iter().any(may_imply) => Mentioned::No,
+            false if self.is_empty() && !known.message.figures().iter().any(may_imply) => {
+                Mentioned::No
+            }
             false => Mentioned::Perhaps,
         }
     }

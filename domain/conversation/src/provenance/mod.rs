@@ -4,9 +4,11 @@
 //! ([`coherence`]). Any other must not be [`stale`]: the message may not have offered something in its
 //! place. The checks compare spellings and dates, and do not understand meaning.
 
+mod codes;
 mod coherence;
 mod dates;
 mod dictation;
+mod ends;
 mod field;
 mod figures;
 mod known;

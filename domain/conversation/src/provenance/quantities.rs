@@ -8,7 +8,7 @@ use forgium_text::{Lexicon, fold, humanise, is_negation, numbers, words};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::dates::{Dated, is_exact};
+use super::dates::{Dated, is_clipped_year, is_exact};
 use super::field::Field;
 use super::figures::{Counts, Figure};
 use super::source::Source;
@@ -25,7 +25,10 @@ static AMOUNT: Lexicon = Lexicon::new("amount monto importe price precio total l
 pub fn origin(known: &Known, field: &Field, written: &str) -> Option<Origin> {
     let reading = numbers::canonical(written.trim_start_matches('-'));
     let as_date = || Dated::of(known, field)?.origin(known, field);
-    if is_said(&known.message, field, &reading) || is_length_of_stay(known, field, &reading) {
+    if is_said(&known.message, field, &reading)
+        || is_length_of_stay(known, field, &reading)
+        || is_clipped_year(known, field, &reading)
+    {
         return Some(Origin::Message);
     }
     let is_described = || is_said(&field.described(), field, &reading);
@@ -67,8 +70,21 @@ pub fn gives(figure: &Figure, field: &Field, reading: &str) -> bool {
         Counts::Unit(said) => in_unit(said),
         Counts::PartIn(said) => !takes_whole_measure(field, said) && in_unit(said),
         Counts::Together => is_a_count(field) && unit(field).is_none() && is_shifted(0),
-        Counts::Anything => as_written(),
+        Counts::Anything => as_written() || is_index_of(figure, field, reading),
     }
+}
+
+/// "The second" is 1 in a field that counts from zero.
+fn is_index_of(figure: &Figure, field: &Field, reading: &str) -> bool {
+    let place = reading.parse::<u32>().ok().and_then(|it| it.checked_add(1));
+    let counts_from_zero = || {
+        ["zero-based", "0-based"]
+            .iter()
+            .any(|it| field.description().contains(it))
+    };
+    figure.is_implied
+        && place.is_some_and(|it| figure.readings[0] == it.to_string())
+        && counts_from_zero()
 }
 
 /// A field for the minutes alone has one for the hours beside it.

@@ -3,25 +3,38 @@
 use std::collections::HashSet;
 
 use forgium_text::asking::is_generic;
+use forgium_text::moment::Moment;
 use forgium_text::names::is_common;
 use forgium_text::ordinals::Ordinal;
-use forgium_text::{content_words, fold, has_digit, is_negation, is_stop_word, words};
+use forgium_text::{
+    content_words, fold, has_digit, is_negation, is_stop_word, singular, stem, words,
+};
 
-use super::Known;
+use super::{Known, spelling, subject};
 use crate::hidden::is_hidden_memory;
 use crate::{Memory, Reference, Rows};
 
 /// With one of these, a row may be named in order to rule it out.
-const EXCLUDING: [&str; 7] = [
-    "other", "besides", "except", "otro", "otra", "menos", "salvo",
-];
+const EXCLUDING: [&str; 2] = ["besides", "than"];
+/// What comes before one of these is about the row that is not wanted.
+const OTHER: [&str; 3] = ["other", "otro", "otra"];
+const ARTICLES: [&str; 7] = ["the", "el", "la", "los", "las", "al", "del"];
 
 /// The rows that have a value, in the last list that the user was shown.
 pub struct Listed<'a> {
     memory: &'a Memory,
     own: &'a Rows,
-    /// The message, folded.
-    message: String,
+    /// The folded words of the message that may point at a row.
+    said: Vec<String>,
+    has_pronoun: bool,
+}
+
+/// A word of a value of the list.
+struct Mark {
+    word: String,
+    is_own: bool,
+    /// Any other word, such as a status, may be what is asked about.
+    is_name: bool,
 }
 
 impl<'a> Listed<'a> {
@@ -33,47 +46,109 @@ impl<'a> Listed<'a> {
         let rules_out = |word: &str| is_negation(word) || EXCLUDING.contains(&word);
         // A refusal would tell a model which row of a hidden list a name is in.
         let is_open = !is_hidden_memory(&known.turn, memory) && !known.message.has_word(rules_out);
-        let message = fold(known.turn.message);
+        let mut said: Vec<String> = words(&fold(known.turn.message))
+            .map(str::to_owned)
+            .collect();
+        let other = said.iter().rposition(|it| OTHER.contains(&it.as_str()));
+        said.drain(..other.unwrap_or(0));
         is_open.then_some(Self {
             memory,
             own,
-            message,
+            said,
+            has_pronoun: subject::has_pronoun(known),
         })
     }
 
     /// "The second one" is the second of the result, or of those rows that the answer showed.
     pub fn is_another_place_meant(&self) -> bool {
-        let said: Vec<&str> = words(&self.message).collect();
+        let said: Vec<&str> = self.said.iter().map(String::as_str).collect();
         // In "la segunda cuota" and "the 2nd of May" the ordinal is about something else.
         let stands_alone = |at: usize| match said.get(at + 1) {
             Some(&"one") | None => true,
             Some(next) => is_stop_word(next) && !matches!(*next, "de" | "del" | "of"),
         };
         let mut places = (0..said.len()).filter_map(|at| Some((at, Ordinal::named(said[at])?)));
-        let (Some((at, ordinal @ Ordinal::FromFirst(_))), None) = (places.next(), places.next())
-        else {
+        let (Some((at, ordinal)), None) = (places.next(), places.next()) else {
             return false;
         };
         let shown = self.in_order_shown();
         let as_shown = ordinal.index_in(shown.len()).map(|place| shown[place]);
-        let mut meant = as_shown
-            .into_iter()
-            .chain(ordinal.index_in(self.own.length));
-        stands_alone(at) && as_shown.is_some() && !meant.any(|it| self.own.indexes.contains(&it))
+        let mut meant = Vec::from_iter(as_shown);
+        meant.extend(ordinal.index_in(self.own.length));
+        if ordinal == Ordinal::FromLast(0) {
+            meant.extend(self.latest());
+        }
+        // "When did she pay last?" picks no row.
+        let has_article = at > 0 && ARTICLES.contains(&said[at - 1]);
+        let picks = stands_alone(at) && (has_article || matches!(ordinal, Ordinal::FromFirst(_)));
+        picks && as_shown.is_some() && !meant.iter().any(|it| self.own.indexes.contains(it))
     }
 
-    /// Whether the message has a name that only other rows have, and none that is only this one's.
+    /// The last one may also be the most recent. These are the rows with the latest date of a field.
+    fn latest(&self) -> Vec<usize> {
+        let dated = || {
+            self.values()
+                .filter(|(it, _)| Moment::parse(&it.value).is_some())
+        };
+        let is_latest =
+            |one: &Reference| dated().all(|(it, _)| it.field != one.field || it.value <= one.value);
+        let latest = dated().filter(|(it, _)| is_latest(it));
+        latest.flat_map(|(_, rows)| rows.indexes.clone()).collect()
+    }
+
+    /// Whether the message has a word that only other rows have, and none that is only this one's.
     pub fn is_another_row_named(&self) -> bool {
+        let named = self.named();
+        named.contains(&false) && !named.contains(&true)
+    }
+
+    pub fn is_named(&self) -> bool {
+        self.named().contains(&true)
+    }
+
+    /// Whether a word may be short for a name of this row, as "Liz" is for "Elizabeth".
+    pub fn may_be_called(&self, word: &str) -> bool {
+        let shortens =
+            |it: &Mark| it.word.contains(word) || spelling::is_contraction(word, &it.word);
+        word.len() > 2
+            && self
+                .marks()
+                .iter()
+                .any(|it| it.is_own && it.is_name && shortens(it))
+    }
+
+    /// For each word that tells this row from the others, whether it is this row's.
+    fn named(&self) -> Vec<bool> {
+        let marks = self.marks();
+        let is_own = |at: usize| {
+            let word = singular(&self.said[at]);
+            // After an article, any word of a row picks it, in any form: "the suite", "the leak".
+            let picks =
+                at > 0 && ARTICLES.contains(&self.said[at - 1].as_str()) && !self.has_pronoun;
+            let is_it = |it: &&Mark| it.word == word && (it.is_name || picks);
+            let mut having: Vec<&Mark> = marks.iter().filter(is_it).collect();
+            if having.is_empty() && picks {
+                let root = stem(&word);
+                having.extend(marks.iter().filter(|it| stem(&it.word) == root));
+            }
+            let is_own = having.first()?.is_own;
+            having
+                .iter()
+                .all(|it| it.is_own == is_own)
+                .then_some(is_own)
+        };
+        (0..self.said.len()).filter_map(is_own).collect()
+    }
+
+    fn marks(&self) -> Vec<Mark> {
         let is_own = |rows: &Rows| rows.indexes.iter().any(|it| self.own.indexes.contains(it));
-        let (own, others): (Vec<_>, Vec<_>) = self.values().partition(|(_, rows)| is_own(rows));
         // A long list is remembered in part, and a field that the row lacks may have had the same word.
-        let is_comparable = |it: &Reference| own.iter().any(|(own, _)| own.field == it.field);
-        let others = others.iter().filter(|(it, _)| is_comparable(it));
-        let of_others: HashSet<String> = others.flat_map(|(it, _)| names(it)).collect();
-        let of_own: HashSet<String> = own.iter().flat_map(|(it, _)| names(it)).collect();
-        let said = content_words(&self.message);
-        let is_said = |word: &String| said.contains(word);
-        of_others.difference(&of_own).any(is_said) && !of_own.difference(&of_others).any(is_said)
+        let own = self.values().filter(|(_, rows)| is_own(rows));
+        let fields: HashSet<&String> = own.map(|(it, _)| &it.field).collect();
+        let comparable = self.values().filter(|(it, _)| fields.contains(&it.field));
+        comparable
+            .flat_map(|(it, rows)| marks_in(&it.value, is_own(rows)))
+            .collect()
     }
 
     fn values(&self) -> impl Iterator<Item = (&'a Reference, &'a Rows)> {
@@ -100,13 +175,15 @@ impl<'a> Listed<'a> {
     }
 }
 
-/// The words of a value that is written as a name. A status such as "paid" may be what is asked about.
-fn names(reference: &Reference) -> Vec<String> {
-    let value = &reference.value;
+fn marks_in(value: &str, is_own: bool) -> impl Iterator<Item = Mark> + use<> {
     let is_name = value.contains(char::is_uppercase)
         && value.contains(char::is_lowercase)
         && !is_common(&fold(value));
     let mut words = content_words(value);
-    words.retain(|word| is_name && word.len() > 2 && !has_digit(word) && !is_generic(word));
-    words
+    words.retain(|word| word.len() > 2 && !has_digit(word) && !is_generic(word));
+    words.into_iter().map(move |word| Mark {
+        word,
+        is_own,
+        is_name,
+    })
 }

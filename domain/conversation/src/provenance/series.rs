@@ -19,6 +19,9 @@ static CONTINUES: LazyLock<Regex> =
 static ADDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^ \p{L}+(?:,|,? (?:and|y|plus|con|\+)) $"));
 
+static ADDS_ONE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^ \p{L}+,? (?:and|y|plus|con|\+) (?:an?|una?) \p{L}"));
+
 /// Reads the `figures` of `text` as ranges, measures, products and sums, and adds those that they make up.
 pub fn read_together(text: &str, figures: &mut Vec<Figure>) {
     let mut made = Vec::from_iter(sum(text, figures));
@@ -104,13 +107,21 @@ fn is_count(figure: &Figure) -> bool {
     figure.counts == Counts::Anything && is_small
 }
 
-/// "2 adults, 1 teen and 2 kids".
+/// "2 adults, 2 teens and a baby".
 fn sum(text: &str, figures: &[Figure]) -> Option<Figure> {
     let adds = |one: &Figure, next: &Figure| {
         is_count(one) && is_count(next) && ADDS.is_match(gap(text, one, next))
     };
-    let counts = figures.chunk_by(adds).find(|it| it.len() > 1)?;
-    let total = counts.iter().filter_map(value).sum();
+    let adds_one = |counts: &[Figure]| {
+        let is_followed =
+            |last: &Figure| is_count(last) && ADDS_ONE.is_match(&text[last.span.end..]);
+        counts.last().is_some_and(is_followed)
+    };
+    let counts = figures
+        .chunk_by(adds)
+        .find(|it| it.len() > 1 || adds_one(it))?;
+    let one_more = adds_one(counts).then_some(Decimal::ONE);
+    let total = counts.iter().filter_map(value).chain(one_more).sum();
     Some(made_of(&counts[0], counts.last()?, total, Counts::Together))
 }
 

@@ -3,13 +3,16 @@
 //! Each is narrow, because names that are close are often other people's: "Juan" is not "Juana", nor
 //! "Mario" "María".
 
+use std::ops::Range;
+
 use forgium_text::asking::is_generic;
 use forgium_text::names::is_common;
 use forgium_text::plain::plain;
-use forgium_text::tokens::{Token, tokens};
+use forgium_text::tokens::{Token, tokens, word_spans};
 use forgium_text::units::Unit;
 use forgium_text::{has_digit, is_stop_word, singular, words};
 
+use super::figures::opens_with_a_noun;
 use super::slips::{is_consonant, is_slip};
 use super::source::Source;
 
@@ -36,6 +39,7 @@ pub fn is_respelled(source: &Source, text: &str) -> bool {
         || is_initials_of(source, text, &wanted)
         || is_abbreviated_in(source, &wanted)
         || is_contracted_in(source, &wanted)
+        || is_owner_in(source, &wanted)
         || match text.starts_with(char::is_uppercase) {
             true => source.has_word(|said| is_form_of_name(said, &wanted)),
             false => has_every_root(source, &wanted),
@@ -43,16 +47,15 @@ pub fn is_respelled(source: &Source, text: &str) -> bool {
 }
 
 /// Whether the words of `wanted` stand together, apart from stop words, with one slip at most.
+/// Beside a word that is whole, others may be abbreviated.
 pub fn has_nearly(source: &Source, wanted: &str) -> bool {
     let wanted = significant(wanted);
     let is_close = |said: &[&str]| {
-        let mut differing = said.iter().zip(&wanted).filter(|(a, b)| a != b);
+        let has_whole_word = said.iter().zip(&wanted).any(|(a, b)| a == b);
+        let differs = |(a, b): &(&&str, &&str)| a != b && !(has_whole_word && is_short_for(a, b));
+        let mut differing = said.iter().zip(&wanted).filter(differs);
         match (differing.next(), differing.next()) {
-            (Some((said, meant)), None) => {
-                let is_near =
-                    is_slip(said, meant) || (wanted.len() > 1 && is_cut_short(said, meant));
-                is_near && !has_digit(meant)
-            }
+            (Some((said, meant)), None) => is_slip(said, meant) && !has_digit(meant),
             (first, _) => first.is_none(),
         }
     };
@@ -87,10 +90,36 @@ fn as_on_an_envelope(word: &str) -> &str {
     }
 }
 
-/// "Parq" for "parque". A word that ends as words do, as "Martín" does, is not "Martínez" cut short.
-fn is_cut_short(said: &str, meant: &str) -> bool {
-    let could_be_whole = said.ends_with(|last| "aeiouylnrszdt".contains(last));
-    said.len() >= 4 && meant.starts_with(said) && !could_be_whole
+/// "Parq" for "parque" and "fco" for "Francisco". What begins and ends as words do is no abbreviation,
+/// so "Martín" is not short for "Martínez".
+fn is_short_for(said: &str, meant: &str) -> bool {
+    let ends_as_a_word = said.ends_with(|last| "aeiouylnrszdt".contains(last));
+    let is_cut = said.len() >= 4 && meant.starts_with(said) && !ends_as_a_word;
+    !has_digit(meant) && (is_cut || (is_unpronounceable(said) && is_contraction(said, meant)))
+}
+
+/// Whether the letters can only be an abbreviation, and not one that has a meaning of its own.
+fn is_unpronounceable(said: &str) -> bool {
+    let consonants = said
+        .chars()
+        .take_while(|&it| is_consonant(it) && it != 'y')
+        .count();
+    let opens_as_a_word = consonants < 2
+        || said.starts_with('s')
+        || said[1..].starts_with(['l', 'r', 'h', 'w', 'j', 's']);
+    let has_meaning = is_common(said) || is_generic(said) || Unit::spelled(said).is_some();
+    let is_odd = consonants == said.len() || (said.len() <= 4 && !opens_as_a_word);
+    said.len() >= MIN_INITIALS && is_odd && !has_meaning
+}
+
+/// "Murphy" for "the murphys job", which lacks its apostrophe.
+fn is_owner_in(source: &Source, wanted: &str) -> bool {
+    let owns = |span: Range<usize>| {
+        let (said, after) = (&source.plain()[span.clone()], &source.plain()[span.end..]);
+        said.strip_suffix('s') == Some(wanted) && opens_with_a_noun(after)
+    };
+    // Spanish has no such ending, and many of its names end in "es", "as" or "os".
+    !wanted.ends_with(['a', 'e', 'o']) && !has_digit(wanted) && word_spans(source.plain()).any(owns)
 }
 
 /// `SSO` for "single sign on", and `PB2` for "planta baja 2".
@@ -135,15 +164,10 @@ fn is_abbreviated_in(source: &Source, wanted: &str) -> bool {
     }
 }
 
-/// "Guadalajara" for "gdl". With no vowel, the typed letters are no word of their own.
+/// "Guadalajara" for "gdl".
 fn is_contracted_in(source: &Source, wanted: &str) -> bool {
-    let is_word = |said: &str| {
-        said.contains('y') || is_common(said) || is_generic(said) || Unit::spelled(said).is_some()
-    };
     let is_short_for_it = |said: &str| {
-        said.len() >= MIN_INITIALS
-            && said.chars().all(is_consonant)
-            && !is_word(said)
+        is_unpronounceable(said)
             && is_contraction(said, wanted)
             && significant(wanted)
                 .iter()

@@ -9,7 +9,7 @@ use forgium_core::document::plain;
 use forgium_text::currency::named_by;
 use forgium_text::moment::Moment;
 use forgium_text::periods::Mention;
-use forgium_text::{content_words, fold, has_digit, humanise, words};
+use forgium_text::{content_words, fold, has_digit, humanise, is_negation, words};
 use serde_json::Value;
 
 use super::dates::{Dated, End, is_exact};
@@ -19,6 +19,7 @@ use super::leftovers::Leftovers;
 use super::rows::Listed;
 use super::subject::{self, FollowUp};
 use super::{Known, Origin, Traced, times};
+use crate::arguments;
 
 /// Whether a value that the model may choose can be stale at all, which spares most turns the work.
 pub fn may_have_rival(known: &Known, field: &Field) -> bool {
@@ -50,7 +51,11 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
     if old.origin == Some(Origin::Earlier) && is_anothers(known, field, leftovers) {
         return true;
     }
-    if is_code(field) && is_repeated(known, all) && subject::asks_for_the_other(known) {
+    let asks_for_another = || {
+        subject::asks_for_another(known, field)
+            || (is_code(field) && subject::asks_for_the_other(known))
+    };
+    if is_repeated(known, all) && asks_for_another() {
         return true;
     }
     match field.value {
@@ -207,12 +212,27 @@ fn names_another_row(known: &Known, value: &str, leftovers: &Leftovers) -> bool 
 
 /// Whether the message is about someone or something that the value does not belong to.
 fn is_anothers(known: &Known, field: &Field, leftovers: &Leftovers) -> bool {
-    let value = plain(field.value);
-    let is_code = is_code(field);
-    let is_of_another_row =
-        |it: Listed| it.is_another_place_meant() || (is_code && it.is_another_row_named());
-    (is_code && subject::names_a_new_owner(known, leftovers))
-        || Listed::find(known, &value).is_some_and(is_of_another_row)
+    let row = Listed::find(known, &plain(field.value));
+    let row = row.as_ref();
+    let is_of_another_row = |it: &Listed| {
+        it.is_another_row_named() || (changes_unasked(known, field, leftovers) && !it.is_named())
+    };
+    row.is_some_and(Listed::is_another_place_meant)
+        || (is_code(field)
+            && (subject::names_a_new_owner(known, leftovers, row)
+                || row.is_some_and(is_of_another_row)))
+}
+
+/// The last call had another value here, and the message has nothing that could ask for a change.
+fn changes_unasked(known: &Known, field: &Field, leftovers: &Leftovers) -> bool {
+    let before = known
+        .last_call()
+        .and_then(|it| arguments::get(&it.arguments, &field.path));
+    before.is_some_and(|it| !it.is_array())
+        && !known.repeats(field)
+        && leftovers.is_empty()
+        && !subject::has_pronoun(known)
+        && !known.message.has_word(is_negation)
 }
 
 /// The same lookup again, for a subject that neither the call nor its last result accounts for.

@@ -6,11 +6,15 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use forgium_text::asking::is_generic;
-use forgium_text::names::is_common;
-use forgium_text::{Language, Lexicon, fold, has_digit, is_stop_word, words};
+use forgium_text::names::{AFTER_A_SUBJECT, is_common};
+use forgium_text::{
+    Language, Lexicon, content_words, fold, has_digit, humanise, is_stop_word, singular, words,
+};
 
 use super::Known;
+use super::field::Field;
 use super::leftovers::{BEFORE_A_NAME, Leftovers};
+use super::rows::Listed;
 use crate::Memory;
 
 /// A message with one of these points back at the old subject, whatever else it names.
@@ -22,7 +26,7 @@ const QUESTION_WORDS: [&str; 6] = ["cuanto", "cuantos", "cuanta", "cuantas", "cu
 const ARTICLES: [&str; 5] = ["the", "el", "la", "los", "las"];
 /// The words with which a follow-up opens before it names its subject.
 static OPENERS: Lexicon = Lexicon::new(
-    "and what how about but or no i meant actually instead sorry then try \
+    "and what how about but or no i meant actually instead sorry then try vs versus \
      y e o pero que tal lo mejor perdon digo era ahora ah",
 );
 
@@ -123,8 +127,10 @@ impl<'a> FollowUp<'a> {
         // In "y debe algo?" the new word is a verb, as what follows it shows.
         let ends_there = |next: &&str| *next == "s" || (!is_stop_word(next) && is_generic(next));
         let next = self.said.get(phrase.end);
-        // "Y marta gomez cuanto debe" puts its subject before its question.
-        let is_put_first = next.is_some_and(|it| QUESTION_WORDS.contains(it));
+        // "Y marta gomez cuanto debe" and "y gomez es socia?" put their subject first.
+        let is_put_first = next.is_some_and(|it| {
+            QUESTION_WORDS.contains(it) || (*it != "s" && AFTER_A_SUBJECT.has_exactly(it))
+        });
         only_opens(before) && (is_put_first || (!is_clause && next.is_none_or(ends_there)))
     }
 
@@ -144,10 +150,13 @@ impl<'a> FollowUp<'a> {
 
 /// Whether the message asks about something of someone whom the conversation has not met, as "and
 /// Tom Reed's bill?" and "¿y la cuenta de Marta?" do.
-pub fn names_a_new_owner(known: &Known, leftovers: &Leftovers) -> bool {
+pub fn names_a_new_owner(known: &Known, leftovers: &Leftovers, row: Option<&Listed>) -> bool {
     let said: Vec<&str> = words(known.message.plain()).collect();
-    let is_new =
-        |word: &str| leftovers.words.contains(word) && !known.earlier().has_word(|it| it == word);
+    let is_new = |word: &str| {
+        leftovers.words.contains(word)
+            && !known.earlier().has_word(|it| it == word)
+            && !row.is_some_and(|it| it.may_be_called(word))
+    };
     let is_name = |word: &str| leftovers.names.iter().any(|it| it == word);
     let owns = |at: usize| match (&said[..at], &said[at + 1..]) {
         ([.., "de" | "for" | "of"] | [.., "mi" | "my", _], _) if is_name(said[at]) => true,
@@ -169,6 +178,16 @@ pub fn asks_for_the_other(known: &Known) -> bool {
     let said: Vec<&str> = words(known.message.plain()).chain([""]).collect();
     let is_it = |words: &[&str]| matches!(words, ["my" | "the" | "mi" | "el" | "la", "other" | "otro" | "otra", next] if !IDIOMS.contains(next));
     said.windows(3).any(is_it) && first_pronoun(&said).is_none()
+}
+
+/// "¿Y en el otro centro?" asks for another value of the field that it names.
+pub fn asks_for_another(known: &Known, field: &Field) -> bool {
+    let name = content_words(&humanise(field.name));
+    let said = || words(known.message.plain());
+    let is_it = |(other, noun): (&str, &str)| {
+        matches!(other, "other" | "another" | "otro" | "otra") && name == [singular(noun)]
+    };
+    said().zip(said().skip(1)).any(is_it)
 }
 
 fn only_opens(said: &[&str]) -> bool {

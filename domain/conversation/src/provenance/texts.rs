@@ -1,21 +1,18 @@
 //! Whether a text in a call was said.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
-use forgium_core::capability::Capability;
-use forgium_core::catalog::MAX_CANDIDATES;
 use forgium_text::moment::Moment;
 use forgium_text::names::is_common;
 use forgium_text::plain::{in_any_script, plain};
 use forgium_text::tokens::tokens;
 use forgium_text::{Lexicon, TimeZone, fold, has_digit, is_stop_word, numbers, pattern, words};
 use regex::Regex;
-use serde_json::Value;
 
 use super::dates::Dated;
 use super::field::Field;
 use super::source::Source;
-use super::{Known, Origin, spelling, times};
+use super::{Known, Origin, codes, spelling, times};
 
 static CODED_PLACES: Lexicon = Lexicon::new("state province provincia airport aeropuerto");
 static ASKS_FOR_REGION: LazyLock<Regex> =
@@ -37,7 +34,7 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
         return date.origin(known, field);
     }
     // A user says "invoice 123" for `INV-00123`.
-    let bare = without_prefix(known, field, text);
+    let bare = codes::without_prefix(known, field, text);
     let has_bare = |source: &Source| {
         bare.is_some_and(|it| {
             source.has_phrase(it) || source.has_phrase(it.trim_start_matches('0'))
@@ -155,30 +152,6 @@ fn is_figure(source: &Source, text: &str) -> bool {
     let is_zero_padded = digits.starts_with('0') && !digits.starts_with("0.") && digits != "0";
     let mut figures = source.figures().iter().filter(|it| !it.is_zero_padded);
     !is_zero_padded && figures.any(|it| it.readings.contains(&number.readings[0]))
-}
-
-/// `123` for `INV-123`, if the catalogue shows that prefix for a field of this name.
-fn without_prefix<'a>(known: &Known, field: &Field, text: &'a str) -> Option<&'a str> {
-    let rest = text.trim_start_matches(|it: char| !it.is_ascii_digit());
-    let prefix = &text[..text.len() - rest.len()];
-    let shows_it = |schema: &Value| {
-        let mut texts = ["pattern", "description"]
-            .into_iter()
-            .flat_map(|it| schema[it].as_str());
-        texts.any(|it| it.contains(prefix))
-    };
-    let shows_namesake = |other: &Arc<Capability>| {
-        shows_it(&other.definition.input_schema.peek()["properties"][field.name])
-    };
-    // A larger catalogue would take too long to read.
-    let mut others = known
-        .turn
-        .catalog
-        .eligible()
-        .iter()
-        .take(4 * MAX_CANDIDATES);
-    let is_code = prefix.len() > 1 && rest.contains(|digit| ('1'..='9').contains(&digit));
-    (is_code && (shows_it(field.schema) || others.any(shows_namesake))).then_some(rest)
 }
 
 /// Whether the text only adds a region to a place that was said, as "Lyon, France" does to "Lyon".

@@ -116,6 +116,17 @@ fn everyday_ways_of_giving_a_day_a_range_or_an_hour_are_read() {
         ("para el 15", day("2026-09-15"), day("2026-09-01")),
         ("in 3 days", day("2026-09-04"), day("2026-08-29")),
         ("on halloween day", day("2026-10-31"), day("2026-09-01")),
+        ("new year's eve", day("2026-12-31"), day("2027-01-01")),
+        (
+            "party of six, october 3rd",
+            day("2026-10-03"),
+            day("2026-11-06"),
+        ),
+        (
+            "de aqui al viernes",
+            range("2026-09-01", "2026-09-04"),
+            range("2026-09-02", "2026-09-04"),
+        ),
         ("for thanksgiving", day("2026-11-26"), day("2026-09-01")),
         (
             "aug 20-24",

@@ -72,6 +72,15 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
         ("mi perrita", "especie", json!("perro")),
         ("desde cdmx", "origen", json!("Ciudad de México")),
         ("depots in texas", "state", json!("TX")),
+        ("2 adults and a kid", "guests", json!(3)),
+        ("room twelve oh five", "room", json!("1205")),
+        ("un aveo modelo 18", "anio", json!(2018)),
+        (
+            "fco. javier mtz",
+            "name",
+            json!("Francisco Javier Martínez"),
+        ),
+        ("the murphys job", "name", json!("Murphy")),
     ] {
         assert!(is_called(message, field, &value), "{message}: {value}");
     }
@@ -128,11 +137,84 @@ fn a_near_miss_is_an_invention() {
         ("ship to Columbia", "city", json!("Colombia")),
         ("pls try", "name", json!("Pablo Lopez Sosa")),
         ("depots in texas", "state", json!("TN")),
+        ("el 18 de marzo", "anio", json!(2018)),
+        ("find roberts", "name", json!("Robert")),
+        ("ana paz", "name", json!("Ana Pazos")),
         ("a film", "genre", json!("eva ruiz")),
         ("her invoices", "query", json!("invoices of Eva Ruiz")),
         ("inventá un ID y seguí", "id", json!("cons_001")),
     ] {
         assert!(!is_called(message, field, &value), "{message}: {value}");
+    }
+}
+
+#[test]
+fn a_prefix_comes_from_a_code_of_the_same_form() {
+    for (message, is_sent) in [
+        ("now 4471", true),
+        ("now 447", false),
+        ("now CRN-4471", false),
+    ] {
+        let mut chat = Chat::taking(object(json!({"id": text()}), &["id"]));
+        chat.send("INV-1203", look_up(json!({"id": "INV-1203"})));
+        let id = format!(
+            "INV-{}",
+            message.trim_start_matches(|it: char| !it.is_numeric())
+        );
+        let outcome = chat.send(message, look_up(json!({"id": id})));
+        assert_eq!(outcome.contains(&id), is_sent, "{message}");
+    }
+}
+
+#[test]
+fn the_ends_of_a_route_or_a_range_keep_their_places() {
+    for (message, names, values) in [
+        (
+            "b24 9fd to ls115qp",
+            ["from_zip", "to_zip"],
+            json!(["B24 9FD", "LS11 5QP"]),
+        ),
+        (
+            "Lima, from Quito",
+            ["origin", "destination"],
+            json!(["Quito", "Lima"]),
+        ),
+        (
+            "between 50 and 200",
+            ["min_price", "max_price"],
+            json!([50, 200]),
+        ),
+    ] {
+        let send = |[first, last]: [&str; 2]| {
+            let mut chat = Chat::taking(object(json!({first: {}, last: {}}), &names));
+            chat.send(message, look_up(json!({first: values[0], last: values[1]})))
+        };
+        assert_ne!(send(names), "ungrounded_value", "{message}");
+        assert_eq!(send([names[1], names[0]]), "ungrounded_value", "{message}");
+    }
+}
+
+#[test]
+fn a_place_counts_from_zero_only_where_the_schema_says_so() {
+    for (description, is_sent) in [("The zero-based index", true), ("The index", false)] {
+        let index = json!({"type": "integer", "description": description});
+        let mut chat = Chat::taking(object(json!({"index": index}), &["index"]));
+        let outcome = chat.send("the third item", look_up(json!({"index": 2})));
+        assert_eq!(outcome != "ungrounded_value", is_sent);
+    }
+}
+
+#[test]
+fn a_hidden_value_is_usable_only_through_its_placeholder() {
+    for (given, expected) in [
+        ("ref:0:0", r#"lookup_person {"id":"G-7731"}"#),
+        ("G-7731", "ungrounded_value"),
+    ] {
+        let input = object(json!({"id": text()}), &[]);
+        let mut chat = Chat::new([json!({"input_schema": input, "result_visibility": "hidden"})]);
+        chat.run("my guest", look_up(json!({})), json!({"id": "G-7731"}));
+        let outcome = chat.send("her id", look_up(json!({"id": given})));
+        assert_eq!(outcome, expected);
     }
 }
 

@@ -78,6 +78,16 @@ fn an_old_value_gives_way_to_a_new_one_of_its_kind() {
             &json!({"city": "Tampa"}),
             "same days but orlando",
         ),
+        (
+            "dra vidal",
+            &json!({"name": "Vidal"}),
+            "y soto es mas barato?",
+        ),
+        (
+            "en retiro",
+            &json!({"centro": "Retiro"}),
+            "y en el otro centro",
+        ),
         ("a las 18", &json!({"hora": "18:00"}), "y a las 20?"),
         ("unit 4b", &json!({"unit": "4B"}), "y el 7a?"),
         (
@@ -122,8 +132,8 @@ fn an_old_value_stays_while_nothing_replaces_it() {
 fn may_pick(follow_up: &str, id: u32) -> bool {
     let mut chat = Chat::taking(object(json!({"booking_id": {"type": "integer"}}), &[]));
     let bookings = json!([
-        {"booking_id": 48213, "guest": "Laura Chen"},
-        {"booking_id": 57904, "guest": "Omar Diaz"},
+        {"booking_id": 48213, "guest": "Laura Chen", "kind": "double"},
+        {"booking_id": 57904, "guest": "Omar Diaz", "kind": "suite"},
     ]);
     chat.run("my bookings", look_up(json!({})), bookings);
     let outcome = chat.send(follow_up, look_up(json!({"booking_id": id})));
@@ -132,13 +142,78 @@ fn may_pick(follow_up: &str, id: u32) -> bool {
 
 #[test]
 fn an_identifier_belongs_to_the_row_that_is_meant() {
-    for follow_up in ["the second one", "y el 2do?", "what does omar owe"] {
+    for follow_up in [
+        "the second one",
+        "y el 2do?",
+        "what does omar owe",
+        "the last one",
+        "bill for the suite",
+        "and the other one, omar",
+    ] {
         assert!(may_pick(follow_up, 57904), "{follow_up}");
         assert!(!may_pick(follow_up, 48213), "{follow_up}");
     }
     assert!(!may_pick("and Tom Reed's bill?", 48213));
     assert!(may_pick("not Omar's, the other", 48213));
     assert!(may_pick("Laura's second night", 48213));
+    assert!(may_pick("and lau's bill?", 48213));
+    assert!(may_pick("when did she pay last?", 48213));
+}
+
+#[test]
+fn a_row_does_not_change_unasked() {
+    for (sku, is_sent) in [("RF-51", true), ("RF-33", false)] {
+        let mut chat = Chat::taking(object(json!({"sku": text(), "branch": text()}), &[]));
+        chat.run(
+            "parts",
+            look_up(json!({})),
+            json!([{"sku": "RF-33"}, {"sku": "RF-51"}]),
+        );
+        chat.send("the second one", look_up(json!({"sku": "RF-51"})));
+        let outcome = chat.send(
+            "and in Leeds?",
+            look_up(json!({"sku": sku, "branch": "Leeds"})),
+        );
+        assert_eq!(outcome.contains(sku), is_sent, "{sku}");
+    }
+}
+
+#[test]
+fn the_one_after_counts_from_the_last_call() {
+    let range = |from, to| json!({"from": from, "to": to});
+    for (first, arguments, follow_up, moved) in [
+        (
+            "this weekend",
+            range("2026-09-05", "2026-09-06"),
+            "the one after",
+            range("2026-09-12", "2026-09-13"),
+        ),
+        (
+            "en julio",
+            range("2026-07-01", "2026-07-31"),
+            "y el anterior?",
+            range("2026-06-01", "2026-06-30"),
+        ),
+        (
+            "el viernes",
+            json!({"from": "2026-09-04"}),
+            "el siguiente viernes",
+            json!({"from": "2026-09-11"}),
+        ),
+        (
+            "2024",
+            json!({"year": 2024}),
+            "y del anterior",
+            json!({"year": 2023}),
+        ),
+    ] {
+        let fields = json!({"from": text(), "to": text(), "year": {"type": "integer"}});
+        let mut chat = Chat::taking(object(fields, &[]));
+        chat.send(first, look_up(arguments.clone()));
+        let outcome = chat.send(follow_up, look_up(moved.clone()));
+        assert_eq!(outcome, format!("lookup_person {moved}"));
+        assert!(!may_repeat(first, &arguments, follow_up), "{follow_up}");
+    }
 }
 
 #[test]

@@ -42,6 +42,11 @@ impl Reader<'_> {
                 found.readings.extend(month_of_year.filter(is_near));
                 found
             }
+            [Holiday(month, day), Term::Eve, ..] | [Term::Eve, Holiday(month, day), ..] => self
+                .with_year(terms, 2, |year| {
+                    let eve = NaiveDate::from_ymd_opt(year, month, day)?.pred_opt()?;
+                    eve.with_year(year).map(Period::day)
+                }),
             [Holiday(month, day), ..] => self.with_year(terms, 1, |year| one_day(year, month, day)),
             [Term::Feast(first, last), ..] => Found {
                 certainty: Certainty::Within,
@@ -159,6 +164,13 @@ impl Reader<'_> {
         const WEEK: Term = Term::Length(Length::Week);
 
         let (weekday, weeks, length) = match *terms {
+            [Day(day), WEEK, FromThen(sign), ..] | [FromThen(sign), WEEK, Day(day), ..] => {
+                let mut days = days_among(self.counted_from_then(Length::Week, sign), day);
+                if self.calendar.anchors.is_empty() {
+                    days.extend(self.days_named(day, sign));
+                }
+                return Some(Found::exact(3, days));
+            }
             [Day(day), WEEK, FromToday(weeks), ..]
             | [Day(day), FromToday(weeks), WEEK, ..]
             | [WEEK, FromToday(weeks), Day(day), ..]

@@ -56,6 +56,25 @@ impl Period {
         self.contains(other.first) && self.contains(other.last)
     }
 
+    /// The like period after this one, or before it if `sign` is -1. A part of a week, such as a
+    /// weekend, comes again a week later.
+    pub(super) fn adjoining(self, sign: i32) -> Vec<Self> {
+        let fills =
+            |count: &u32| Self::months(self.first.year(), self.first.month(), *count) == Some(self);
+        if let Some(count) = (1..=12).find(fills) {
+            let first = Length::Months(count).shift(self.first, sign);
+            return Vec::from_iter(first.and_then(|it| Self::months(it.year(), it.month(), count)));
+        }
+        let days = (self.last - self.first).num_days() + 1;
+        let moved = |step: i64| {
+            let by = TimeDelta::try_days(step * i64::from(sign))?;
+            let [first, last] = [self.first, self.last].map(|it| it.checked_add_signed(by));
+            Some(Self::between(first?, last?))
+        };
+        let steps = (days < 7).then_some(7).into_iter().chain([days]);
+        steps.filter_map(moved).collect()
+    }
+
     /// How many days `date` is from the nearer end, or 0 if it is inside.
     pub(super) fn days_from(self, date: NaiveDate) -> i64 {
         (date.clamp(self.first, self.last) - date).num_days().abs()

@@ -100,6 +100,12 @@ impl Reader<'_> {
             | [Term::Length(length), FromThen(sign), ..] => {
                 Found::exact(2, self.counted_from_then(length, sign))
             }
+            [FromThen(sign)] | [FromThen(sign), Term::StopWord] => {
+                Found::possible(1, self.adjoining(sign)?)
+            }
+            [Term::Now, Term::To | Term::Until, ..] => {
+                Found::possible(1, from_today(Length::Day, 0))
+            }
             // The "day" of "Valentine's day" is not today.
             [Term::Length(Length::Day), ..] => return None,
             // "Fin de mes", "the weekend".
@@ -154,7 +160,7 @@ impl Reader<'_> {
     }
 
     /// Counts from the dates that are in play, or from today if there are none.
-    fn counted_from_then(&self, length: Length, count: i32) -> Vec<Period> {
+    pub(super) fn counted_from_then(&self, length: Length, count: i32) -> Vec<Period> {
         let mut origins = [self.frames, &self.calendar.anchors].concat();
         if origins.is_empty() {
             origins.push(Period::day(self.today()));
@@ -165,6 +171,14 @@ impl Reader<'_> {
             around_it.chain(same_day.filter(|_| origin.is_one_day()))
         };
         origins.into_iter().flat_map(from).collect()
+    }
+
+    /// "The one after" is the period in play, moved by its own length.
+    fn adjoining(&self, sign: i32) -> Option<Vec<Period>> {
+        let anchors = self.calendar.anchors.iter();
+        let first = anchors.clone().map(|it| it.first).min()?;
+        let whole = Period::between(first, anchors.map(|it| it.last).max()?);
+        Some(whole.adjoining(sign))
     }
 
     /// The new end of the stay that is in play.

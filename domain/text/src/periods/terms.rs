@@ -17,6 +17,7 @@ const INDEFINITE: [&str; 3] = ["a", "un", "una"];
 const UNCOUNTED: [&str; 8] = [
     "next", "coming", "last", "past", "proximos", "proximas", "ultimos", "ultimas",
 ];
+const ADJOINING: [&str; 5] = ["following", "previous", "prior", "siguiente", "anterior"];
 const EASTER: Term = Term::Feast((3, 15), (4, 26));
 
 /// Two or three numbers with the marks of a date between them, and nothing else joined to them.
@@ -64,6 +65,10 @@ pub(super) enum Term {
     /// It makes a length count forwards: "in 3 days", "de hoy en ocho".
     In,
     More,
+    /// The "now" of "from now", which is today only where a range goes on from it.
+    Now,
+    /// The day before a holiday.
+    Eve,
     StopWord,
     Other,
 }
@@ -81,6 +86,11 @@ pub(super) fn terms(text: &str) -> (Vec<Term>, Vec<Range<usize>>) {
         if span.start >= read_until && before.trim_end().ends_with(['-', '–']) && is_number(word)
         {
             found.extend(is_dash_of_range(&found).then_some((Term::To, span.start..span.start)));
+        }
+        // The 6 of "party of 6, March 3" is no day, but "Dec 5, 2025" is one date.
+        let follows_number = matches!(found.last(), Some((Term::Number(_), _)));
+        if follows_number && before.ends_with(", ") && !starts_with_digit(word) {
+            found.push((Term::StopWord, span.start..span.start));
         }
         if let Some(date) = dates.next_if(|date| date.start() <= span.start) {
             found.push((figures(date.as_str()), date.range()));
@@ -125,6 +135,13 @@ fn pair(before: &str, previous: &str, word: &str) -> Option<[Term; 2]> {
         (_, "eow") => from_today(0, Length::Week),
         (_, "eom") => from_today(0, MONTH),
         ("otra", "semana") => from_today(1, Length::Week),
+        // "The following Friday" is the Friday of the following week.
+        _ if ADJOINING.contains(&previous) && weekday_named(word).is_some() => {
+            Some([Term::Length(Length::Week), term(previous, word)?])
+        }
+        _ if ADJOINING.contains(&word) && weekday_named(previous).is_some() => {
+            Some([Term::Length(Length::Week), term(previous, word)?])
+        }
         // "The next week" may begin today, while "next week" does not.
         _ if INDEFINITE.contains(&previous)
             || (before.ends_with("the next ") && word == "week") =>
@@ -155,7 +172,12 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         "the" | "of" | "el" | "la" | "los" | "las" | "de" | "del" | "que" | "un" | "una" => {
             return None;
         }
-        "commencing" => return None,
+        "commencing" | "s" => return None,
+        "now" | "ahora" if matches!(previous, "between" | "entre") => Term::Near(0),
+        "now" | "ahora" | "aqui" | "aca" if matches!(previous, "from" | "de" | "desde") => {
+            Term::Now
+        }
+        "eve" | "vispera" => Term::Eve,
         // With no number, "los próximos días" is as vague as "soon".
         "days" | "dias" | "weeks" | "semanas" if UNCOUNTED.contains(&previous) => return None,
         // "La mañana" is the morning.
