@@ -9,6 +9,7 @@ use forgium_text::ordinals::Ordinal;
 use forgium_text::{
     content_words, fold, has_digit, is_negation, is_stop_word, singular, stem, words,
 };
+use rust_decimal::Decimal;
 
 use super::{Known, spelling, subject};
 use crate::hidden::is_hidden_memory;
@@ -18,6 +19,8 @@ use crate::{Memory, Reference, Rows};
 const EXCLUDING: [&str; 2] = ["besides", "than"];
 /// What comes before one of these is about the row that is not wanted.
 const OTHER: [&str; 3] = ["other", "otro", "otra"];
+/// "El benja" picks Benjamín, while fewer letters begin too many words.
+const MIN_CLIPPED: usize = 5;
 const ARTICLES: [&str; 7] = ["the", "el", "la", "los", "las", "al", "del"];
 
 /// The rows that have a value, in the last list that the user was shown.
@@ -26,6 +29,8 @@ pub struct Listed<'a> {
     own: &'a Rows,
     /// The folded words of the message that may point at a row.
     said: Vec<String>,
+    /// The amounts of the message that have decimals, and so are seldom a row's by chance.
+    amounts: Vec<String>,
     has_pronoun: bool,
 }
 
@@ -51,10 +56,12 @@ impl<'a> Listed<'a> {
             .collect();
         let other = said.iter().rposition(|it| OTHER.contains(&it.as_str()));
         said.drain(..other.unwrap_or(0));
+        let readings = known.message.figures().iter().flat_map(|it| &it.readings);
         is_open.then_some(Self {
             memory,
             own,
             said,
+            amounts: readings.filter(|it| it.contains('.')).cloned().collect(),
             has_pronoun: subject::has_pronoun(known),
         })
     }
@@ -117,7 +124,7 @@ impl<'a> Listed<'a> {
                 .any(|it| it.is_own && it.is_name && shortens(it))
     }
 
-    /// For each word that tells this row from the others, whether it is this row's.
+    /// For each word or amount that tells this row from the others, whether it is this row's.
     fn named(&self) -> Vec<bool> {
         let marks = self.marks();
         let is_own = |at: usize| {
@@ -129,7 +136,13 @@ impl<'a> Listed<'a> {
             let mut having: Vec<&Mark> = marks.iter().filter(is_it).collect();
             if having.is_empty() && picks {
                 let root = stem(&word);
-                having.extend(marks.iter().filter(|it| stem(&it.word) == root));
+                let is_clipped =
+                    |it: &Mark| word.len() >= MIN_CLIPPED && it.word.starts_with(&word);
+                having.extend(
+                    marks
+                        .iter()
+                        .filter(|it| stem(&it.word) == root || is_clipped(it)),
+                );
             }
             let is_own = having.first()?.is_own;
             having
@@ -137,17 +150,28 @@ impl<'a> Listed<'a> {
                 .all(|it| it.is_own == is_own)
                 .then_some(is_own)
         };
-        (0..self.said.len()).filter_map(is_own).collect()
+        let by_word = (0..self.said.len()).filter_map(is_own);
+        let is_said = |it: &Reference| {
+            let amount = it.value.parse::<Decimal>();
+            amount.is_ok_and(|it| self.amounts.contains(&it.abs().normalize().to_string()))
+        };
+        let by_amount = self.values().filter(|(it, _)| is_said(it));
+        by_word
+            .chain(by_amount.map(|(_, rows)| self.is_among(rows)))
+            .collect()
+    }
+
+    fn is_among(&self, rows: &Rows) -> bool {
+        rows.indexes.iter().any(|it| self.own.indexes.contains(it))
     }
 
     fn marks(&self) -> Vec<Mark> {
-        let is_own = |rows: &Rows| rows.indexes.iter().any(|it| self.own.indexes.contains(it));
         // A long list is remembered in part, and a field that the row lacks may have had the same word.
-        let own = self.values().filter(|(_, rows)| is_own(rows));
+        let own = self.values().filter(|(_, rows)| self.is_among(rows));
         let fields: HashSet<&String> = own.map(|(it, _)| &it.field).collect();
         let comparable = self.values().filter(|(it, _)| fields.contains(&it.field));
         comparable
-            .flat_map(|(it, rows)| marks_in(&it.value, is_own(rows)))
+            .flat_map(|(it, rows)| marks_in(&it.value, self.is_among(rows)))
             .collect()
     }
 

@@ -14,6 +14,13 @@ const KEYBOARD: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 pub fn is_slip(said: &str, meant: &str) -> bool {
     let is_one_edit =
         said.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(said, meant) == 1;
+    // "Peres" and "Pérez" sound the same, however short they are.
+    if said
+        .strip_suffix("es")
+        .is_some_and(|it| Some(it) == meant.strip_suffix("ez"))
+    {
+        return true;
+    }
     if meant.chars().count() < MIN_LETTERS_FOR_A_SLIP || !is_one_edit {
         return false;
     }

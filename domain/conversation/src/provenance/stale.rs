@@ -9,7 +9,7 @@ use forgium_core::document::plain;
 use forgium_text::currency::named_by;
 use forgium_text::moment::Moment;
 use forgium_text::periods::Mention;
-use forgium_text::{content_words, fold, has_digit, humanise, is_negation, words};
+use forgium_text::{content_words, fold, has_digit, humanise, is_negation, is_stop_word, words};
 use serde_json::Value;
 
 use super::dates::{Dated, End, is_exact};
@@ -17,9 +17,12 @@ use super::field::Field;
 use super::figures::opens_with_a_noun;
 use super::leftovers::Leftovers;
 use super::rows::Listed;
+use super::slips::is_slip;
+use super::spelling::have_one_root;
 use super::subject::{self, FollowUp};
 use super::{Known, Origin, Traced, times};
 use crate::arguments;
+use crate::hidden::is_hidden_memory;
 
 /// Whether a value that the model may choose can be stale at all, which spares most turns the work.
 pub fn may_have_rival(known: &Known, field: &Field) -> bool {
@@ -168,9 +171,16 @@ fn has_rival_code(value: &str, leftovers: &Leftovers) -> bool {
     let is_like_it = |code: &&str| match code.contains(char::is_alphabetic) {
         true if code.contains('@') => value.contains('@'),
         true => shape(code) == shape(value),
+        false if is_decimal(code) && value.contains(char::is_alphabetic) => false,
         false => digits(code) >= MIN_DIGITS && digits(code) == digits(value),
     };
     leftovers.codes.iter().any(is_like_it)
+}
+
+/// "74.60" is an amount, while "30.123.456" may be an identifier.
+fn is_decimal(code: &str) -> bool {
+    code.rsplit_once(['.', ','])
+        .is_some_and(|(_, decimals)| decimals.len() <= 2)
 }
 
 /// The runs of letters and digits: `MX-58213` and `mx57904` are both "a9".
@@ -217,7 +227,9 @@ fn is_anothers(known: &Known, field: &Field, leftovers: &Leftovers) -> bool {
     let is_of_another_row = |it: &Listed| {
         it.is_another_row_named() || (changes_unasked(known, field, leftovers) && !it.is_named())
     };
+    let goes_back = || changes_unasked(known, field, leftovers) && is_passed_over(known, field);
     row.is_some_and(Listed::is_another_place_meant)
+        || (row.is_none() && goes_back())
         || (is_code(field)
             && (subject::names_a_new_owner(known, leftovers, row)
                 || row.is_some_and(is_of_another_row)))
@@ -233,6 +245,26 @@ fn changes_unasked(known: &Known, field: &Field, leftovers: &Leftovers) -> bool 
         && leftovers.is_empty()
         && !subject::has_pronoun(known)
         && !known.message.has_word(is_negation)
+}
+
+/// Whether an earlier call had the value, and neither the message nor the last result brings it back.
+fn is_passed_over(known: &Known, field: &Field) -> bool {
+    let value = fold(&plain(field.value));
+    let mut memories = known.turn.conversation.0.iter().map(|it| &it.memory);
+    let mut shown = known.last_call().into_iter().flat_map(|it| &it.references);
+    let is_part = |said: &str| {
+        !is_stop_word(said)
+            && words(&value)
+                .any(|it| it.starts_with(said) || have_one_root(said, it) || is_slip(said, it))
+    };
+    // A refusal would tell a model that a hidden result lacks the value.
+    let is_hidden = known
+        .last_call()
+        .is_some_and(|it| is_hidden_memory(&known.turn, it));
+    !is_hidden
+        && memories.any(|it| field.is_among(&it.arguments))
+        && !shown.any(|it| fold(&it.value).contains(&value))
+        && !known.message.has_word(is_part)
 }
 
 /// The same lookup again, for a subject that neither the call nor its last result accounts for.

@@ -127,6 +127,11 @@ fn everyday_ways_of_giving_a_day_a_range_or_an_hour_are_read() {
             range("2026-09-01", "2026-09-04"),
             range("2026-09-02", "2026-09-04"),
         ),
+        (
+            "w/c 14th sep",
+            range("2026-09-14", "2026-09-20"),
+            range("2026-09-14", "2026-09-27"),
+        ),
         ("for thanksgiving", day("2026-11-26"), day("2026-09-01")),
         (
             "aug 20-24",

@@ -80,6 +80,7 @@ fn a_value_may_be_respelled_or_be_the_models_to_choose() {
             "name",
             json!("Francisco Javier Martínez"),
         ),
+        ("el dr peres", "name", json!("Pérez")),
         ("the murphys job", "name", json!("Murphy")),
     ] {
         assert!(is_called(message, field, &value), "{message}: {value}");

@@ -133,7 +133,7 @@ fn may_pick(follow_up: &str, id: u32) -> bool {
     let mut chat = Chat::taking(object(json!({"booking_id": {"type": "integer"}}), &[]));
     let bookings = json!([
         {"booking_id": 48213, "guest": "Laura Chen", "kind": "double"},
-        {"booking_id": 57904, "guest": "Omar Diaz", "kind": "suite"},
+        {"booking_id": 57904, "guest": "Omar Diaz", "kind": "suite", "due": 74.6},
     ]);
     chat.run("my bookings", look_up(json!({})), bookings);
     let outcome = chat.send(follow_up, look_up(json!({"booking_id": id})));
@@ -148,6 +148,7 @@ fn an_identifier_belongs_to_the_row_that_is_meant() {
         "what does omar owe",
         "the last one",
         "bill for the suite",
+        "the $74.60 one",
         "and the other one, omar",
     ] {
         assert!(may_pick(follow_up, 57904), "{follow_up}");
@@ -176,6 +177,30 @@ fn a_row_does_not_change_unasked() {
         );
         assert_eq!(outcome.contains(sku), is_sent, "{sku}");
     }
+}
+
+#[test]
+fn an_older_subject_comes_back_only_when_it_is_named() {
+    for (follow_up, is_sent) in [("and tomorrow?", false), ("ana tomorrow?", true)] {
+        let mut chat = Chat::taking(object(json!({"name": text(), "day": text()}), &["name"]));
+        chat.send("Ana Paz", look_up(json!({"name": "Ana Paz"})));
+        chat.send("Eva Ruiz", look_up(json!({"name": "Eva Ruiz"})));
+        let call = look_up(json!({"name": "Ana Paz", "day": "2026-09-02"}));
+        assert_eq!(
+            chat.send(follow_up, call).contains("Ana"),
+            is_sent,
+            "{follow_up}"
+        );
+    }
+}
+
+#[test]
+fn an_amount_is_no_rival_of_a_code() {
+    assert!(may_repeat(
+        "EXP-2304",
+        &json!({"id": "EXP-2304"}),
+        "is it 74.60?"
+    ));
 }
 
 #[test]

@@ -177,6 +177,7 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         "now" | "ahora" | "aqui" | "aca" if matches!(previous, "from" | "de" | "desde") => {
             Term::Now
         }
+        "c" if previous == "w" => Term::Length(Length::Week),
         "eve" | "vispera" => Term::Eve,
         // With no number, "los próximos días" is as vague as "soon".
         "days" | "dias" | "weeks" | "semanas" if UNCOUNTED.contains(&previous) => return None,
