@@ -113,6 +113,19 @@ async fn something_token_shaped_in_a_result_reaches_nobody() {
 }
 
 #[tokio::test]
+async fn a_key_that_is_stored_with_a_prefix_is_hidden_without_it() {
+    let auth = json!({"type": "api_key", "header": "Authorization"});
+    let world = with_auth(auth, "token open-sesame").await;
+    world.host.script([echo("open-sesame")]);
+    let reply = world.api.say(ASK).await.expect(200);
+    assert_eq!(
+        world.host.last().headers["authorization"],
+        "token open-sesame"
+    );
+    assert_kept_secret(&world, &reply, "open-sesame").await;
+}
+
+#[tokio::test]
 async fn many_turns_share_one_oauth_token() {
     let (world, issuer) = with_oauth().await;
     issuer.script([token("first-access")]);

@@ -199,3 +199,29 @@ async fn forgium_test_tells_proved_from_empty_and_prints_the_change() {
         assert!(printed.contains(line), "{printed}");
     }
 }
+
+#[tokio::test]
+async fn fix_writes_the_change_into_the_file_and_an_empty_envelope_proves_nothing() {
+    let world = World::start().await;
+    let rows = json!({"type": "array", "maxItems": 9, "items": text(9)});
+    let output = object(json!({"count": text(9), "results": rows}), &[]);
+    let listing = json!({"url": "${HOST}/list", "output_schema": output});
+    let manifest = json!({"domain": "people", "capabilities": [world.capability(listing)]});
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, manifest.to_string()).unwrap();
+    let reply = json!({"count": 0, "results": []});
+    world.host.otherwise(move |_| Line::json(reply.clone()));
+
+    let env = world.env.with(&[("HOST", &world.host.url)]);
+    let path = file.path().to_str().unwrap();
+    let (apply, test) = (
+        ["apply", path],
+        ["test", path, "--argument", "name=Ana", "--fix"],
+    );
+    env.run(&apply).await.exits(0);
+    env.run(&test).await.exits(1);
+    assert!(std::fs::read_to_string(&file).unwrap().contains("${HOST}"));
+    env.run(&apply).await.exits(0);
+    let printed = env.run(&test).await.exits(0).stdout;
+    assert!(printed.contains("0 proved, 1 only empty"), "{printed}");
+}

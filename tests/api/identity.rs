@@ -42,6 +42,22 @@ async fn code_fills_in_the_user_and_no_model_or_table_sees_an_attribute() {
 }
 
 #[tokio::test]
+async fn forgium_chat_takes_a_users_attributes() {
+    let (world, _) = with_orders().await;
+    world.model.script([Line::calls("my_orders", json!({}))]);
+    let chat = [
+        "chat",
+        "my orders",
+        "--user",
+        "alice",
+        "--attribute",
+        "shop=7",
+    ];
+    world.env.run(&chat).await.exits(0);
+    assert_eq!(world.host.last().uri, "/customers/alice/orders?shop=7");
+}
+
+#[tokio::test]
 async fn a_model_cannot_name_someone_else() {
     let (world, _) = with_orders().await;
     let as_bob = || Line::calls("my_orders", json!({"customer": "bob"}));

@@ -307,3 +307,23 @@ async fn a_fastapi_application_becomes_an_assistant() {
     assert_eq!(turn["text"], "Cuesta 9.10.");
     assert!(world.model.has_been_told("B-7") && !world.model.has_been_told("open-sesame"));
 }
+
+#[tokio::test]
+async fn a_long_list_of_notes_is_cut_and_a_local_url_is_told_its_flag() {
+    let reply = json!({"responses": {"200": {"schema": {"type": "integer"}}}});
+    let path = |n| (format!("/p{n}"), json!({"get": reply, "delete": reply}));
+    let paths = serde_json::Value::from_iter((0..20).map(path));
+    let document = json!({"swagger": "2.0", "paths": paths}).to_string();
+    let import = async |url| {
+        Environment::default()
+            .pipe(&document, &arguments(url, &[]))
+            .await
+    };
+    let notes = import("https://api.acme.com").await.exits(0).stderr;
+    assert!(
+        notes.contains("DELETE /p4\n    and 15 more, which --json lists"),
+        "{notes}"
+    );
+    let refused = import("http://127.0.0.1:3000").await.exits(2).stderr;
+    assert!(refused.contains("--allow-endpoints"), "{refused}");
+}

@@ -68,7 +68,9 @@ async fn show_more_fetches_the_next_page_with_no_model() {
     assert!(
         text_of(&second).contains("K44x") && text_of(&second).ends_with("31 to 45 of 45 results.")
     );
-    assert_eq!(world.model.seen().len(), 1);
+    let third = world.api.say("show more").await.expect(200);
+    assert!(text_of(&third).starts_with("There are no more"));
+    assert_eq!((world.model.seen().len(), world.host.seen().len()), (1, 2));
 }
 
 #[tokio::test]
@@ -85,11 +87,23 @@ async fn a_model_is_offered_the_next_page_only_while_there_is_one() {
         .answered();
     world.api.say("¿y las que faltan?").await.answered();
     assert_eq!(world.host.last().uri, "/issues?state=open&page=2");
-    world.api.say("ver más").await.expect(200);
+    world.api.say("¿y las otras?").await.expect(200);
 
     let was_offered = |seen: &Seen| seen.tools().contains(&"forgium_show_more".to_owned());
     assert_eq!(
         Vec::from_iter(world.model.seen().iter().map(was_offered)),
         [false, true, false]
     );
+}
+
+#[tokio::test]
+async fn an_empty_result_names_its_subject_once() {
+    let world = World::start().await;
+    world.publish(json!({"name": "issue_get_issue"})).await;
+    world.configure(json!({"language": "en"})).await;
+    world.host.script([Line::raw(204, "")]);
+    let call = Line::calls("issue_get_issue", json!({"name": "Ana"}));
+    world.model.script([call]);
+    let reply = world.api.say("Show the issue of Ana").await.expect(200);
+    assert!(text_of(&reply).contains("looking up issue ("), "{reply}");
 }

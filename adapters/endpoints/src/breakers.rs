@@ -31,6 +31,10 @@ impl Breakers {
     /// Only silence and a gateway's failure count. Any other may be about one request, or one user.
     pub fn record(&self, capability: &Capability, failure: Option<&Failure>) {
         let key = (capability.id, capability.revision);
+        if failure.is_some_and(|it| it.reason == FailureReason::IdentityInvalid) {
+            // Nothing was sent, so it does not show that the endpoint is back.
+            return;
+        }
         if failure.is_some_and(|it| it.is_transient && it.status != Some(429)) {
             let closed = || Ok::<_, std::convert::Infallible>(Arc::new(Breaker::new(PAUSE)));
             let Ok(breaker) = self.0.get_or_insert_with(&key, closed);

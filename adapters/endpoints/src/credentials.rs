@@ -52,7 +52,9 @@ impl<'a> Credential<'a> {
                 query: Some(name), ..
             } => Some(Self::in_query(name, secret)),
             Auth::ApiKey { header, .. } => {
-                Self::in_header(header.as_ref()?.try_into().ok()?, secret, &[secret])
+                // A key may be stored with its prefix, as in "token 9f8e", and echoed without it.
+                let bare = secret.rsplit(' ').next()?;
+                Self::in_header(header.as_ref()?.try_into().ok()?, secret, &[secret, bare])
             }
         }
     }

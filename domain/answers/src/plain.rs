@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use forgium_core::capability::is_about_paging;
 use forgium_text::units::Unit;
 use forgium_text::{fold, format, humanise};
 
@@ -41,9 +42,7 @@ pub(crate) fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> 
     let arguments = Facts::of_arguments(&lookups[lookups.len() - 1..], facts.reader);
     let body = fold(&page.text);
     let unseen = describe(&arguments, |value| !body.contains(&fold(value)));
-    let opening = facts
-        .language()
-        .pick("Esto es lo que encontré", "This is what I found");
+    let (opening, total) = opening(facts, root, &page.focus);
     let heading = match unseen.is_empty() {
         true => format!("{opening}:"),
         false => format!("{opening} ({unseen}):"),
@@ -51,9 +50,24 @@ pub(crate) fn plain_answer(lookups: &[Lookup], facts: &Facts, message: &str) -> 
     let shift = |(span, id): (Range<usize>, FactId)| {
         (span.start + heading.len()..span.end + heading.len(), id)
     };
-    let sources = page.sources.into_iter().map(shift).collect();
+    let sources = Vec::from_iter(total.into_iter().chain(page.sources.into_iter().map(shift)));
     let text = heading + &page.text;
     Worded { text, sources }
+}
+
+/// A page cannot be counted, so the answer to "how many" opens with its list's total, which it cites.
+fn opening(facts: &Facts, root: FactId, focus: &Focus) -> (String, Option<(Range<usize>, FactId)>) {
+    let language = facts.language();
+    let part = facts.parts().iter().find(|it| it.list >= root);
+    let total = part.and_then(|it| Some((it.list, it.total?)));
+    let Some((list, total)) = total.filter(|_| focus.asks_total) else {
+        let opening = language.pick("Esto es lo que encontré", "This is what I found");
+        return (opening.to_owned(), None);
+    };
+    let number = format::number(&facts.reader.locale, total.into());
+    let (before, after) = language.pick(("Hay ", " resultados"), ("There are ", " results"));
+    let span = before.len()..before.len() + number.len();
+    (format!("{before}{number}{after}"), Some((span, list)))
 }
 
 /// The values that pass `is_wanted`, on one line and each with its label.
@@ -101,6 +115,10 @@ impl Page<'_> {
         let members = self.telling_members(record);
         let (lists, mut singles): (Vec<_>, Vec<_>) =
             members.into_iter().partition(|&id| self.has_rows(id));
+        if lists.iter().any(|&list| self.facts.part(list).is_some()) {
+            // The answer ends by saying how much it covers.
+            singles.retain(|&id| !is_about_paging(self.facts.field_of(id).name));
+        }
         let asked: Vec<_> = singles
             .iter()
             .copied()
@@ -440,9 +458,19 @@ impl Page<'_> {
         let is_telling = |&id: &FactId| match self.focus.weight(id) {
             Weight::Redundant => !has_money,
             Weight::Asked if self.facts[id].value == Typed::List => true,
-            _ => self.has_content(id),
+            Weight::Asked => self.has_content(id),
+            _ => self.has_content(id) && !self.is_unset(id),
         };
         self.facts.children(record).filter(is_telling).collect()
+    }
+
+    /// Some languages cannot leave a field out, and send a reference to 0 or the start of time instead.
+    fn is_unset(&self, id: FactId) -> bool {
+        const STARTS_OF_TIME: [&str; 2] = ["0001-01-01T00:00:00Z", "1970-01-01T00:00:00Z"];
+
+        let fact = &self.facts[id];
+        let is_reference = || humanise(self.facts.field_of(id).name).ends_with(" id");
+        STARTS_OF_TIME.iter().any(|it| fact.raw == it) || (*fact.raw == 0 && is_reference())
     }
 
     fn is_money(&self, id: FactId) -> bool {

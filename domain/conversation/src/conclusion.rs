@@ -1,7 +1,7 @@
 //! How a turn ended, as the reply and the memory that follow from it.
 
 use forgium_answers::{Answer, Citation};
-use forgium_core::capability::{FailureReason, ResultHandling};
+use forgium_core::capability::{FailureReason, Page, ResultHandling};
 use forgium_core::interaction::Interaction;
 use forgium_core::run::{ArgumentProblem, GapCategory, Outcome, RuntimeFailure};
 use serde_json::{Map, Value};
@@ -47,14 +47,16 @@ pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
     let selection = run.last_selection();
     let arguments = remembered_arguments(selection, &ending);
     let is_continuable = arguments.is_some() && matches!(ending, Ending::Answered { .. });
-    let next_page = run.lookups().last().and_then(|it| it.page?.next.clone());
+    let page = run.lookups().last().and_then(|it| it.page);
+    let page = page.filter(|_| is_continuable);
     let mut conclusion = Conclusion {
         outcome: ending.outcome(),
         memory: Memory {
             reply: text(turn, selection, &ending) + &caveat(turn, run, &ending),
             capability: selection.map(|selection| selection.capability.name().to_owned()),
             arguments: arguments.unwrap_or_default(),
-            next_page: next_page.filter(|_| is_continuable),
+            next_page: page.and_then(|it| it.next.clone()),
+            ends_list: page.is_some_and(Page::is_last),
             is_aside: matches!(ending, Ending::Reply(_)),
             is_hidden: hidden::is_hidden_run(turn, run),
             is_notice: matches!(

@@ -50,6 +50,9 @@ pub struct Memory {
     /// What to add to those arguments for the rest of the result's list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_page: Option<NextPage>,
+    /// The result was the last of several pages.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ends_list: bool,
     /// The turn was only talk, such as thanks, so the conversation is still about what came before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_aside: bool,

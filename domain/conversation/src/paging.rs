@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use forgium_core::capability::{Capability, NextPage};
+use forgium_core::capability::Capability;
 use forgium_text::asking::is_generic;
 use forgium_text::{Lexicon, fold, is_negation, is_stop_word, singular, words};
 use serde_json::Value;
 
-use crate::{Memory, Plan, Selection, Turn};
+use crate::{Ending, Memory, Plan, Selection, Turn, wording};
 
 /// The tool that a model is offered while there is a next page.
 pub const SHOW_MORE: &str = "forgium_show_more";
@@ -16,13 +16,16 @@ static MORE: Lexicon = Lexicon::new("more next rest continue mas siguiente resto
 static PAGE: Lexicon = Lexicon::new("page pagina one some load");
 
 pub fn has_next_page(turn: &Turn) -> bool {
-    unfinished_list(turn).is_some()
+    last_call(turn).is_some_and(|(_, memory)| memory.next_page.is_some())
 }
 
 /// The call for the next page, if the message asks for that and says nothing else. Replies tell users
 /// these words, so they must work with any engine.
 pub fn plainly_asked(turn: &Turn) -> Option<Plan> {
-    let (capability, ..) = unfinished_list(turn)?;
+    let (capability, memory) = last_call(turn)?;
+    if memory.next_page.is_none() && !memory.ends_list {
+        return None;
+    }
     let is_listed = |word: &str| {
         capability
             .name()
@@ -35,11 +38,16 @@ pub fn plainly_asked(turn: &Turn) -> Option<Plan> {
     };
     let folded = fold(turn.message);
     let asks = words(&folded).any(|word| MORE.has(word)) && words(&folded).all(adds_nothing);
+    if asks && memory.ends_list {
+        let text = wording::end_of_list(turn.locale.language).to_owned();
+        return Some(Plan::End(None, Ending::Reply(text)));
+    }
     asks.then(|| next_page(turn))?
 }
 
 pub(crate) fn next_page(turn: &Turn) -> Option<Plan> {
-    let (capability, memory, page) = unfinished_list(turn)?;
+    let (capability, memory) = last_call(turn)?;
+    let page = memory.next_page.as_ref()?;
     let arguments = Value::Object(memory.arguments.clone());
     let checked = capability.check(&arguments).ok()?.for_page(page.clone());
     let selection = Selection {
@@ -52,13 +60,8 @@ pub(crate) fn next_page(turn: &Turn) -> Option<Plan> {
 }
 
 /// A page that failed to load leaves the list where it was.
-fn unfinished_list<'a>(turn: &Turn<'a>) -> Option<(&'a Arc<Capability>, &'a Memory, &'a NextPage)> {
+fn last_call<'a>(turn: &Turn<'a>) -> Option<(&'a Arc<Capability>, &'a Memory)> {
     let mut memories = turn.conversation.0.iter().rev().map(|it| &it.memory);
     let memory = memories.find(|it| !it.is_aside && !it.is_notice)?;
-    let page = memory.next_page.as_ref()?;
-    Some((
-        turn.catalog.find(memory.capability.as_ref()?)?,
-        memory,
-        page,
-    ))
+    Some((turn.catalog.find(memory.capability.as_ref()?)?, memory))
 }

@@ -6,7 +6,7 @@ use forgium_core::document::plain;
 use forgium_core::interaction::Kind;
 use forgium_core::run::ArgumentProblem;
 use forgium_core::schema;
-use forgium_text::{Language, Lexicon};
+use forgium_text::{Language, Lexicon, singular};
 use serde_json::Value;
 
 use super::Selection;
@@ -54,13 +54,26 @@ pub fn left_out<'a>(
 /// What a capability returns: its output's own label, or else its name without the verb.
 fn subject(capability: &Capability, language: Language) -> String {
     static VERBS: Lexicon = Lexicon::new(
-        "get list search find lookup look up fetch show check ver listar buscar consultar obtener",
+        "get list search find lookup look up fetch show check ver listar buscar consultar obtener \
+         retrieve",
     );
 
     let name = capability.name().split('_').filter(|word| !VERBS.has(word));
-    let name = Some(name.collect::<Vec<_>>().join("_")).filter(|it| !it.is_empty());
+    let mut name = Vec::from_iter(name);
+    // A generated name often begins with its group, as `issue_list_issues` does.
+    if matches!(name[..], [group, next, ..] if singular(group) == singular(next)) {
+        name.remove(0);
+    }
+    let name = Some(name.join("_")).filter(|it| !it.is_empty());
     let name = name.as_deref().unwrap_or(capability.name());
     field_label(name, &capability.definition.output_schema, language)
+}
+
+pub fn end_of_list(language: Language) -> &'static str {
+    language.pick(
+        "No hay más: ese era el final de la lista.",
+        "There are no more: that was the end of the list.",
+    )
 }
 
 /// Neutral on purpose: the host does not say whether the resource is absent or just not eligible.

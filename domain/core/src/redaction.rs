@@ -17,7 +17,7 @@ const SECRET_NAME: &str = concat!(
 
 /// In each pattern the group `keep` is the label that stays readable. Word boundaries are ASCII ones,
 /// because Unicode's would put any text with an accent on the slow path of the regex engine.
-static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+static TOKENS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     let prefixed = [
         r"fg[ks]_\w{8,}",
         r"(?:sk|pk|rk)[-_][\w-]{8,}",
@@ -27,9 +27,18 @@ static TOKENS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         r"(?:AIza|ya29\.|SG\.)[\w.-]{20,}",
         r"eyJ[\w-]{5,}\.[\w-]+\.[\w-]*",
     ];
+    // With no colon, "authorization code 8F3K21" is a payment's.
+    let scheme = r#"(?:["']?\s*[:=]\W{0,3}\w+|\W{1,4}(?:basic|token))"#;
+    // Whoever knows the rest of such a URL can post with it.
+    let hooks = [
+        r"hooks\.slack\.com/\w+",
+        r"discord(?:app)?\.com/api/webhooks",
+        r"webhook\.office\.com/\w+",
+        r"api\.telegram\.org",
+    ];
     [
-        r"(?i)(?<keep>(?-u:\b)bearer\s+|(?-u:\b)authorization\W{1,4}\w+\s+)[\w.~+/=:-]{6,}"
-            .to_owned(),
+        format!(r"(?i)(?<keep>(?-u:\b)(?:bearer|authorization{scheme})\s+)[\w.~+/=:-]{{6,}}"),
+        format!(r"(?<keep>(?:{})/)[\w/:-]{{20,}}", hooks.join("|")),
         format!(r#"(?i)(?<keep>(?:{SECRET_NAME})["']?\s*[:=]\s*)(?:"[^"]+"|'[^']+'|[^\s&]+)"#),
         format!(r"(?-u:\b)(?:{})", prefixed.join("|")),
         r"(?<keep>://[^\s/:@]*:)[^\s/@]+@|(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*".to_owned(),
@@ -232,12 +241,16 @@ mod tests {
             "https://app:secret@db/app",
             "sent xour-own-credentialx",
             "the key is abc",
+            "Authorization: Custom 9f8e7d6c5b4a",
+            "https://hooks.slack.com/services/T0AB12/B0CD34/a1B2c3D4e5F6",
+            "https://api.telegram.org/bot123456:AAb1c2D3e4F5g6/sendMessage",
         ] {
             assert!(hidden(secret), "{secret}");
         }
         for ordinary in [
             "Bearer instrument",
             "Password: required",
+            "Authorization code 8F3K21",
             "Palabra clave: envío",
             "pk_1234567890",
             "sk-telecom-partnership",

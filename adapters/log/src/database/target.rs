@@ -80,6 +80,9 @@ impl FromStr for Target {
 
     fn from_str(text: &str) -> Result<Self, InvalidUrl> {
         let given = Url::parse(text).map_err(|_| InvalidUrl::Malformed)?;
+        if !matches!(given.scheme(), "postgres" | "postgresql") {
+            return Err(InvalidUrl::Malformed);
+        }
         let mut passed_on = given.clone();
         passed_on.set_query(None);
         let (mut session, mut connect_timeout) = (SessionAttrs::Any, CONNECT_TIMEOUT);
@@ -161,6 +164,13 @@ mod tests {
 
     fn target(parameters: &str) -> Result<Target, InvalidUrl> {
         format!("postgres://forgium@db.example/forgium?{parameters}").parse()
+    }
+
+    #[test]
+    fn only_the_schemes_of_postgres_are_taken() {
+        let refusal = |url: &str| url.parse::<Target>().err();
+        assert_eq!(refusal("mysql://x"), Some(InvalidUrl::Malformed));
+        assert_eq!(refusal("postgresql://x"), None);
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The lists of a result that are only part of a longer one.
 
+use forgium_core::capability::is_sum_of_rows;
 use forgium_core::document::pointer_steps;
 use forgium_text::humanise;
 use rust_decimal::Decimal;
@@ -67,11 +68,13 @@ impl Facts<'_> {
         let rows = self.children(list).count();
         let siblings = self.children(self[list].parent?);
         let mut totals = siblings.filter_map(|id| self.as_row_total(id)?.to_usize());
+        let lines = self[list].raw.as_array().map_or(&[][..], Vec::as_slice);
+        let counts_rows = |&total: &usize| total > rows && !is_sum_of_rows(total as f64, lines);
         Some(Part {
             list,
             rows,
             rows_before: 0,
-            total: Some(totals.find(|&total| total > rows)?),
+            total: Some(totals.find(counts_rows)?),
             goes_on: false,
         })
     }

@@ -94,3 +94,39 @@ fn a_column_that_lost_values_is_not_added_up_and_is_named_when_asked_for() {
     assert!(plain("What is the price of each?").contains("Not available right now: price"));
     assert!(!plain("What is there?").contains("Not available"));
 }
+
+#[test]
+fn a_plain_answer_to_how_many_opens_with_the_total() {
+    let plain = |message| first_page("en-US", message).material().without_model().text;
+    assert!(plain("How many issues are there?").starts_with("There are 45 results:"));
+    assert!(plain("List the issues").starts_with("This is what I found:"));
+}
+
+#[test]
+fn a_carts_total_is_not_the_size_of_a_list() {
+    let lines = json!([{"name": "Lamp", "each": 50, "n": 2}, {"name": "Rug", "each": 20, "n": 1}]);
+    let cart = Asked::new("en-US", "My cart", json!({"items": lines, "total": 120}));
+    assert!(!cart.material().without_model().text.contains("covers"));
+}
+
+#[test]
+fn a_plain_answer_leaves_out_what_only_stands_for_nothing() {
+    let user = json!({"name": "bob", "source_id": 0, "stars": 0, "seen": "1970-01-01T00:00:00Z"});
+    let asked = Asked::new("en-US", "Who is it?", user);
+    assert_eq!(
+        asked.material().without_model().text,
+        "This is what I found:\n- Name: bob\n- Stars: 0"
+    );
+}
+
+#[test]
+fn a_plain_answer_shows_a_pages_rows_and_not_its_envelope() {
+    let page = json!({"count": 9, "next": "https://a.io/?page=2", "results": [{"name": "Lamp"}]});
+    assert_eq!(
+        Asked::new("en-US", "Products", page)
+            .material()
+            .without_model()
+            .text,
+        "This is what I found:\n- Lamp\n\nThis covers 1 of 9 results."
+    );
+}

@@ -49,6 +49,8 @@ pub struct Data {
     pub value: Value,
     /// Present if its list is only part of a longer one.
     pub page: Option<Page>,
+    /// It is only an envelope around an empty list.
+    pub has_no_rows: bool,
     /// The reply had to be mended to fit.
     pub has_drifted: bool,
     /// The names of the optional properties that were dropped because they did not fit.
@@ -102,7 +104,7 @@ impl Failure {
             ),
             401 | 403 => (
                 FailureReason::EndpointUnauthorized,
-                " Check the stored credential and the host's Forgium-Context verification.",
+                " Check the credential, what this user may read, and any Forgium-Context verification.",
             ),
             429 => (FailureReason::EndpointError, ""),
             400..=499 => (FailureReason::EndpointRejected, ""),
@@ -202,7 +204,10 @@ impl Capability {
         }
         hide_secrets(&mut data.value, reply.secrets);
         hide_tokens(&mut data.value);
-        data.page = paging.page_of(&data.value);
+        if let Some(paging) = paging {
+            data.page = paging.page_of(&data.value);
+            data.has_no_rows = paging.has_no_rows(&data.value);
+        }
         Ok(CallResult::Data(data))
     }
 

@@ -59,6 +59,7 @@ impl Mender {
                 }
             }
             (Some("string"), Value::Number(number)) => *value = number.as_str().into(),
+            (Some("string"), Value::Bool(flag)) => *value = flag.to_string().into(),
             (Some("boolean" | "integer" | "number"), Value::String(text)) => {
                 if let Some(read) = from_text(schema, text) {
                     *value = read;
@@ -102,6 +103,7 @@ mod tests {
         let (reply, dropped) = mended(r#"[{"price":"310.50","paid":"true","code":17}]"#);
         assert_eq!(reply, r#"[{"price":310.50,"paid":true,"code":"17"}]"#);
         assert!(dropped.is_empty());
+        assert_eq!(mended(r#"[{"code":true}]"#).0, r#"[{"code":"true"}]"#);
         for price in ["007", "1,50", " 5", "", "NaN", "1e999999999"] {
             let (reply, _) = mended(&json!([{"price": price}]).to_string());
             assert_eq!(reply, "[{}]", "{price}");

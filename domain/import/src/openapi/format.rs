@@ -1,8 +1,11 @@
 //! Parameters that choose between JSON and other formats. Only JSON can be read, so they are fixed.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
-use super::operation::Parameter;
+use super::note::Notes;
+use super::operation::{Operation, Parameter};
 use super::shape::Shape;
 use super::source::Document;
 
@@ -43,6 +46,31 @@ pub fn fix_as_json(document: &Document, path: &str, parameters: &mut Vec<Paramet
         path.push_str(&pair);
     }
     path
+}
+
+/// Some frameworks describe `/pets/` a second time as `/pets{format}`. An engine could not choose
+/// between the two.
+pub fn without_twins<'o, 'a>(
+    mut operations: Vec<&'o Operation<'a>>,
+    notes: &mut Notes,
+) -> Vec<&'o Operation<'a>> {
+    let place = |it: &&Operation<'a>| (it.method, it.path.trim_end_matches('/'));
+    let places = HashSet::<_>::from_iter(operations.iter().map(place));
+    operations.retain(|operation| {
+        let stem = operation.path.strip_suffix("{format}");
+        let stem = stem
+            .filter(|it| !it.ends_with('/'))
+            .map(|it| it.trim_end_matches('.'));
+        let is_twin = stem.is_some_and(|it| places.contains(&(operation.method, it)));
+        if is_twin {
+            notes.skipped(
+                &operation.label,
+                "it repeats another operation with a format suffix",
+            );
+        }
+        !is_twin
+    });
+    operations
 }
 
 fn is_format(name: &str) -> bool {

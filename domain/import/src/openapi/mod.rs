@@ -179,7 +179,7 @@ fn choose<'o, 'a>(
             Some(reason) => notes.skipped(&operation.label, reason),
         }
     }
-    Ok(chosen)
+    Ok(format::without_twins(chosen, notes))
 }
 
 /// A tag such as `pets` does not ask for `/admin/pets`.

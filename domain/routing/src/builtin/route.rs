@@ -156,7 +156,13 @@ fn shortlist<'a>(
         }
     };
     let ranked = best_first(&relevance(&words, similarity));
-    let mut routes: Vec<_> = ranked.into_iter().take(SHORTLIST).map(route).collect();
+    // Among hundreds that use the same words, even an example may rank low.
+    let is_read = |&(rank, position): &(usize, usize)| {
+        let mut examples = catalog.eligible()[position].definition.examples.iter();
+        rank < SHORTLIST || examples.any(|it| it.message.eq_ignore_ascii_case(turn.message.trim()))
+    };
+    let read = ranked.into_iter().enumerate().filter(is_read);
+    let mut routes: Vec<_> = read.map(|(_, position)| route(position)).collect();
     routes.sort_by(|a, b| b.score.total_cmp(&a.score));
     routes
 }

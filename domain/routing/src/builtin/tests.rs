@@ -178,6 +178,23 @@ fn at_the_office(messages: &[&str], part: &str) {
 }
 
 #[test]
+fn an_example_is_found_among_many_capabilities_that_use_its_words() {
+    let none = || object(json!({}), &[]);
+    let wordy = |n| {
+        let name = format!("list_repository_{n}");
+        taught(&name, "List a repository's repositories", none(), json!({}))
+    };
+    let example = json!({"List my repositories": {}});
+    let own = taught("owned", "Gives all that the user owns.", none(), example);
+    let all = (0..20).map(wordy).chain([own]);
+    let catalog = Catalog::new(all, &Settings::default(), HTTP_CHANNEL);
+    assert_eq!(
+        talk_with(catalog, &["list my repositories"], None),
+        "owned {}"
+    );
+}
+
+#[test]
 fn a_name_is_taken_exactly_as_written() {
     for name in [
         "Juan Pérez",

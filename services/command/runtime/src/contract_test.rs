@@ -89,7 +89,11 @@ impl ContractTests {
         let mut usage = EndpointUsage::default();
         let received = self.endpoints.call(call, &mut usage).await;
 
-        let is_empty = received.map(|received| matches!(received.result, CallResult::Empty));
+        let is_empty = received.map(|received| match received.result {
+            CallResult::Empty => true,
+            CallResult::Data(data) => data.has_no_rows,
+            CallResult::Interaction(_) => false,
+        });
         let duration_ms = milliseconds(usage.time);
         let tested = CapabilityTested {
             capability_id: capability.id,

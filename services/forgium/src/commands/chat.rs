@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::chat_reply::Reply;
+use super::user::User;
 use crate::client::{Client, ClientSettings};
 use crate::output::{Output, describe, inform, spinner};
 
@@ -21,9 +22,8 @@ pub struct Chat {
     /// Send only this message.
     message: Option<String>,
 
-    /// Who is talking. Hosts receive it as subject_id.
-    #[arg(long, default_value = "terminal", value_name = "ID")]
-    user_id: String,
+    #[command(flatten)]
+    user: User,
 
     /// Continue this conversation [default: a new one].
     #[arg(long, value_name = "ID")]
@@ -71,7 +71,8 @@ impl Chat {
     }
 
     async fn say(&mut self, client: &Client, text: &str, output: Output) -> Result<Reply> {
-        let mut message = json!({"data": {"user_id": self.user_id, "text": text}});
+        let mut message = json!({"data": self.user.identity(Some("terminal"))});
+        message["data"]["text"] = json!(text);
         if let Some(id) = &self.conversation_id {
             message["conversation_id"] = json!(id);
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use forgium_core::capability::ALLOW_LIST_SETTING;
 use forgium_import::openapi::{Import, ImportError, Note, NoteKind, Scheme};
 use serde_json::json;
 use url::Url;
@@ -13,6 +14,9 @@ use crate::output::{Output, count, inform, print};
 const BAD_USAGE: u8 = 2;
 /// A longer list is whole only with `--json`.
 const MAX_LISTED_FIELDS: usize = 12;
+const MAX_LISTED_OPERATIONS: usize = 5;
+/// A warning asks for something to be done about each one.
+const MAX_WARNED_OPERATIONS: usize = 30;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Authentication")]
@@ -77,6 +81,11 @@ pub fn report(
 ) -> Result<ExitCode> {
     if let Err(ImportError::Options(message)) = converted {
         inform(format!("error: {message}"));
+        if message.contains(ALLOW_LIST_SETTING) {
+            inform(
+                "Give the service's value with --allow-endpoints. That of `forgium dev` is loopback.",
+            );
+        }
         return Ok(ExitCode::from(BAD_USAGE));
     }
     let import = converted?;
@@ -95,7 +104,7 @@ pub fn report(
 /// are seen.
 fn describe(import: &Import, (one, many): (&str, &str)) -> String {
     let mut places = HashMap::new();
-    let mut paragraphs: Vec<String> = Vec::new();
+    let mut reasons: Vec<Vec<&Note>> = Vec::new();
     for kind in [
         NoteKind::Assumed,
         NoteKind::LeftOut,
@@ -103,16 +112,14 @@ fn describe(import: &Import, (one, many): (&str, &str)) -> String {
         NoteKind::Warning,
     ] {
         for note in import.notes.iter().filter(|note| note.kind == kind) {
-            let heading = format!("{kind}: {}", note.message);
-            let place = *places.entry(heading).or_insert_with_key(|heading| {
-                paragraphs.push(heading.clone());
-                paragraphs.len() - 1
+            let place = *places.entry(heading(note)).or_insert_with(|| {
+                reasons.push(Vec::new());
+                reasons.len() - 1
             });
-            if let Some(operation) = &note.operation {
-                paragraphs[place] += &format!("\n    {operation}{}", fields(note));
-            }
+            reasons[place].push(note);
         }
     }
+    let mut paragraphs = Vec::from_iter(reasons.iter().map(|notes| paragraph(notes)));
     let capabilities = import
         .manifest
         .as_ref()
@@ -127,6 +134,26 @@ fn describe(import: &Import, (one, many): (&str, &str)) -> String {
         skipped.count()
     ));
     paragraphs.join("\n")
+}
+
+fn heading(note: &Note) -> String {
+    format!("{}: {}", note.kind, note.message)
+}
+
+/// The notes share a heading.
+fn paragraph(notes: &[&Note]) -> String {
+    let most = match notes[0].kind {
+        NoteKind::Warning => MAX_WARNED_OPERATIONS,
+        _ => MAX_LISTED_OPERATIONS,
+    };
+    let line = |note: &&Note| Some(format!("{}{}", note.operation.as_ref()?, fields(note)));
+    let mut lines = Vec::from_iter(notes.iter().filter_map(line));
+    if lines.len() > most + 1 {
+        let rest = lines.split_off(most).len();
+        lines.push(format!("and {rest} more, which --json lists"));
+    }
+    lines.insert(0, heading(notes[0]));
+    lines.join("\n    ")
 }
 
 fn fields(note: &Note) -> String {

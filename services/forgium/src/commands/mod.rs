@@ -20,6 +20,7 @@ mod retention;
 mod rotation;
 mod serve;
 mod test;
+mod user;
 mod validate;
 
 use std::process::ExitCode;

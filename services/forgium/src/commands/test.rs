@@ -1,22 +1,23 @@
 //! `forgium test`
 
+use std::fs;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use forgium_core::capability::Lifecycle;
-use forgium_core::manifest::{Action, Live, Plan, Step, trial_arguments};
-use forgium_core::schema;
+use anyhow::{Context, Result, bail};
+use forgium_core::capability::{Definition, Lifecycle};
+use forgium_core::manifest::{Action, Live, MAX_MANIFEST_BYTES, Plan, Step, trial_arguments};
+use forgium_core::{document, schema};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use json_patch::Patch;
 use reqwest::Method;
 use reqwest::header::IF_MATCH;
-use secrecy::ExposeSecret;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::user::{User, pair};
 use super::validate::read_manifest;
 use crate::client::{Client, ClientSettings, Problem};
-use crate::output::{Output, progress};
-use crate::settings::secret;
+use crate::output::{Output, count, inform, progress};
 use crate::source_file::SourceFile;
 
 /// Few enough not to look like an attack to a host that is in production.
@@ -24,24 +25,22 @@ const TESTS_AT_ONCE: usize = 4;
 
 /// Call each endpoint of a manifest that has been applied, and check its reply.
 ///
-/// The arguments are those of each capability's examples. For a capability that sends the user's own
-/// token, set FORGIUM_USER_TOKEN. Exits with 1 if a test fails.
+/// The arguments are those of each capability's examples. Exits with 1 if a test fails.
 #[derive(clap::Args)]
 pub struct Test {
     /// The manifest, or - for standard input.
     file: SourceFile,
 
-    /// The user to call as.
-    #[arg(long, value_name = "ID")]
-    user: Option<String>,
-
-    /// One of that user's attributes. It may be repeated.
-    #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
-    attribute: Vec<(String, String)>,
+    #[command(flatten)]
+    user: User,
 
     /// The value of every required input of this name that an example does not give. It may be repeated.
     #[arg(long, value_name = "NAME=VALUE", value_parser = pair)]
     argument: Vec<(String, String)>,
+
+    /// Write the schema changes that the live replies call for into the file.
+    #[arg(long)]
+    fix: bool,
 
     #[command(flatten)]
     api: ClientSettings,
@@ -105,6 +104,9 @@ impl Test {
             json!({"capabilities": findings, "summary": summary}),
             format!("{lines}\n{proved} proved, {empty} only empty, {failed} failed, {untested} untested."),
         )?;
+        if self.fix {
+            self.write_changes(&findings)?;
+        }
         Ok(if failed == 0 {
             ExitCode::SUCCESS
         } else {
@@ -132,10 +134,7 @@ impl Test {
         if live.lifecycle_status == Lifecycle::Disabled {
             return Ok(Finding::of(Verdict::Untested, "It is disabled."));
         }
-        let needed = Vec::from_iter(schema::required(&live.capability.input_schema)).join(", ");
-        let advice =
-            format!("Give its required inputs in an example, or with --argument: {needed}.");
-        let mut finding = Finding::of(Verdict::Untested, &advice);
+        let mut finding = Finding::of(Verdict::Untested, &self.advice(&live.capability));
         for arguments in trial_arguments(&live.capability, &self.argument) {
             let request = client
                 .request(Method::POST, &format!("/v1/capabilities/{}/test", live.id))
@@ -153,14 +152,50 @@ impl Test {
         Ok(finding)
     }
 
+    /// What a capability needs if it is to be tested.
+    fn advice(&self, definition: &Definition) -> String {
+        let is_missing = |name: &&str| self.argument.iter().all(|(given, _)| given != name);
+        let missing = Vec::from_iter(schema::required(&definition.input_schema).filter(is_missing));
+        match missing.join(", ").as_str() {
+            "" => "The values of --argument do not fit its inputs. Give it an example.".to_owned(),
+            names => format!("Give it an example, or an --argument for {names}."),
+        }
+    }
+
     fn body(&self, arguments: Value) -> Value {
-        let token = secret("FORGIUM_USER_TOKEN");
-        json!({
-            "arguments": arguments,
-            "user_id": self.user,
-            "attributes": Value::from_iter(self.attribute.iter().cloned()),
-            "user_token": token.as_ref().map(ExposeSecret::expose_secret),
-        })
+        let mut body = self.user.identity(None);
+        body["arguments"] = arguments;
+        body
+    }
+
+    /// Changes the file's own JSON, so that its variables and its order stay.
+    fn write_changes(&self, findings: &[Finding]) -> Result<()> {
+        let SourceFile::Path(path) = &self.file else {
+            bail!("--fix needs a file, and not standard input");
+        };
+        let changed = Vec::from_iter(findings.iter().filter(|it| !it.schema_changes.is_empty()));
+        if changed.is_empty() {
+            return Ok(());
+        }
+        let mut manifest = document::parse(&self.file.read(MAX_MANIFEST_BYTES)?)?;
+        for capability in manifest["capabilities"]
+            .as_array_mut()
+            .into_iter()
+            .flatten()
+        {
+            if let Some(finding) = changed.iter().find(|it| capability["name"] == it.name) {
+                let changes = Patch::deserialize(json!(finding.schema_changes))?;
+                json_patch::patch(capability, &changes)?;
+            }
+        }
+        fs::write(path, format!("{manifest:#}\n"))
+            .with_context(|| format!("cannot write {}", self.file))?;
+        let total = count(changed.len(), "output schema", "output schemas");
+        inform(format!(
+            "Changed {total} in {}. Review that, and run `forgium apply`.",
+            self.file
+        ));
+        Ok(())
     }
 }
 
@@ -218,7 +253,7 @@ fn describe(finding: &Finding) -> String {
             .map(|detail| format!("    {detail}\n")),
     );
     if !finding.schema_changes.is_empty() {
-        text += "    The live reply would fit after these changes:\n";
+        text += "    The live reply would fit after these changes, which --fix makes:\n";
     }
     for change in &finding.schema_changes {
         let word = |member: &str| change[member].as_str().unwrap_or_default();
@@ -231,9 +266,4 @@ fn describe(finding: &Finding) -> String {
         );
     }
     text
-}
-
-fn pair(text: &str) -> Result<(String, String)> {
-    let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
-    Ok((name.to_owned(), value.to_owned()))
 }

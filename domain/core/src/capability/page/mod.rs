@@ -3,6 +3,7 @@
 //! Invariant: a host's link gives the next page's parameters and nothing else. The call still goes to
 //! the capability's own URL, with its own credential and bound inputs.
 
+mod list;
 mod signs;
 #[cfg(test)]
 mod tests;
@@ -11,8 +12,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Arguments, Definition, Method, Reply, Request};
-use crate::document::{member_pointer, scalar_text};
+use crate::document::scalar_text;
 use crate::schema;
+use list::List;
+pub use list::is_sum_of_rows;
+pub use signs::is_about_paging;
 use signs::{Signs, is_one_of};
 
 const MAX_PARAMETER_BYTES: usize = 2_048;
@@ -40,6 +44,14 @@ pub struct Page {
     pub next: Option<NextPage>,
 }
 
+impl Page {
+    /// Whether the user has now been through the whole list, a page at a time.
+    pub fn is_last(&self) -> bool {
+        let seen = self.rows_before + self.rows;
+        self.rows_before > 0 && self.next.is_none() && self.total.is_none_or(|it| it == seen)
+    }
+}
+
 /// It is stored with a conversation, so a new field needs a default.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -55,40 +67,51 @@ type Parameters = Vec<(String, String)>;
 pub(super) struct Paging<'a> {
     definition: &'a Definition,
     arguments: &'a Arguments,
+    list: String,
+    is_envelope: bool,
     signs: Signs,
     secrets: &'a [&'a str],
 }
 
 impl<'a> Paging<'a> {
-    pub fn read(definition: &'a Definition, reply: &Reply<'a>, body: &Value) -> Self {
+    /// `None` if the reply has no list.
+    pub fn read(definition: &'a Definition, reply: &Reply<'a>, body: &Value) -> Option<Self> {
+        let list = List::main(&definition.output_schema, body)?;
         let mut paging = Self {
             definition,
             arguments: reply.arguments,
-            signs: Signs::read(reply.headers, body, &definition.url),
+            signs: Signs::read(reply.headers, &list, &definition.url),
+            is_envelope: list.has_usual_name && !list.is_in_a_record(),
+            list: list.pointer,
             secrets: reply.secrets,
         };
         if paging.signs.doubtful_total.is_some() && paging.takes_a_position() {
             paging.signs.total = paging.signs.total.or(paging.signs.doubtful_total);
         }
-        paging
+        Some(paging)
+    }
+
+    /// Whether the result is an envelope with nothing in it, such as `{"count": 0, "results": []}`.
+    pub fn has_no_rows(&self, result: &Value) -> bool {
+        (self.is_envelope || self.signs.total == Some(0))
+            && self.rows_in(result).is_some_and(<[_]>::is_empty)
     }
 
     /// `None` if the result's list is all there is.
     pub fn page_of(&self, result: &Value) -> Option<Page> {
+        let items = self.rows_in(result).filter(|it| !it.is_empty())?;
         let rows_before = self.arguments.page.as_ref().map_or(0, |it| it.rows_before);
-        if rows_before == 0 && !self.signs.may_be_partial() {
-            return None;
-        }
-        let (list, items) = main_list(String::new(), result)?;
         let rows = items.len() as u64;
         let seen = rows_before + rows;
-        let total = self.signs.total.filter(|&total| total >= seen);
-        let has_more = self.signs.has_more.unwrap_or(total > Some(seen));
+        // Some hosts count only the page, which shows when they say that more follows.
+        let least = seen + u64::from(self.signs.has_more == Some(true));
+        let total = self.signs.total.filter(|&total| total >= least);
+        let has_more = self.signs.goes_on(total, seen);
         let is_partial =
             has_more || rows_before > 0 || self.signs.has_earlier || total > Some(rows);
         let parameters = has_more.then(|| self.next_parameters(items)).flatten();
         is_partial.then(|| Page {
-            list,
+            list: self.list.clone(),
             rows,
             rows_before,
             total,
@@ -97,6 +120,10 @@ impl<'a> Paging<'a> {
                 rows_before: seen,
             }),
         })
+    }
+
+    fn rows_in<'v>(&self, result: &'v Value) -> Option<&'v [Value]> {
+        Some(result.pointer(&self.list)?.as_array()?)
     }
 
     fn next_parameters(&self, items: &[Value]) -> Option<Parameters> {
@@ -119,36 +146,35 @@ impl<'a> Paging<'a> {
 
     /// Without a link, the capability's own inputs say how it pages.
     fn next_position(&self, items: &[Value]) -> Option<(String, String)> {
-        let after = |names, step: u64, first: u64| {
+        let after = |names, told: Option<u64>, step: u64, first: u64| {
             let (name, declared) = self.input_among(names)?;
             let usual = declared["default"]
                 .as_u64()
                 .or(declared["minimum"].as_u64());
-            let current = self.sent(name).or(usual).unwrap_or(first);
+            let current = told.or(self.sent(name)).or(usual).unwrap_or(first);
             Some((name.to_owned(), current.checked_add(step)?.to_string()))
         };
         let at =
             |names, value: Option<String>| Some((self.input_among(names)?.0.to_owned(), value?));
         at(&CURSOR_INPUTS, self.signs.cursor.clone())
             .or_else(|| at(&LAST_ID_INPUTS, scalar_text(&items.last()?["id"])))
-            .or_else(|| after(&OFFSET_INPUTS, items.len() as u64, 0))
-            .or_else(|| after(&PAGE_INPUTS, 1, 1))
+            .or_else(|| after(&OFFSET_INPUTS, None, items.len() as u64, 0))
+            .or_else(|| after(&PAGE_INPUTS, self.signs.page_number, 1, 1))
     }
 
     fn takes_a_position(&self) -> bool {
-        let kinds: [&[&str]; 3] = [&PAGE_INPUTS, &OFFSET_INPUTS, &CURSOR_INPUTS];
+        let kinds: [&[&str]; 2] = [&PAGE_INPUTS, &OFFSET_INPUTS];
         kinds.iter().any(|names| self.input_among(names).is_some())
     }
 
-    /// A `start` that is a date is no position.
+    /// A `start` is a position only if it is a number, and no date is one.
     fn input_among(&self, names: &[&str]) -> Option<(&'a str, &'a Value)> {
         let mut inputs = schema::properties(&self.definition.input_schema);
-        let is_a_time = |declared: &Value| {
-            declared["format"]
-                .as_str()
-                .is_some_and(|it| it.starts_with("date"))
+        let is_a_time = |name, declared: &Value| match declared["format"].as_str() {
+            Some(format) => format.starts_with("date"),
+            None => is_one_of(name, &["start"]) && schema::type_of(declared) == Some("string"),
         };
-        inputs.find(|(name, declared)| is_one_of(name, names) && !is_a_time(declared))
+        inputs.find(|(name, declared)| is_one_of(name, names) && !is_a_time(name, declared))
     }
 
     /// The number that this call gave an input.
@@ -201,17 +227,4 @@ impl NextPage {
 
 fn is_set_by_code(definition: &Definition, name: &str) -> bool {
     definition.bound_inputs.contains_key(name) || definition.auth.query_name() == Some(name)
-}
-
-/// The result itself if it is a list, or else the longest list that no other list holds.
-fn main_list(pointer: String, value: &Value) -> Option<(String, &[Value])> {
-    match value {
-        Value::Array(items) => Some((pointer, items)),
-        Value::Object(members) => members
-            .iter()
-            .filter(|(name, _)| !signs::is_envelope_part(name))
-            .filter_map(|(name, member)| main_list(member_pointer(&pointer, name), member))
-            .max_by_key(|(_, items)| items.len()),
-        _ => None,
-    }
 }

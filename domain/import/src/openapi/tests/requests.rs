@@ -155,6 +155,15 @@ fn a_parameter_may_be_part_of_a_segment_and_a_format_is_always_json() {
 }
 
 #[test]
+fn an_operation_is_not_repeated_for_its_format_suffix() {
+    let item = json!({"get": operation(json!({}))});
+    let paths = json!({"/pets/": item, "/pets.{format}": item, "/toys.{format}": item});
+    let import = import(openapi(paths, json!({})));
+    assert_eq!(import.names().len(), 2);
+    assert!(import.skipped()[0].contains("format suffix"));
+}
+
+#[test]
 fn swagger_joins_a_list_unless_it_says_multi() {
     for (format, expected) in [
         (json!(null), "id=1,2"),
