@@ -4,6 +4,7 @@ export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 CARGO := env cargo
 VENV := target/venv
 LLAMA := target/llama
+APPLICATIONS := target/applications
 # The commit of the last release, from which an upgrade must work.
 RELEASED_COMMIT := 867ea20
 RELEASED ?= target/released/$(RELEASED_COMMIT)/target/debug/forgium
@@ -20,7 +21,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama test-conformance bench-peers run-packages test-packages
+.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama test-applications test-conformance bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -65,6 +66,12 @@ test-conformance: run-packages
 	$(CARGO) build --locked -p forgium
 	PYTHONPATH=tests/bench python3 tests/conformance/suite.py \
 		target/debug/forgium target/conformance/node_modules/.bin/conformance
+
+# The guides for Gitea and django-oscar-api, against those applications. Gitea is installed with micromamba.
+test-applications: test-packages $(APPLICATIONS)/gitea $(APPLICATIONS)/shop/installed
+	$(CARGO) build --locked -p forgium
+	PYTHONPATH=tests/bench python3 tests/applications/guides.py target/debug/forgium \
+		$(APPLICATIONS)/gitea/bin/gitea $(APPLICATIONS)/shop/bin/python
 
 # The long form of the fault test. SEED picks another series.
 test-faults: $(TOOLS)
@@ -138,6 +145,16 @@ $(VENV)/installed: tests/requirements.txt | test-packages
 tests/node_modules/.package-lock.json: tests/package-lock.json | test-packages
 	@echo "Installing Node packages in tests/node_modules"
 	cd tests && npm ci --ignore-scripts --no-audit --no-fund
+
+$(APPLICATIONS)/gitea:
+	@echo "Installing Gitea in $@ with micromamba"
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge gitea=1.25.5
+
+$(APPLICATIONS)/shop/installed: tests/applications/requirements.txt | test-packages
+	@echo "Installing django-oscar-api in $(@D)"
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 $(LLAMA)/server:
 	@echo "Installing llama.cpp in $@ with micromamba. Without micromamba, put llama-server on PATH."

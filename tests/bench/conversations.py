@@ -33,6 +33,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("half", choices=HALVES)
     half = HALVES.index(parser.parse_args().half)
+    # A turn waits only two seconds for the catalogue's embeddings, but an evaluation waits for them all.
+    api("POST", "/v1/evaluations", {"cases": [{"message": "Hola", "expect": {"outcome": "gap"}}]})
     for group in json.loads(Path(__file__).with_suffix(".json").read_bytes())["groups"]:
         messages = [it for it in group["messages"] if hashlib.sha256(it.encode()).digest()[0] % 2 == half]
         verdicts = {

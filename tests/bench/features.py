@@ -17,7 +17,7 @@ import history
 import machine
 import overload
 from machine import Postgres
-from subject import MESSAGES, QUESTION, Json, Rows, Subject, inherited, once, repeated, started
+from subject import MESSAGES, QUESTION, Json, Rows, Subject, inherited, once, repeated, seconds, started
 
 TOPICS = "invoice order parcel ticket room unit contract payslip vehicle course meter loan claim permit shift".split()
 ASPECTS = "status balance owner history schedule address price documents deadline rating".split()
@@ -58,6 +58,7 @@ def ranked_turns(engine: str, subject: Subject, scale: int) -> Rows:
     account = subject.account(catalogue(subject, 100 * scale))
     ask = partial(Subject.ask, text=QUESTION, authorization=account)
     yield f"First turn, {engine}, sent as 100 capabilities are imported", once(lambda: ask(subject, "first"))
+    subject.wait_for_embeddings(account)
     yield f"Turn, {engine}, 100 capabilities", repeated(lambda n: ask(subject, f"c{n}"), 200)
     with subject.another_node() as node:
         yield f"First turn of a new node, {engine}, 100 capabilities", once(lambda: ask(node, "first"))
@@ -82,6 +83,33 @@ def turns(subject: Subject, scale: int) -> Rows:
     in_rotation = repeated(lambda n: subject.ask(f"c{n}", QUESTION, authorization=accounts[n % len(accounts)]), 1_000)
     yield "Turn, 100 accounts in rotation", in_rotation
     yield "Memory after that", f"{machine.usage(subject.running.groups)[0]:.0f} MB"
+
+
+def identities(subject: Subject, scale: int) -> Rows:
+    """The kinds take turns, so that a slow moment of the machine falls on all of them."""
+    lookup = machine.capabilities(subject.standins)[0]
+    schema, text = lookup["input_schema"], {"type": "string", "maxLength": 50}
+    bound = {
+        "input_schema": schema | {"properties": schema["properties"] | {"customer": text}},
+        "bound_inputs": {"customer": "user_id"},
+        "bound_headers": {"Sudo": "user_id"},
+    }
+    client = {"type": "oauth2", "token_url": f"{subject.standins}/token", "client_id": "bench", "credential_ref": "c"}
+    kinds: dict[str, Json] = {"a plain call": {}, "a bound input and header": bound, "OAuth 2": {"auth": client}}
+    accounts = {kind: subject.account([]) for kind in kinds}
+    for kind, changes in kinds.items():
+        call = partial(subject.call, authorization=accounts[kind])
+        call("PUT", "/v1/capability-credentials/c", {"auth_type": "oauth2", "secret": "the-clients-secret"})
+        call("POST", "/v1/capabilities/import", {"domain": "bench", "capabilities": [lookup | changes]})
+
+    taken: dict[str, list[float]] = {kind: [] for kind in kinds}
+    for number in range(100 * scale):
+        for kind, account in accounts.items():
+            taken[kind].append(seconds(partial(subject.ask, f"c{number}", QUESTION, authorization=account)))
+    for kind, times in taken.items():
+        yield f"Turn with {kind}, median of 100", f"{statistics.median(times) * 1e3:.2f} ms"
+    counts = json.loads(machine.http("GET", f"{subject.standins}/stats"))
+    yield "Tokens fetched for those OAuth 2 turns", str(counts["token_requests"])
 
 
 def images(subject: Subject, scale: int) -> Rows:
@@ -133,6 +161,7 @@ def dev(subject: Subject, _: int) -> Rows:
 def console(subject: Subject, scale: int) -> Rows:
     account = subject.account(catalogue(subject, 100 * scale))
     call = partial(subject.call, authorization=account)
+    subject.wait_for_embeddings(account)
     call("PUT", "/v1/diagnostics/settings", {"diagnostic_message_mode": "text"})
     first = min(json.loads(call("GET", "/v1/capabilities"))["capabilities"], key=lambda view: view["name"])
     for revision in range(1, 200 * scale):
@@ -166,6 +195,7 @@ def main() -> None:
         "sessions": on_a_node(end_users.sessions),
         "ranking": on_a_node(partial(ranked_turns, "model")),
         "builtin": on_a_node(partial(ranked_turns, "built-in engine"), FORGIUM_MODEL="builtin"),
+        "identity": on_a_node(identities),
         "images": on_a_node(images, FORGIUM_MODEL="builtin"),
         "audit": on_a_node(audit),
         "dev": on_a_node(dev),

@@ -57,6 +57,11 @@ class Subject:
         if f'"outcome":"{outcome}"'.encode() not in reply:
             raise Failure(f"expected {outcome}: {reply[:500]!r}")
 
+    def wait_for_embeddings(self, authorization: str) -> None:
+        """A turn waits only two seconds for its catalogue's, but an evaluation waits for them all."""
+        cases = [{"message": QUESTION, "expect": {"outcome": "gap"}}]
+        self.call("POST", "/v1/evaluations", {"cases": cases}, authorization=authorization)
+
     def command(self, *arguments: str | Path) -> str:
         client = {"FORGIUM_AGENT_BASE_URL": self.running.origin, "FORGIUM_AGENT_API_KEY": self.running.api_key}
         return machine.output([self.binary, *arguments], env=self.env | client)
