@@ -145,25 +145,12 @@ pub struct Filter {
     pub oldest_message: Option<Timestamp>,
 }
 
-/// A page whose messages are not redacted yet, which for many long ones is slow work.
-pub struct Rows(Page<PgRow>);
-
-impl Rows {
-    pub fn decode(self) -> sqlx::Result<Page<GapView>> {
-        let views = self.0.items.iter().map(GapView::from_row);
-        Ok(Page {
-            items: views.collect::<Result<_, _>>()?,
-            has_more: self.0.has_more,
-        })
-    }
-}
-
 /// Newest first.
-pub async fn rows(
+pub async fn page(
     db: impl PgExecutor<'_>,
     account_id: AccountId,
     filter: Filter,
-) -> sqlx::Result<Rows> {
+) -> sqlx::Result<Page<GapView>> {
     let sql = "
         SELECT page.*, messages.conversation_id, messages.message FROM (
             SELECT * FROM gaps WHERE account_id = $1 AND (at, id) < ($2, $3) AND at >= $4
@@ -177,7 +164,7 @@ pub async fn rows(
         ) AS messages ON true
         ORDER BY page.at DESC, page.id DESC";
     let (before, before_id) = filter.before.unzip();
-    let rows = sqlx::query(sql)
+    let rows = sqlx::query_as(sql)
         .bind(Uuid::from(account_id))
         .bind(before.map_or(DateTime::<Utc>::MAX_UTC, Timestamp::utc))
         .bind(before_id.flatten().map(Uuid::from).unwrap_or_default())
@@ -186,5 +173,5 @@ pub async fn rows(
         .bind(filter.oldest_message.map(Timestamp::utc))
         .fetch_all(db)
         .await?;
-    Ok(Rows(Page::of(rows, filter.limit)))
+    Ok(Page::of(rows, filter.limit))
 }

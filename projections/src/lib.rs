@@ -6,6 +6,7 @@
 
 pub mod capabilities;
 pub mod credentials;
+pub mod gap_topics;
 pub mod gaps;
 pub mod interactions;
 pub mod keys;

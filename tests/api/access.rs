@@ -37,6 +37,8 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("PUT", "/v1/capability-credentials/cred_new", ""),
     ("DELETE", "/v1/capability-credentials/cred_new", ""),
     ("PUT", "/v1/diagnostics/settings", ""),
+    ("PUT", "/v1/diagnostics/gap-topics/{topic}/dismissal", ""),
+    ("DELETE", "/v1/diagnostics/gap-topics/{topic}/dismissal", ""),
     ("PUT", "/v1/settings", ""),
     ("POST", "/v1/backtests", ""),
     ("POST", "/v1/evaluations", ""),
@@ -56,6 +58,7 @@ const ROUTES: &[(&str, &str, &str)] = &[
     ("GET", "/v1/capability-credentials", "audit"),
     ("GET", "/v1/diagnostics/capability-gaps", "audit"),
     ("GET", "/v1/diagnostics/gap-topics", "audit"),
+    ("GET", "/v1/diagnostics/gap-topics/{topic}", "audit"),
     ("GET", "/v1/diagnostics/settings", "audit"),
     ("GET", "/v1/events", "audit"),
     ("GET", "/v1/events?after=1", "audit"),
@@ -77,6 +80,7 @@ struct Owned {
     capability: Value,
     run_id: String,
     key_id: String,
+    topic: Value,
 }
 
 impl Owned {
@@ -89,6 +93,7 @@ impl Owned {
         world.configure(json!({"transcripts": true})).await;
         let (_, key_id) = world.key("chat").await;
         Self {
+            topic: crate::topics::sorted(&world).await[0].take(),
             key_id,
             world,
             capability,
@@ -108,6 +113,7 @@ impl Owned {
             .replace("{capability}", self.capability["id"].as_str().unwrap())
             .replace("{conversation}", "c1")
             .replace("{key}", &self.key_id)
+            .replace("{topic}", self.topic["id"].as_str().unwrap())
             .replace("{run}", &self.run_id);
         let request = api
             .request(method.parse::<Method>().unwrap(), &path)

@@ -42,7 +42,7 @@ async fn world_with_history() -> World {
         .await;
     for (user, message) in [
         ("u1", "facturas de marzo"),
-        ("u1", "envíos, ya que estamos"),
+        ("u1", "envíos ya que estamos"),
         ("u2", "pagos de marzo"),
         ("u3", "deudas de marzo"),
         ("u4", "envíos con token=hunter2hunter2"),
@@ -71,13 +71,13 @@ async fn a_backtest_reports_what_closes_moves_and_breaks_and_changes_nothing() {
     let report = reply.expect(200);
 
     let summary = json!({
-        "replayed": 5, "closed": 1, "moved": 1, "broken": 1, "inconclusive": 0, "unchanged": 2,
+        "replayed": 6, "closed": 2, "moved": 1, "broken": 1, "inconclusive": 0, "unchanged": 2,
         "gaps_left": 1,
     });
     assert_eq!(report["summary"], summary);
     assert_eq!(
         pluck(&report["turns"], "change"),
-        json!(["broken", "moved", "closed"])
+        json!(["broken", "moved", "closed", "closed"])
     );
     let run = &world.api.events_of("run.completed").await[2];
     let moved = json!({
@@ -104,6 +104,7 @@ async fn text_shows_only_in_text_mode_and_disabled_mode_refuses() {
         "deudas de marzo",
         "pagos de marzo",
         "envíos con token=[REDACTED]",
+        "envíos ya que estamos",
     ];
     assert_eq!(pluck(&report["turns"], "message"), json!(messages));
 
@@ -129,10 +130,32 @@ async fn only_the_newest_retained_messages_of_the_account_are_replayed() {
     let age =
         "UPDATE messages SET at = at - interval '31 days' WHERE message ~ '^(pagos|facturas)'";
     world.db.execute(age).await;
-    for (api, replayed) in [(&world.api, 2), (&world.other_account().await, 0)] {
+    for (api, replayed) in [(&world.api, 3), (&world.other_account().await, 0)] {
         let report = api.post(BACKTESTS, &body).await.expect(200);
         assert_eq!(report["summary"]["replayed"], replayed);
     }
+}
+
+#[tokio::test]
+async fn a_topic_is_replayed_alone_and_in_its_conversations() {
+    let world = World::start().await;
+    world.model.script([Line::says("Buenas.")]);
+    world.model.otherwise(by_first_word);
+    for message in ["Hola", "envíos de marzo", "clima"] {
+        world.api.say(message).await.expect(200);
+    }
+    let topic = crate::topics::sorted(&world).await[1].take();
+    let body = json!({"manifest": mixed_draft(&world), "topic_id": topic["id"]});
+    let summary = world.api.post(BACKTESTS, &body).await.expect(200)["summary"].take();
+    assert_eq!([&summary["replayed"], &summary["closed"]], [1, 1]);
+    let prompt = world.model.last().body;
+    assert!(prompt.contains("Buenas.") && !prompt.contains("clima"));
+
+    let theirs = world.other_account().await.post(BACKTESTS, &body).await;
+    theirs.problem(404, "not_found");
+    let malformed = with(body, json!({"topic_id": "envíos"}));
+    let refused = world.api.post(BACKTESTS, &malformed).await;
+    refused.problem(400, "invalid_request");
 }
 
 /// Zoe's message is a gap, and a backtest of it waits at the model until the cue is cancelled.
@@ -161,7 +184,7 @@ async fn what_is_erased_or_hidden_during_a_backtest_is_not_in_its_report() {
         };
         let (reply, ()) = tokio::join!(world.api.post(BACKTESTS, &body), meanwhile);
         assert!(!reply.text.contains("Zoe"));
-        assert_eq!(reply.expect(200)["summary"]["closed"], 1);
+        assert_eq!(reply.expect(200)["summary"]["closed"], u8::from(!erases));
     }
 }
 
@@ -223,7 +246,7 @@ async fn the_command_fails_on_a_regression() {
         table.contains("broken call billing gap deudas de marzo"),
         "{table}"
     );
-    assert!(table.contains("Replayed 5 messages: 1 gap closed, 1 moved, 1 broken"));
+    assert!(table.contains("Replayed 6 messages: 2 gaps closed, 1 moved, 1 broken"));
     backtest(&mixed, &["--max-broken", "1"]).await.exits(0);
     backtest(&mixed, &["--max-broken", "1", "--max-moved", "0"])
         .await
@@ -233,7 +256,7 @@ async fn the_command_fails_on_a_regression() {
     let report = backtest(&harmless, &["--json"]).await.exits(0).report();
     assert_eq!(
         [&report["passed"], &report["summary"]["closed"]],
-        [&json!(true), &json!(1)]
+        [&json!(true), &json!(2)]
     );
     world.model.script([Line::raw(400, "no")]);
     let unproven = backtest(&harmless, &["--json"]).await.exits(1).report();

@@ -1,7 +1,7 @@
 //! Ranking a catalogue that is too large to offer whole, with a tiny embedding model.
 
 #[path = "../../adapters/embedding/src/tests/tiny.rs"]
-mod tiny;
+pub mod tiny;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

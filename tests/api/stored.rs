@@ -15,6 +15,7 @@ use crate::audit::Auditor;
 use crate::gaps::GAPS;
 use crate::interactions::{confirmation, prepare, report, with_preparation};
 use crate::support::*;
+use crate::topics::{path_of, sorted};
 
 const AUDIT_KEYS: &str = "/.well-known/forgium/audit/v1/jwks.json";
 /// Their replies are kept in the fixture, and later versions may only add to them.
@@ -103,6 +104,9 @@ async fn live_through_everything() -> World {
     serve_an_end_user(&world).await;
     world.api.say("el email de Iñaki").await.answered();
     world.api.say("¿y los propietarios?").await.expect(200);
+    let dismissal = path_of(&sorted(&world).await[0]) + "/dismissal";
+    world.api.put(&dismissal, &json!({})).await.expect(204);
+    world.api.delete(&dismissal).await.expect(204);
     world
 }
 

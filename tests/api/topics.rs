@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::gaps::{GAPS, set_mode};
+use crate::ranking::tiny;
 use crate::support::*;
 
 const TOPICS: &str = "/v1/diagnostics/gap-topics";
@@ -27,6 +28,28 @@ async fn cause_of(world: &World, message: &str) -> Value {
 
 async fn topics(api: &Api) -> Value {
     api.get(TOPICS).await.expect(200)["topics"].take()
+}
+
+/// The topics, once every gap has its own.
+pub async fn sorted(world: &World) -> Value {
+    eventually("the gaps to be sorted", async || {
+        let all = topics(&world.api).await;
+        let is_final = |it: &Value| it["is_provisional"] == false;
+        all.as_array()?.iter().all(is_final).then_some(all)
+    })
+    .await
+}
+
+pub fn path_of(topic: &Value) -> String {
+    format!("{TOPICS}/{}", topic["id"].as_str().unwrap())
+}
+
+async fn becomes(world: &World, topic: &Value, status: &str) -> Value {
+    eventually(status, async || {
+        let now = world.api.get(&path_of(topic)).await.expect(200);
+        (now["status"] == status).then_some(now)
+    })
+    .await
 }
 
 /// A capability about `subject`, with the top-level fields of `changes` replaced.
@@ -100,7 +123,7 @@ async fn a_cause_is_that_of_its_moment_and_survives_a_rebuild() {
 }
 
 #[tokio::test]
-async fn a_cause_never_asks_for_the_embedding_model() {
+async fn neither_a_turn_nor_a_report_waits_for_the_embedding_model() {
     let hub = Stage::start().await;
     hub.otherwise(|_| Line::never());
     let settings = [
@@ -114,7 +137,10 @@ async fn a_cause_never_asks_for_the_embedding_model() {
         .await
         .expect(200);
     assert_eq!(cause_of(&world, "a person's email").await[0], "disabled");
-    assert!(hub.seen().is_empty());
+    ask(&world, &[("u2", "mis expensas"), ("u3", "pagar expensas")]).await;
+    let waiting = topics(&world.api).await;
+    assert_eq!(pluck(&waiting, "count"), json!([2, 1]));
+    assert_eq!(pluck(&waiting, "is_provisional"), json!([true, true]));
 }
 
 #[tokio::test]
@@ -142,7 +168,7 @@ async fn topics_put_most_users_first_and_show_words_only_in_text_mode() {
     );
     let gaps = world.api.get(GAPS).await.expect(200)["events"].take();
     let expected = json!({
-        "id": metadata["topics"][0]["id"], "users": 3, "count": 3,
+        "id": metadata["topics"][0]["id"], "status": "open", "is_provisional": false, "users": 3, "count": 3,
         "trend": {"recent": 3, "previous": 0}, "cause": "nothing_fits", "nearest_capability": null,
         "first_seen": gaps[3]["created_at"], "last_seen": gaps[1]["created_at"],
         "gaps": [gaps[1], gaps[2], gaps[3]],
@@ -171,6 +197,11 @@ async fn topics_put_most_users_first_and_show_words_only_in_text_mode() {
         [&first["topics"], &first["has_more"]],
         [&json!([text[0]]), &json!(true)]
     );
+    let largest = world.api.get(&format!("{TOPICS}?order=gaps")).await;
+    assert_eq!(
+        pluck(&largest.expect(200)["topics"], "count"),
+        json!([7, 3, 1])
+    );
     let none = world.api.get(&format!("{TOPICS}?limit=0")).await;
     none.problem(400, "invalid_request");
 
@@ -192,14 +223,26 @@ async fn a_topic_forgets_what_is_erased_or_expired_at_once() {
         ("u3", "la parrilla"),
     ];
     ask(&world, &messages).await;
-    assert_eq!(pluck(&topics(&world.api).await, "count"), json!([2, 1]));
+    let before = sorted(&world).await;
+    assert_eq!(pluck(&before, "count"), json!([2, 1]));
 
-    world.api.delete("/v1/subjects/u2").await.expect(204);
+    world.api.delete("/v1/subjects/u1").await.expect(204);
+    assert_eq!(world.db.count("gap_profiles").await, 2);
     let age = "UPDATE messages SET at = at - interval '31 days' WHERE message = 'la parrilla'";
     world.db.execute(age).await;
     let left = topics(&world.api).await;
-    assert_eq!(pluck(&left, "label"), json!(["mis expensas"]));
+    assert_eq!(pluck(&left, "label"), json!(["expensas de Zoe"]));
     assert_eq!([&left[0]["count"], &left[0]["users"]], [1, 1]);
+    assert_eq!(left[0]["id"], before[0]["id"]);
+    let shown = world.api.get(&path_of(&before[0])).await;
+    assert_eq!(shown.expect(200), left[0]);
+    let expired = world.api.get(&path_of(&before[1])).await;
+    expired.problem(404, "not_found");
+
+    world.env.json(&["retention", "sweep"]).await;
+    for table in ["gap_profiles", "gap_topics"] {
+        assert_eq!(world.db.count(table).await, 1);
+    }
 }
 
 #[tokio::test]
@@ -233,4 +276,98 @@ async fn only_the_newest_two_thousand_gaps_are_grouped() {
         [2000, 2000]
     );
     assert_eq!(report["has_older_gaps"], true);
+}
+
+#[tokio::test]
+async fn an_embedding_model_sorts_words_again_by_meaning_and_without_courtesies() {
+    let mut world = World::start().await;
+    let messages = [
+        ("u1", "factura"),
+        ("u2", "Hello! invoice. Thanks"),
+        ("u3", "Hola, recibo, muchas gracias"),
+    ];
+    ask(&world, &messages).await;
+    let by_words = sorted(&world).await;
+    assert_eq!(pluck(&by_words, "count"), json!([1, 1, 1]));
+
+    // The tiny model knows none of the three words, so it takes them for synonyms.
+    let model = tiny::tiny_model();
+    let setting = ("FORGIUM_EMBEDDING_MODEL", model.path().to_str().unwrap());
+    let roles = "command,query,projector";
+    world.node.kill().await;
+    let node = world.env.with(&[setting]).serve(roles).await;
+    let api = world.api.at(&node.url);
+    let topic = eventually("one topic", async || {
+        let first = topics(&api).await[0].take();
+        (first["count"] == 3).then_some(first)
+    })
+    .await;
+    assert_eq!(topic["id"], by_words[2]["id"]);
+    let distinct = "(SELECT DISTINCT profile FROM gap_profiles WHERE model IS NOT NULL) AS it";
+    assert_eq!(world.db.count(distinct).await, 1);
+}
+
+#[tokio::test]
+async fn topics_that_merge_answer_to_both_their_ids() {
+    let world = World::start().await;
+    ask(&world, &[("u1", "expensas"), ("u2", "alquiler")]).await;
+    let apart = sorted(&world).await;
+    ask(&world, &[("u3", "expensas y alquiler")]).await;
+    let together = sorted(&world).await;
+    assert_eq!(pluck(&together, "count"), json!([3]));
+    for topic in apart.as_array().unwrap() {
+        let shown = world.api.get(&path_of(topic)).await;
+        assert_eq!(shown.expect(200), together[0]);
+    }
+}
+
+#[tokio::test]
+async fn a_dismissal_is_an_event_that_outlasts_new_gaps_and_can_be_undone() {
+    let world = World::start().await;
+    ask(&world, &[("u1", "la parrilla"), ("u2", "mis expensas")]).await;
+    let topic = sorted(&world).await[0].take();
+    let dismissal = path_of(&topic) + "/dismissal";
+    for _repeated in 0..2 {
+        world.api.put(&dismissal, &json!({})).await.expect(204);
+    }
+    ask(&world, &[("u3", "pagar expensas")]).await;
+    world.env.json(&["projections", "rebuild"]).await;
+    assert_eq!(
+        pluck(&sorted(&world).await, "status"),
+        json!(["dismissed", "open"])
+    );
+    let listed = world.api.get(&format!("{TOPICS}?status=dismissed")).await;
+    assert_eq!(pluck(&listed.expect(200)["topics"], "count"), json!([2]));
+
+    world.api.delete(&dismissal).await.expect(204);
+    assert_eq!(topics(&world.api).await[0]["status"], "open");
+    for kind in ["topic.dismissed", "topic.restored"] {
+        let events = Value::from(world.api.events_of(kind).await);
+        assert_eq!(pluck(&events, "data"), json!([{"topic_id": topic["id"]}]));
+    }
+}
+
+#[tokio::test]
+async fn a_topic_closes_when_it_is_served_and_reopens_when_it_is_not() {
+    let world = World::with(&[("FORGIUM_MODEL", "builtin")]).await;
+    let message = "mis facturas vencidas";
+    ask(
+        &world,
+        &[("u1", message), ("u2", message), ("u3", "lluvia")],
+    )
+    .await;
+    let topic = sorted(&world).await[0].take();
+
+    let fix = json!({
+        "input_schema": object(json!({}), &[]), "examples": [{"message": message, "arguments": {}}],
+    });
+    let invoices = world.publish(about("invoices", message, fix)).await;
+    let served = json!({"capability": "invoices", "count": 2, "of": 2});
+    assert_eq!(becomes(&world, &topic, "closed").await["served"], served);
+    assert_eq!(topics(&world.api).await[1]["status"], "open");
+
+    let disabled = world.api.act(&invoices, "disable", 1, Value::Null).await;
+    disabled.expect(200);
+    assert_eq!(becomes(&world, &topic, "open").await["served"], Value::Null);
+    assert!(world.host.seen().is_empty());
 }

@@ -9,10 +9,12 @@ import argparse
 import hashlib
 import json
 import os
+import random
 import re
 import subprocess
 import tempfile
 import threading
+import time
 import urllib.request
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -34,6 +36,15 @@ UNCALLED_ENDPOINT: Json = {
     "requires_approval": False,
     "timeout_ms": 5000,
     "retry_count": 0,
+}
+# About half of these are spelled like none of the courtesies that Forgium knows.
+OPENINGS = {
+    "en": ["Hi,", "Hello!", "Good morning,", "Hey", "Greetings,", "Hope all is well.", "Pardon the interruption,"],
+    "es": ["Hola,", "Buenas tardes!", "Hola buen día", "Estimados:", "Cómo andan?", "Perdonen que moleste,"],
+}
+CLOSINGS = {
+    "en": [". Thanks!", " please", "? Thank you very much.", ". Thanks a bunch", ". Kind regards", ". Much appreciated!"],
+    "es": [". Gracias!", " por favor", "? Muchas gracias.", ". Mil gracias", ". Saludos a todos", ". Muy amable"],
 }
 # The call that the scripted model makes for each message, however often it is asked. With none, it reports a gap.
 script: dict[str, tuple[str, Json]] = {}
@@ -215,9 +226,40 @@ def gap_topics(forgium: Forgium, messages: list[tuple[str, str | None]]) -> list
     for text, label in messages:
         turn = forgium.api("POST", "/v1/channels/http/messages", {"data": {"user_id": "bench", "text": text}})
         labels[turn["run_id"]] = label
-    topics = forgium.api("GET", "/v1/diagnostics/gap-topics?limit=2000&gaps=2000")["topics"]
+    report = "/v1/diagnostics/gap-topics?limit=2000&gaps=2000"
+    while any(topic["is_provisional"] for topic in forgium.api("GET", report)["topics"]):
+        time.sleep(2)
+    topics = forgium.api("GET", report)["topics"]
     forgium.api("DELETE", "/v1/subjects/bench")
     return [[(gap, labels[gap["agent_run_id"]]) for gap in topic["gaps"]] for topic in topics]
+
+
+def polite_and_mixed(asked: list[tuple[str, str | None]], missing: dict[str, Json]) -> list[tuple[str, str | None]]:
+    """The same messages, with those that have a translation in Spanish, and each between courtesies."""
+    spanish = json.loads(Path(__file__).with_name("topics_es.json").read_bytes())
+    messages = [(text, label, "en") for text, label in asked]
+    for name, capability in missing.items():
+        translated = spanish.get(name, [])
+        messages += [(text, name, "es") for text in translated]
+        messages += [(example["message"], name, "en") for example in capability["examples"][len(translated) :]]
+    chosen = random.Random(1)
+    return [
+        (f"{chosen.choice(OPENINGS[language])} {text}{chosen.choice(CLOSINGS[language])}", label)
+        for text, label, language in messages
+    ]
+
+
+def score_topics(forgium: Forgium, title: str, messages: list[tuple[str, str | None]]) -> None:
+    random.Random(1).shuffle(messages)
+    topics = [[label for _, label in topic] for topic in gap_topics(forgium, messages)]
+    topics.sort(key=len, reverse=True)
+    sizes = Counter(label for topic in topics for label in topic if label)
+    members = [(topic.count(label), len(topic), sizes[label]) for topic in topics for label in topic if label]
+    print(f"  {title}: {len(sizes)} intents, {len(messages)} gaps, {len(topics)} topics")
+    print(f"    B-cubed precision {share(sum(alike / size for alike, size, _ in members), len(members))}")
+    print(f"    B-cubed recall    {share(sum(alike / size for alike, _, size in members), len(members))}")
+    leaders = {Counter(topic).most_common(1)[0][0] for topic in topics[: len(sizes)]}
+    print(f"    intents that lead one of the {len(sizes)} largest topics: {len(leaders - {None})}", flush=True)
 
 
 def measure_topics(forgium: Forgium, suite: Path) -> None:
@@ -229,14 +271,8 @@ def measure_topics(forgium: Forgium, suite: Path) -> None:
     examples = [(example["message"], name) for name, each in missing.items() for example in each["examples"]]
 
     forgium.load([each for each in catalog if each["name"] not in missing])
-    topics = [[label for _, label in topic] for topic in gap_topics(forgium, asked + examples)]
-    sizes = Counter(label for topic in topics for label in topic if label)
-    members = [(topic.count(label), len(topic), sizes[label]) for topic in topics for label in topic if label]
-    print(f"  {len(missing)} intents removed, {sum(map(len, topics))} gaps, {len(topics)} topics")
-    print(f"  B-cubed precision {share(sum(alike / size for alike, size, _ in members), len(members))}")
-    print(f"  B-cubed recall    {share(sum(alike / size for alike, _, size in members), len(members))}")
-    leaders = {Counter(topic).most_common(1)[0][0] for topic in topics[: len(missing)]}
-    print(f"  intents that lead one of the first {len(missing)} topics: {len(leaders - {None})}")
+    score_topics(forgium, "as written", asked + examples)
+    score_topics(forgium, "polite, in two languages", polite_and_mixed(asked, missing))
 
     for view in forgium.load(catalog):
         if view["name"] in missing:

@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { MARKUP } from "./support/browser.js";
 import { json } from "./support/stage.js";
-import { World } from "./support/world.js";
+import { object, World } from "./support/world.js";
 
 const world = new World();
 
@@ -108,6 +109,46 @@ test("a topic leads to a draft that holds none of its words, and to the draft's 
   await tab.sees(message, tab.field("Backtest"));
   assert.equal(await tab.field("Backtest").locator("dd").first().innerText(), "3");
   assert.equal((await account.call("GET", "/v1/capabilities")).capabilities.length, 1);
+
+  await tab.field("Definition").press("Space");
+  await tab.sees("The draft has changed since its backtest");
+  assert.equal(await tab.field("Backtest").count(), 0);
+
+  await account.raw("DELETE", "/v1/subjects/u1");
+  await tab.follow("Gaps");
+  await tab.main.locator("summary").click();
+  await tab.follow("Draft a capability");
+  await tab.sees("Drafting for a topic of 2 gaps from 1 user");
+  assert.match(await tab.field("Definition").inputValue(), /book_barbecue/);
+});
+
+test("the largest topic comes first, and a topic can be dismissed, restored and closed", async (t) => {
+  const { account, lookup } = await world.account();
+  const message = "Book the barbecue";
+  for (const user of ["u1", "u1", "u1"]) await account.say(user, message);
+  for (const user of ["u2", "u3"]) await account.say(user, "Will it rain?");
+  const tab = await world.open(t, account.link);
+  await tab.follow("Gaps");
+  const first = tab.main.locator("summary").first();
+  await tab.sees("3 gaps from 1 user", first);
+
+  await first.click();
+  await tab.navigate(() => tab.press("Dismiss"));
+  await tab.sees("2 gaps from 2 users", first);
+  await tab.follow("Dismissed (1)");
+  await first.click();
+  await tab.navigate(() => tab.press("Restore"));
+  await tab.sees("No dismissed topics");
+
+  const examples = [{ message, arguments: {} }];
+  await account.publish({ ...lookup, name: "book_barbecue", input_schema: object({}), examples });
+  const closed = () => account.call("GET", "/v1/diagnostics/gap-topics?status=closed");
+  while ((await closed()).topics.length === 0) await setTimeout(200, undefined, { signal: t.signal });
+  await tab.follow("Open (2)");
+  await tab.follow("Closed (1)");
+  await first.click();
+  await tab.sees("3 of its newest 3 messages reached a capability");
+  assert.doesNotMatch(await tab.main.innerText(), /No capability covers this/);
 });
 
 test("single gaps are paged to the end, and the report can be turned off", async (t) => {

@@ -12,6 +12,7 @@ mod tests;
 mod weights;
 
 use std::num::NonZero;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::available_parallelism;
 use std::time::Duration;
@@ -34,6 +35,8 @@ pub struct Embedder(Arc<Loader>);
 struct Loader {
     source: Source,
     loaded: OnceLock<Encoder>,
+    /// Whether anything but background work has asked for the model.
+    is_wanted: AtomicBool,
     /// Held while loading.
     last_failure: Mutex<Option<Instant>>,
 }
@@ -49,24 +52,36 @@ impl Embedder {
         Self(Arc::new(Loader {
             source,
             loaded: OnceLock::new(),
+            is_wanted: AtomicBool::new(false),
             last_failure: Mutex::new(None),
         }))
     }
 
     /// Waits for the download and the loading, the first time.
     pub async fn load(&self) -> Option<&Encoder> {
-        if self.if_loaded().is_none() && self.0.source != Source::None {
+        self.0.is_wanted.store(true, Ordering::Relaxed);
+        self.load_for_background().await
+    }
+
+    /// The same, but [`Self::if_loaded`] goes on giving nothing, so turns do no more work than before.
+    pub async fn load_for_background(&self) -> Option<&Encoder> {
+        if self.0.loaded.get().is_none() && self.has_source() {
             // In its own task, the download outlives a client that hangs up.
             let loader = Arc::clone(&self.0);
             let loading = tokio::spawn(async move { loader.load().await });
             loading.await.ok()?;
         }
-        self.if_loaded()
+        self.0.loaded.get()
+    }
+
+    pub fn has_source(&self) -> bool {
+        self.0.source != Source::None
     }
 
     /// Gives the model only if it is loaded already, for work that does not justify loading it.
     pub fn if_loaded(&self) -> Option<&Encoder> {
-        self.0.loaded.get()
+        let is_wanted = self.0.is_wanted.load(Ordering::Relaxed);
+        self.0.loaded.get().filter(|_| is_wanted)
     }
 }
 

@@ -52,7 +52,7 @@ impl Conversations {
             .filter(|row| row.at > a_minute_ago)
             .count();
         let oldest_first = stored.rows.into_iter().rev();
-        let exchanges = oldest_first.map(StoredExchange::decode);
+        let exchanges = oldest_first.map(|row| exchange(row.message, &row.memory));
         Ok(Recall {
             account_version: stored.account_version,
             conversation: Conversation(exchanges.collect::<Result<_>>()?),
@@ -95,14 +95,10 @@ struct StoredExchange {
     memory: String,
 }
 
-impl StoredExchange {
-    fn decode(self) -> Result<Exchange> {
-        let unreadable = |_| Error::Unusable("a stored conversation cannot be read");
-        Ok(Exchange {
-            message: self.message,
-            memory: serde_json::from_str(&self.memory).map_err(unreadable)?,
-        })
-    }
+pub(crate) fn exchange(message: String, stored_memory: &str) -> Result<Exchange> {
+    let unreadable = |_| Error::Unusable("a stored conversation cannot be read");
+    let memory = serde_json::from_str(stored_memory).map_err(unreadable)?;
+    Ok(Exchange { message, memory })
 }
 
 struct ReadThreads(Database);

@@ -98,6 +98,18 @@ impl Expiry {
         Ok(query.execute(self.db.pool()).await?.rows_affected())
     }
 
+    /// Deletes the next chunk of the topics that no gap is left of, and says how many that was.
+    pub async fn delete_topics(&self) -> Result<u64> {
+        let sql = "
+            DELETE FROM gap_topics WHERE ctid = ANY (ARRAY(
+                SELECT ctid FROM gap_topics AS topic WHERE NOT EXISTS (
+                    SELECT FROM gap_topics AS part JOIN gap_profiles ON topic_id = part.id
+                    WHERE part.current_id = topic.current_id)
+                LIMIT $1 FOR UPDATE SKIP LOCKED))";
+        let query = sqlx::query(sql).bind(CHUNK);
+        Ok(query.execute(self.db.pool()).await?.rows_affected())
+    }
+
     pub async fn delete_bookkeeping(&self) -> Result<()> {
         let sql = "WITH keys AS (DELETE FROM idempotency_keys WHERE at < $1),
                         message_keys AS (DELETE FROM turn_keys WHERE at < $1),

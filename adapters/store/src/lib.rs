@@ -14,13 +14,14 @@ mod expiry;
 mod feedback;
 mod grants;
 mod interactions;
-mod openings;
+mod past_turns;
 mod provisioning;
 mod schema;
 mod signing;
 mod snapshot;
 mod snapshot_cache;
 mod sweep_lease;
+mod topics;
 mod turn_keys;
 mod vault;
 
@@ -40,12 +41,13 @@ pub use expiry::{Expiry, MAX_EVENTS_SWEPT_AT_ONCE};
 pub use feedback::Feedback;
 pub use grants::{Bearer, Grants};
 pub use interactions::Interactions;
-pub use openings::{Opening, Openings};
+pub use past_turns::{PastTurn, PastTurns};
 pub use provisioning::{AccountSummary, IssuedKey, Provisioning};
 pub use schema::require_utf8;
 pub use signing::{NewSigningKey, SigningKeys};
 pub use snapshot::Snapshot;
 pub use sweep_lease::SweepLease;
+pub use topics::TopicTables;
 pub use turn_keys::{Claim, TurnKey, TurnKeys};
 pub use vault::MasterKey;
 
@@ -67,9 +69,10 @@ struct Parts {
     feedback: Feedback,
     grants: Grants,
     interactions: Interactions,
-    openings: Openings,
+    past_turns: PastTurns,
     provisioning: Provisioning,
     signing_keys: SigningKeys,
+    topics: TopicTables,
     turn_keys: TurnKeys,
 }
 
@@ -94,9 +97,10 @@ impl Store {
             feedback: Feedback::new(db.clone()),
             grants: Grants::new(db.clone(), Arc::clone(&vault)),
             interactions: Interactions::new(db.clone()),
-            openings: Openings::new(db.clone()),
+            past_turns: PastTurns::new(db.clone()),
             provisioning: Provisioning::new(db.clone(), accounts),
             signing_keys,
+            topics: TopicTables::new(db.clone()),
             turn_keys: TurnKeys::new(db.clone()),
             db,
             vault,
@@ -143,8 +147,8 @@ impl Store {
         &self.0.interactions
     }
 
-    pub fn openings(&self) -> &Openings {
-        &self.0.openings
+    pub fn past_turns(&self) -> &PastTurns {
+        &self.0.past_turns
     }
 
     pub fn provisioning(&self) -> &Provisioning {
@@ -153,6 +157,10 @@ impl Store {
 
     pub fn signing_keys(&self) -> &SigningKeys {
         &self.0.signing_keys
+    }
+
+    pub fn topics(&self) -> &TopicTables {
+        &self.0.topics
     }
 
     pub fn turn_keys(&self) -> &TurnKeys {

@@ -25,6 +25,8 @@ pub struct Snapshot {
     pub account: Account,
     pub index: Arc<CatalogIndex>,
     pub pseudonyms: Pseudonyms,
+    /// When a capability or a feature flag last changed.
+    pub catalog_changed_at: Timestamp,
     credentials: HashMap<String, SecretString>,
     pub(crate) chain: Chain,
     pub(crate) changed_at: Timestamp,
@@ -61,6 +63,7 @@ impl Snapshot {
         let mut index = base.map(|base| Arc::clone(&base.index));
         let mut version = base.map(|base| base.chain.version()).unwrap_or_default();
         let mut changed_at = Timestamp::default();
+        let mut catalog_changed_at = base.map(|it| it.catalog_changed_at).unwrap_or_default();
         while version < chain.version() {
             let page = forgium_log::stream_page(&mut *connection, id, id, version).await?;
             if page.is_empty() {
@@ -73,6 +76,9 @@ impl Snapshot {
                     index = None;
                 }
                 (version, changed_at) = (recorded.version, recorded.envelope.at);
+                if changes_catalog(&event, &account) {
+                    catalog_changed_at = changed_at;
+                }
                 let applied = account.apply(version, changed_at, event);
                 applied.map_err(|cause| recorded.undecodable(cause))?;
                 // Other accounts' turns share this thread, and a large catalogue is long to decode.
@@ -98,6 +104,7 @@ impl Snapshot {
             credentials: credentials.collect(),
             chain,
             changed_at,
+            catalog_changed_at,
         })
     }
 
@@ -126,5 +133,17 @@ impl Snapshot {
             domain: Some(domain),
             definition: Arc::new(definition),
         }))
+    }
+}
+
+fn changes_catalog(event: &Event, account: &Account) -> bool {
+    match event {
+        Event::CapabilityPublished(_)
+        | Event::CapabilityRevised(_)
+        | Event::CapabilityDisabled(_)
+        | Event::CapabilityEnabled(_)
+        | Event::CapabilityDeleted(_) => true,
+        Event::SettingsChanged(it) => it.settings.feature_flags != account.settings.feature_flags,
+        _ => false,
     }
 }

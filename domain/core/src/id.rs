@@ -93,6 +93,12 @@ ids! {
     TopicId = "top_",
 }
 
+impl TopicId {
+    pub fn begun_by(gap: GapId) -> Self {
+        Self(gap.0)
+    }
+}
+
 /// Counts the changes to one capability, from 1.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema,

@@ -6,7 +6,7 @@ use forgium_text::pattern;
 use regex::{Captures, Regex};
 use serde_json::Value;
 
-const REDACTED: &str = "[REDACTED]";
+pub const REDACTED: &str = "[REDACTED]";
 const MAX_EXCERPT_CHARACTERS: usize = 1_000;
 
 /// The end of a name under which people put a credential.

@@ -1,4 +1,4 @@
-//! Replaying the messages that opened conversations, against the live catalogue and a draft.
+//! Replaying stored messages, each in its conversation, against the live catalogue and a draft.
 //!
 //! A backtest takes minutes, so a message is read just before it is replayed and again when the
 //! report is written: erasure, retention, the privacy mode and the key's revocation all hold at the
@@ -13,6 +13,7 @@ use forgium_api::{Admin, BodyMemory, Code, Problem, RawDocument, Result};
 use forgium_core::account::DiagnosticMode;
 use forgium_core::capability::Destinations;
 use forgium_core::document;
+use forgium_core::id::TopicId;
 use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest};
 use forgium_core::redaction::Excerpt;
 use forgium_log::Grant;
@@ -21,7 +22,7 @@ use forgium_routing::rehearsal::{
     Backtest, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, DraftEffect, MAX_REPLAYS, Route,
     catalog_with,
 };
-use forgium_store::{Opening, Snapshot, fresh_id};
+use forgium_store::{PastTurn, Snapshot, fresh_id};
 use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa::openapi::Ref;
@@ -37,20 +38,24 @@ type DraftBody = RawDocument<{ MAX_MANIFEST_BYTES + 1024 }>;
 struct Draft {
     #[schema(schema_with = manifest_schema)]
     manifest: Manifest,
-    /// How many of the newest opening messages to replay.
+    /// How many of the newest messages to replay.
     #[schema(value_type = Option<u32>, minimum = 1, maximum = 5000, default = 500)]
     limit: u64,
+    /// Replays only the messages of this topic of gaps.
+    topic_id: Option<TopicId>,
 }
 
 impl Draft {
     fn read(document: &Value, destinations: &Destinations) -> Result<Self> {
-        let limit = document::read(document, |root| {
-            let fields = root.closed_object(&["manifest", "limit"])?;
+        let (limit, topic_id) = document::read(document, |root| {
+            let fields = root.closed_object(&["manifest", "limit", "topic_id"])?;
             fields.required("manifest");
-            match fields.optional("limit") {
-                Some(limit) => limit.integer(1..=MAX_REPLAYS),
-                None => Some(DEFAULT_REPLAYS),
-            }
+            let topic_id = fields.optional("topic_id").and_then(|node| node.parsed());
+            let limit = match fields.optional("limit") {
+                Some(limit) => limit.integer(1..=MAX_REPLAYS)?,
+                None => DEFAULT_REPLAYS,
+            };
+            Some((limit, topic_id))
         })?;
         let manifest =
             Manifest::read(&document["manifest"], destinations).map_err(|mut invalid| {
@@ -59,7 +64,11 @@ impl Draft {
                 }
                 Problem::invalid(Code::ManifestInvalid, invalid)
             })?;
-        Ok(Self { manifest, limit })
+        Ok(Self {
+            manifest,
+            limit,
+            topic_id,
+        })
     }
 }
 
@@ -77,7 +86,7 @@ fn manifest_schema() -> Ref {
     post, path = "/v1/backtests", operation_id = "backtest",
     request_body = Draft,
     responses((status = 200, content((Backtest = "application/json"), (String = "text/event-stream")))),
-    extensions(("x-codes" = json!([Code::ManifestInvalid]))),
+    extensions(("x-codes" = json!([Code::ManifestInvalid, Code::NotFound]))),
 )]
 pub async fn backtest(
     State(commands): State<Commands>,
@@ -89,21 +98,34 @@ pub async fn backtest(
     message_mode(&live, grant)?;
     let (runtime, snapshot) = (commands.runtime.clone(), Arc::clone(&live));
     let prepare = move |document| {
-        let Draft { manifest, limit } = Draft::read(&document, runtime.endpoints.destinations())?;
+        let Draft {
+            manifest,
+            limit,
+            topic_id,
+        } = Draft::read(&document, runtime.endpoints.destinations())?;
         let now = forgium_log::now();
         let draft = CatalogIndex::new(catalog_with(&snapshot.account, &manifest, fresh_id, now)?);
-        Ok((draft, limit))
+        Ok((Arc::new(draft), limit, topic_id))
     };
-    let ((draft, limit), memory) = body.read_in_turn(prepare).await?;
+    let ((draft, limit, topic_id), memory) = body.read_in_turn(prepare).await?;
+    let turns = match topic_id {
+        Some(id) => {
+            let mut turns = commands.runtime.topics.turns_of(live.id, id).await?;
+            turns.first().ok_or_else(|| Problem::not_found("topic"))?;
+            turns.truncate(limit as usize);
+            turns
+        }
+        None => commands.store.past_turns().list(live.id, limit).await?,
+    };
     let replay = Replay {
-        openings: commands.store.openings().list(live.id, limit).await?,
+        turns,
         commands,
         grant,
         live,
         draft,
         _memory: memory,
     };
-    let total = replay.openings.len();
+    let total = replay.turns.len();
     Ok(long_reply::respond(&headers, total, |it| replay.run(it)))
 }
 
@@ -122,15 +144,15 @@ struct Replay {
     commands: Commands,
     grant: Grant,
     live: Arc<Snapshot>,
-    draft: CatalogIndex,
-    openings: Vec<Opening>,
+    draft: Arc<CatalogIndex>,
+    turns: Vec<PastTurn>,
     _memory: BodyMemory,
 }
 
 impl Replay {
     async fn run(self, tally: Tally) -> Result<Backtest> {
-        let replay = |at: usize| self.compare(&self.openings[at]);
-        let compared = tally.each(self.openings.len(), replay).await;
+        let replay = |at: usize| self.compare(&self.turns[at]);
+        let compared = tally.each(self.turns.len(), replay).await;
 
         let store = &self.commands.store;
         let mut report = Backtest {
@@ -139,7 +161,7 @@ impl Replay {
             summary: BacktestSummary::default(),
             turns: Vec::new(),
         };
-        for (opening, routes) in self.openings.iter().zip(compared) {
+        for (turn, routes) in self.turns.iter().zip(compared) {
             let Some((live, draft)) = routes? else {
                 continue;
             };
@@ -149,15 +171,15 @@ impl Replay {
                 continue;
             }
             let message = match report.message_mode {
-                DiagnosticMode::Text => store.openings().message(opening).await?,
+                DiagnosticMode::Text => store.past_turns().message(turn).await?,
                 _ => None,
             };
             report.turns.push(ChangedTurn {
                 change,
                 live,
                 draft,
-                agent_run_id: opening.run_id,
-                created_at: opening.at,
+                agent_run_id: turn.run_id,
+                created_at: turn.at,
                 excerpt: message.as_deref().map(Excerpt::of),
             });
         }
@@ -171,19 +193,13 @@ impl Replay {
     }
 
     /// The live route and the draft's, unless the message has gone.
-    async fn compare(&self, opening: &Opening) -> Result<Option<(Route, Route)>> {
+    async fn compare(&self, turn: &PastTurn) -> Result<Option<(Route, Route)>> {
         self.current_mode().await?;
-        let Some(message) = self.commands.store.openings().message(opening).await? else {
-            return Ok(None);
-        };
-        let rehearse = |catalog| {
-            self.commands
-                .runtime
-                .rehearsals
-                .rehearse(&self.live, catalog, &message)
-        };
-        let live = rehearse(&self.live.index).await;
-        let draft = rehearse(&self.draft).await;
-        Ok(Some((live.into(), draft.into())))
+        let rehearsals = &self.commands.runtime.rehearsals;
+        let live = rehearsals
+            .replay(&self.live, &self.live.index, turn)
+            .await?;
+        let draft = rehearsals.replay(&self.live, &self.draft, turn).await?;
+        Ok(live.map(Route::from).zip(draft.map(Route::from)))
     }
 }

@@ -23,6 +23,7 @@ mod settings;
 mod sse;
 mod subjects;
 mod sweep;
+mod topics;
 
 use std::sync::Arc;
 
@@ -82,6 +83,7 @@ impl Commands {
             .routes(routes!(settings::configure))
             .routes(routes!(settings::configure_diagnostics))
             .routes(routes!(subjects::erase))
+            .routes(routes!(topics::dismiss, topics::restore))
             .route_layer(middleware::from_fn_with_state(tasks, run_to_completion))
             // A turn has its own task, which outlives the handler when the reply is streamed.
             .routes(routes!(chat::send))
@@ -101,6 +103,7 @@ impl Commands {
             .change(grant.account_id, grant.actor())
             .await?;
         still_administers(change.account(), grant)?;
+        self.runtime.topics.account_changing(grant.account_id);
         Ok(change)
     }
 }

@@ -84,6 +84,9 @@ impl<Report: Fn(Swept)> Sweep<'_, Report> {
         while self.store.expiry().delete_users().await? > 0 {
             self.lease.renew().await?;
         }
+        while self.store.expiry().delete_topics().await? > 0 {
+            self.lease.renew().await?;
+        }
         self.store.expiry().delete_bookkeeping().await?;
 
         // A failure in one account is reported, but the other accounts are still swept.

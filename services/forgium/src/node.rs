@@ -175,6 +175,7 @@ impl Node {
         self.background.spawn(run_jobs(store.clone()));
         self.background
             .spawn(Arc::clone(&runtime.embeddings).embed_ahead());
+        self.background.spawn(Arc::clone(&runtime.topics).keep_up());
 
         let commands = Commands {
             runtime,

@@ -79,7 +79,7 @@ pub async fn gaps(
             oldest: cutoffs.events,
             oldest_message: shows_text.then_some(cutoffs.messages),
         };
-        let page = gaps::rows(db, grant.account_id, filter).await?.decode()?;
+        let page = gaps::page(db, grant.account_id, filter).await?;
         (report.events, report.has_more) = (page.items, page.has_more);
     }
     Ok(Json(report))

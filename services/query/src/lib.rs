@@ -82,6 +82,7 @@ impl Queries {
             .routes(routes!(runs::show))
             .routes(routes!(runs::usage))
             .routes(routes!(topics::list))
+            .routes(routes!(topics::show))
     }
 
     /// The retention is read for each request, so a change to it shows on every node at once.

@@ -107,7 +107,9 @@ impl Account {
             | Event::InteractionExpired(_)
             | Event::FeedbackGiven(_)
             | Event::HandoffRequested(_)
-            | Event::TranscriptRead(_) => {}
+            | Event::TranscriptRead(_)
+            | Event::TopicDismissed(_)
+            | Event::TopicRestored(_) => {}
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use super::{
     FailureReason, GapCategory, GapCause, InteractionKind, Outcome, Rating, ReasonCode, Status,
     Step, TerminalStatus,
 };
-use crate::id::{CapabilityId, InteractionId, MessageId, Revision, RunId};
+use crate::id::{CapabilityId, InteractionId, MessageId, Revision, RunId, TopicId};
 use crate::pseudonym::Pseudonym;
 use crate::time::Timestamp;
 
@@ -164,4 +164,15 @@ pub struct HandoffRequested {
 pub struct TranscriptRead {
     pub subject: Pseudonym,
     pub conversation: Pseudonym,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TopicDismissed {
+    pub topic_id: TopicId,
+}
+
+/// A dismissal was undone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TopicRestored {
+    pub topic_id: TopicId,
 }

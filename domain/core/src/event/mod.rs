@@ -96,6 +96,8 @@ events! {
     FeedbackGiven = "feedback.given",
     HandoffRequested = "handoff.requested",
     TranscriptRead = "transcript.read",
+    TopicDismissed = "topic.dismissed",
+    TopicRestored = "topic.restored",
 }
 
 #[cfg(test)]

@@ -37,7 +37,7 @@ pub enum Decision {
     Failed,
 }
 
-/// What selection made of an opening message. It holds the user's words, so it has no `Debug`.
+/// What selection made of a message. It holds the user's words, so it has no `Debug`.
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Routing {
     pub outcome: Decision,

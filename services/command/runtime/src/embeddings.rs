@@ -3,8 +3,7 @@
 //! Embedding 1,000 capabilities takes many seconds, so that starts when they are published. A turn
 //! waits for missing vectors as long as its patience lasts, and then ranks with those that are ready.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use forgium_conversation::Turn;
 use forgium_core::capability::{Capability, Revision};
@@ -16,8 +15,9 @@ use forgium_routing::builtin::{self, RemarkEmbeddings, Resemblance};
 use forgium_routing::ranking::{Embedding, Passages, Similarity};
 use forgium_store::{Snapshot, Store};
 use quick_cache::sync::Cache;
-use tokio::sync::{Notify, OnceCell};
+use tokio::sync::OnceCell;
 
+use crate::agenda::Agenda;
 use crate::models::Models;
 use crate::patience::Patience;
 
@@ -36,8 +36,7 @@ pub struct Embeddings {
     loading: Limiter<AccountId>,
     /// Held for one capability at a time: accounts take turns, and messages never queue behind them.
     computing: tokio::sync::Mutex<()>,
-    changed_accounts: Mutex<BTreeSet<AccountId>>,
-    has_changes: Notify,
+    changed_accounts: Agenda,
     remarks: OnceCell<RemarkEmbeddings>,
 }
 
@@ -50,8 +49,7 @@ impl Embeddings {
             known: Cache::new(CACHED_REVISIONS),
             loading: Limiter::per_key(1),
             computing: tokio::sync::Mutex::default(),
-            changed_accounts: Mutex::default(),
-            has_changes: Notify::new(),
+            changed_accounts: Agenda::default(),
             remarks: OnceCell::new(),
         }
     }
@@ -62,8 +60,7 @@ impl Embeddings {
 
     /// Has [`Self::embed_ahead`] look at the account. Call it once the change is committed.
     pub fn catalog_changed(&self, account_id: AccountId) {
-        self.changed_accounts().insert(account_id);
-        self.has_changes.notify_one();
+        self.changed_accounts.add(account_id);
     }
 
     /// Has the work that a turn could not wait for go on without it.
@@ -76,9 +73,7 @@ impl Embeddings {
     /// Embeds what changed catalogues' turns will need. Runs until it is dropped.
     pub async fn embed_ahead(self: Arc<Self>) {
         loop {
-            self.has_changes.notified().await;
-            let changed = std::mem::take(&mut *self.changed_accounts());
-            for account_id in changed {
+            for account_id in self.changed_accounts.take().await {
                 // After a failure, the first turn does it.
                 if let Ok(snapshot) = self.store.accounts().current(account_id).await
                     && self.models.need_ranking(snapshot.catalog())
@@ -222,10 +217,6 @@ impl Embeddings {
         let in_use: Vec<_> = account.account.capabilities.values().map(digest).collect();
         let pruned = self.store.embeddings().prune(account.id, &in_use).await;
         let _ = pruned.inspect_err(report);
-    }
-
-    fn changed_accounts(&self) -> MutexGuard<'_, BTreeSet<AccountId>> {
-        self.changed_accounts.lock().expect("no holder can panic")
     }
 }
 

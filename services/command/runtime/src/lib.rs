@@ -4,6 +4,7 @@
 //! commit with other turns.
 
 mod admission;
+mod agenda;
 mod answering;
 mod chaining;
 mod contract_test;
@@ -22,6 +23,7 @@ mod retries;
 mod selection;
 mod telemetry;
 mod tools;
+mod topics;
 mod turn;
 
 use std::sync::Arc;
@@ -43,6 +45,7 @@ pub use reply::Reply;
 use selection::Selector;
 pub use telemetry::continue_trace;
 pub use tools::describe_for_an_agent;
+pub use topics::Topics;
 pub use turn::Turns;
 
 pub struct Settings {
@@ -61,7 +64,8 @@ pub struct Runtime {
     pub admission: Admission,
     pub turns: Turns,
     pub contract_tests: ContractTests,
-    pub rehearsals: Rehearsals,
+    pub rehearsals: Arc<Rehearsals>,
+    pub topics: Arc<Topics>,
     pub embeddings: Arc<Embeddings>,
     pub endpoints: Arc<Endpoints>,
 }
@@ -74,16 +78,25 @@ impl Runtime {
         let embeddings = Embeddings::new(store.clone(), settings.embedder, Arc::clone(&models));
         let embeddings = Arc::new(embeddings);
         let selector = Arc::new(Selector::new(models, Arc::clone(&embeddings)));
+        let rehearsals = Arc::new(Rehearsals::new(store.clone(), Arc::clone(&selector)));
+        let embedder = embeddings.embedder().clone();
+        let topics = Arc::new(Topics::new(
+            store.clone(),
+            embedder,
+            Arc::clone(&rehearsals),
+        ));
         Ok(Self {
             admission: Admission::new(store.clone(), settings.turn_timeout),
             turns: Turns::new(
                 store.clone(),
-                Arc::clone(&selector),
+                selector,
                 Arc::clone(&endpoints),
+                Arc::clone(&topics),
                 settings.last_call,
             ),
             contract_tests: ContractTests::new(store, Arc::clone(&endpoints)),
-            rehearsals: Rehearsals::new(selector),
+            rehearsals,
+            topics,
             embeddings,
             endpoints,
         })

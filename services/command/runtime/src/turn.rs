@@ -28,12 +28,13 @@ use crate::patience::Patience;
 use crate::progress::ProgressSink;
 use crate::selection::{Question, Selector};
 use crate::telemetry::Instruments;
-use crate::{Admitted, Progress, Reply};
+use crate::{Admitted, Progress, Reply, Topics};
 
 pub struct Turns {
     store: Store,
     selector: Arc<Selector>,
     endpoints: Arc<Endpoints>,
+    topics: Arc<Topics>,
     instruments: Instruments,
     last_call: CancellationToken,
 }
@@ -43,12 +44,14 @@ impl Turns {
         store: Store,
         selector: Arc<Selector>,
         endpoints: Arc<Endpoints>,
+        topics: Arc<Topics>,
         last_call: CancellationToken,
     ) -> Self {
         Self {
             store,
             selector,
             endpoints,
+            topics,
             instruments: Instruments::new(),
             last_call,
         }
@@ -320,6 +323,9 @@ impl<'a> RunningTurn<'a> {
             .chain(handoff.map(Event::from))
             .collect();
         self.commit(events, &conclusion, &reply).await?;
+        if conclusion.gap.is_some() {
+            self.turns.topics.gap_recorded(self.admitted.snapshot.id);
+        }
         self.progress.finish(&conclusion.memory.reply, &self.run);
         Ok(reply)
     }

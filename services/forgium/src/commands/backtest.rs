@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use forgium_core::id::TopicId;
 use forgium_routing::rehearsal::{
     Backtest as Report, BacktestSummary, ChangedTurn, DEFAULT_REPLAYS, MAX_REPLAYS,
 };
@@ -17,7 +18,7 @@ use crate::source_file::SourceFile;
 /// A longer list is whole only with `--json`.
 const MAX_LISTED: usize = 50;
 
-/// Show what a draft manifest would re-route, by replaying users' opening messages.
+/// Show what a draft manifest would re-route, by replaying users' messages in their conversations.
 ///
 /// Each message goes through selection twice: with the live catalogue, and with the draft applied
 /// over it. No endpoint is called and nothing is published. Needs an admin key. Exits with 1 if a
@@ -27,13 +28,17 @@ pub struct Backtest {
     /// The draft manifest, or - for standard input.
     file: SourceFile,
 
-    /// How many of the newest opening messages to replay. Each costs two model calls.
+    /// How many of the newest messages to replay. Each costs two model calls.
     #[arg(
         long,
         default_value_t = DEFAULT_REPLAYS,
         value_parser = clap::value_parser!(u64).range(1..=MAX_REPLAYS)
     )]
     limit: u64,
+
+    /// Replay only the messages of this topic of gaps.
+    #[arg(long, value_name = "ID")]
+    topic: Option<TopicId>,
 
     /// How many broken or inconclusive turns to put up with, since models vary from run to run.
     #[arg(long, default_value_t = 0, value_name = "TURNS")]
@@ -53,7 +58,10 @@ impl Backtest {
             return Ok(ExitCode::FAILURE);
         };
         let manifest = json!({"domain": manifest.domain, "capabilities": manifest.capabilities});
-        let body = json!({"manifest": manifest, "limit": self.limit});
+        let mut body = json!({"manifest": manifest, "limit": self.limit});
+        if let Some(topic) = self.topic {
+            body["topic_id"] = json!(topic);
+        }
         let client = self.api.client()?;
         let mut data = client.follow("/v1/backtests", &body, "replaying").await?;
         let Report { summary, turns, .. } = Report::deserialize(&data)?;

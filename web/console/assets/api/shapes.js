@@ -114,6 +114,9 @@
 /**
  * @typedef {object} Topic
  * @property {string} id
+ * @property {"open" | "closed" | "dismissed"} status
+ * @property {boolean} is_provisional
+ * @property {{ capability: string, count: number, of: number }} [served]
  * @property {string} [label]
  * @property {number} users
  * @property {number} count

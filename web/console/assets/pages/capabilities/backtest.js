@@ -1,9 +1,10 @@
 // What a draft would change for recent messages. No endpoint is called and nothing is stored.
 
+import { Problem } from "../../api/client.js";
 import { postStreamed } from "../../api/stream.js";
 import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { notice } from "../../ui/feedback.js";
+import { attempt, notice } from "../../ui/feedback.js";
 import { count, counted, sentence } from "../../ui/format.js";
 import { badge, card, code, row, stats } from "../../ui/layout.js";
 import { paged, table } from "../../ui/lists.js";
@@ -28,31 +29,51 @@ const COLUMNS = [
 /**
  * @param {string} manifest
  * @param {HTMLElement} outlet
+ * @param {HTMLElement} draft Typing in it ends the backtest and takes its results away.
+ * @param {string | null} [topicId] Only this topic's messages are replayed.
  */
-export async function backtest(manifest, outlet) {
+export async function backtest(manifest, outlet, draft, topicId) {
   const stopper = new AbortController();
+  const result = h("div");
+  fill(outlet, result);
+  const outdate = () => {
+    stopper.abort();
+    fill(result, notice("info", "The draft has changed since its backtest"));
+  };
+  draft.addEventListener("input", outdate, { once: true });
   const bar = h("progress", { "aria-label": "Messages replayed" });
   const progress = (/** @type {{ done: number, total: number }} */ { done, total }) =>
     Object.assign(bar, { max: total, value: done });
   const stop = button("Stop", () => stopper.abort(), "small");
-  fill(outlet, notice("info", "Replaying recent messages", row(bar, stop)));
+  fill(
+    result,
+    notice("info", topicId ? "Replaying the topic's messages" : "Replaying recent messages", row(bar, stop)),
+  );
   try {
-    const options = { body: `{"manifest":${manifest}}`, signal: stopper.signal };
-    fill(outlet, report(await postStreamed("/v1/backtests", options, { progress })));
+    const topic = topicId ? `,"topic_id":${JSON.stringify(topicId)}` : "";
+    const options = { body: `{"manifest":${manifest}${topic}}`, signal: stopper.signal };
+    const outcome = await postStreamed("/v1/backtests", options, { progress });
+    const widen = () => attempt(outlet, () => backtest(manifest, outlet, draft));
+    fill(result, report(outcome, topicId ? button("Backtest recent messages", widen) : undefined));
   } catch (error) {
-    fill(outlet);
-    if (!stopper.signal.aborted) throw error;
+    if (result.contains(bar)) fill(result);
+    if (topicId && error instanceof Problem && error.code === "not_found") await backtest(manifest, outlet, draft);
+    else if (!stopper.signal.aborted) throw error;
   }
 }
 
-/** @param {import("../../api/shapes.js").Backtest} backtest */
-function report({ model, summary, turns }) {
+/**
+ * @param {import("../../api/shapes.js").Backtest} backtest
+ * @param {HTMLElement} [widen] Given if only a topic was replayed.
+ */
+function report({ model, summary, turns }, widen) {
   if (summary.replayed === 0) {
     const advice = h("p", {}, "A backtest needs stored conversations. Send a few messages first.");
     return notice("info", "Nothing to replay", advice);
   }
   const unknown = summary.inconclusive > 0 ? ` The model failed on ${count(summary.inconclusive)}.` : "";
-  const replayed = `${counted(summary.replayed, "opening message")} replayed through ${model}. No endpoint was called.`;
+  const messages = counted(summary.replayed, "message") + (widen ? " of the topic" : "");
+  const replayed = `${messages} replayed in context through ${model}. No endpoint was called.`;
   const lead = `${replayed}${unknown} A new name is tried beside the old one, and a disabled capability stays disabled.`;
   const figures = stats([
     ["Closed", count(summary.closed), "gaps that would be served"],
@@ -61,5 +82,6 @@ function report({ model, summary, turns }) {
     ["Unchanged", count(summary.unchanged), `${counted(summary.gaps_left, "gap")} among them`],
   ]);
   const changed = paged(turns, (shown) => table(COLUMNS, shown));
-  return card({ title: "Backtest", lead }, figures, turns.length > 0 && h("div", { class: "card bounded" }, changed));
+  const heading = { title: "Backtest", lead, actions: widen };
+  return card(heading, figures, turns.length > 0 && h("div", { class: "card bounded" }, changed));
 }

@@ -18,6 +18,7 @@ export async function draftPage(query) {
   const subject = `draft ${topicId}`;
   const content = { domain: "general", text: print(parse(JSON.stringify(blank(credentials[0])))) };
   const workbench = resume(subject) ?? new Workbench(subject, content, finishingButtons);
+  workbench.topicId = topicId;
   const lead = "Describe one read-only endpoint. A backtest shows which recent messages it would take.";
   /** @type {[string, string]} */
   const back = topicId ? ["#/gaps", "Gaps"] : ["#/capabilities", "Capabilities"];

@@ -29,6 +29,8 @@ export const resume = (subject) => unsaved.get(subject);
 export class Workbench {
   /** Where the outcome of each button is shown. */
   outlet = h("div");
+  /** @type {string | null} The topic of gaps that the text is meant to close. */
+  topicId = null;
 
   /**
    * @param {string} subject
@@ -42,7 +44,7 @@ export class Workbench {
     const tools = row(
       button("Tidy", () => this.editor.tidy()),
       button("Validate", () => this.submit(() => this.#validate())),
-      button("Backtest", () => this.submit(() => backtest(this.#manifest(), this.outlet))),
+      button("Backtest", () => this.submit(() => backtest(this.#manifest(), this.outlet, this.element, this.topicId))),
       finishingButtons(this),
     );
     this.element = stack(

@@ -19,7 +19,7 @@ const MODES = {
 };
 
 /** @param {import("../../router.js").Place} place */
-export async function gapsPage({ parts: [tab] }) {
+export async function gapsPage({ parts: [tab], query }) {
   const { diagnostic_message_mode: mode } = await get("/v1/diagnostics/settings");
   const heading = { title: "Gaps", lead: "What users asked for and did not get." };
   if (mode === "disabled") {
@@ -33,7 +33,7 @@ export async function gapsPage({ parts: [tab] }) {
   ]);
   const advice = "A message that no capability can serve will appear here, grouped with others like it.";
   const none = emptyCard("good", "No gaps", advice);
-  return page(heading, privacy(mode), tabs, (await (isLog ? gapLog() : topicList())) ?? none);
+  return page(heading, privacy(mode), tabs, (await (isLog ? gapLog() : topicList(query.get("status")))) ?? none);
 }
 
 /** @param {string} mode */

@@ -1,11 +1,13 @@
 // Gaps grouped into topics, each with its cause, its trend and a next step.
 
-import { get, url } from "../../api/client.js";
+import { get, Problem, request, url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
+import { refresh } from "../../router.js";
+import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { notice } from "../../ui/feedback.js";
-import { count, counted, relativeTime } from "../../ui/format.js";
-import { badge, muted, row, stack } from "../../ui/layout.js";
+import { attempt, notice, toast } from "../../ui/feedback.js";
+import { count, counted, relativeTime, sentence } from "../../ui/format.js";
+import { badge, emptyCard, muted, row, stack, switcher } from "../../ui/layout.js";
 import { paged } from "../../ui/lists.js";
 import { searchable } from "../../ui/search.js";
 import { adviceFor, causeBadge } from "./causes.js";
@@ -16,12 +18,14 @@ import { gapTable } from "./single.js";
 /** The most gaps that the API groups, so this many is all of them. */
 const ALL = 2000;
 const SAMPLES = 3;
+const TOPICS = "/v1/diagnostics/gap-topics";
 
-/**
- * @param {number} gapsEach
- * @returns {Promise<{ topics: Topic[], has_older_gaps: boolean }>}
- */
-const loadTopics = (gapsEach) => get(url`/v1/diagnostics/gap-topics?limit=${ALL}&gaps=${gapsEach}`);
+/** Each status, with what to say when no topic has it. */
+const STATUSES = {
+  open: "Every topic is closed or dismissed.",
+  closed: "A topic closes a few seconds after a change to the catalogue serves its newest messages.",
+  dismissed: "Dismiss a topic that does not belong in your product, and later gaps like it stay here.",
+};
 
 /** @param {Topic} topic */
 const title = (topic) => topic.label ?? `Topic …${topic.id.slice(-6)}`;
@@ -29,31 +33,55 @@ const title = (topic) => topic.label ?? `Topic …${topic.id.slice(-6)}`;
 /** @param {Topic} topic */
 const size = (topic) => `${counted(topic.count, "gap")} from ${counted(topic.users, "user")}`;
 
-/** Nothing if there are no topics. */
-export async function topicList() {
-  const { topics, has_older_gaps: isPartial } = await loadTopics(ALL);
+/**
+ * Nothing if there are no topics.
+ * @param {string | null} wanted The status to list.
+ */
+export async function topicList(wanted) {
+  /** @type {{ topics: Topic[], has_older_gaps: boolean }} */
+  const { topics, has_older_gaps: isPartial } = await get(TOPICS + url`?order=gaps&limit=${ALL}&gaps=${ALL}`);
   if (topics.length === 0) return undefined;
-  const list = searchable({
+  const having = (/** @type {string} */ status) => topics.filter((topic) => topic.status === status);
+  const status = wanted === "closed" || wanted === "dismissed" ? wanted : "open";
+  const statuses = switcher(
+    "segments",
+    "Status",
+    Object.keys(STATUSES).map((each) => [
+      url`#/gaps?status=${each}`,
+      `${sentence(each)} (${count(having(each).length)})`,
+      each === status,
+    ]),
+  );
+  const list =
+    having(status).length > 0 ? entries(having(status)) : emptyCard("gaps", `No ${status} topics`, STATUSES[status]);
+  return stack(row(statuses), list, isPartial && muted(`Topics cover the newest ${count(ALL)} gaps.`));
+}
+
+/** @param {Topic[]} topics */
+function entries(topics) {
+  return searchable({
     label: "Search topics",
     items: topics,
     words: (topic) =>
-      [title(topic), topic.cause, topic.nearest_capability, ...topic.gaps.map((gap) => gap.message)].join(" "),
+      [topic.id, title(topic), topic.cause, topic.nearest_capability, ...topic.gaps.map((gap) => gap.message)].join(
+        " ",
+      ),
     draw: (shown) => h("ol", { class: "entries" }, shown.map(draw)),
   });
-  return stack(list, isPartial && muted(`Topics cover the newest ${count(ALL)} gaps.`));
 }
 
 /** @param {Topic} topic */
 function draw(topic) {
   const nearest = topic.nearest_capability && ` · nearest: ${topic.nearest_capability}`;
+  const capability = topic.served ? ` · served by ${topic.served.capability}` : nearest;
   const words = h(
     "div",
     { class: "topic" },
     h("div", { class: "name" }, title(topic)),
-    muted(size(topic), " · last seen ", relativeTime(topic.last_seen), nearest),
+    muted(size(topic), " · last seen ", relativeTime(topic.last_seen), capability),
   );
   const body = h("div", { class: "body" });
-  const summary = h("summary", { class: "entry-summary" }, words, row(trend(topic.trend), causeBadge(topic.cause)));
+  const summary = h("summary", { class: "entry-summary" }, words, row(trend(topic.trend), state(topic)));
   const ontoggle = () => body.hasChildNodes() || fill(body, particulars(topic));
   return h("li", {}, h("details", { ontoggle }, summary, body));
 }
@@ -65,16 +93,52 @@ function trend({ recent, previous }) {
 }
 
 /** @param {Topic} topic */
-function particulars({ id, cause, gaps, nearest_capability: nearest }) {
-  const draftLook = cause === "nothing_fits" ? "button primary" : "button";
+function state({ status, cause, is_provisional: isProvisional }) {
+  if (isProvisional) return badge("plain", "Still sorting");
+  return status === "open" ? causeBadge(cause) : badge(status === "closed" ? "good" : "plain", sentence(status));
+}
+
+/** @param {Topic} topic */
+function advice({ status, served, cause, is_provisional: isProvisional }) {
+  if (isProvisional) return "These gaps are grouped by their words until their topics are ready. Reload to see those.";
+  if (status === "dismissed") return "Later gaps like these join this topic, and it stays dismissed.";
+  if (!served) return adviceFor(cause);
+  const reach = `Replayed, ${count(served.count)} of its newest ${counted(served.of, "message")} reached a capability.`;
+  return `${reach} It reopens if that stops, or if another gap joins it.`;
+}
+
+/** @param {Topic} topic */
+function particulars(topic) {
+  const capability = topic.served?.capability ?? topic.nearest_capability;
+  const outlet = h("div");
   const actions = row(
-    nearest && h("a", { class: "button", href: url`#/capabilities?search=${nearest}` }, `Find ${nearest}`),
-    may("administer") && h("a", { class: draftLook, href: url`#/capabilities/new?topic=${id}` }, "Draft a capability"),
+    capability && h("a", { class: "button", href: url`#/capabilities?search=${capability}` }, `Find ${capability}`),
+    may("administer") && !topic.is_provisional && commands(topic, outlet),
   );
   return stack(
-    h("div", { class: "strip" }, muted(adviceFor(cause)), actions),
-    h("div", { class: "card bounded" }, paged(gaps, gapTable)),
+    h("div", {}, h("div", { class: "strip" }, muted(advice(topic)), actions), outlet),
+    h("div", { class: "card bounded" }, paged(topic.gaps, gapTable)),
   );
+}
+
+/**
+ * @param {Topic} topic
+ * @param {HTMLElement} outlet
+ */
+function commands({ id, status, cause }, outlet) {
+  /** @type {(label: string, method: string, done: string) => HTMLElement} */
+  const dismissal = (label, method, done) =>
+    button(label, () =>
+      attempt(outlet, async () => {
+        await request(method, TOPICS + url`/${id}/dismissal`);
+        toast(done);
+        await refresh();
+      }),
+    );
+  if (status === "dismissed") return dismissal("Restore", "DELETE", "Topic restored");
+  const draftLook = cause === "nothing_fits" ? "button primary" : "button";
+  const draft = h("a", { class: draftLook, href: url`#/capabilities/new?topic=${id}` }, "Draft a capability");
+  return [dismissal("Dismiss", "PUT", "Topic moved to Dismissed"), status === "open" && draft];
 }
 
 /**
@@ -82,9 +146,12 @@ function particulars({ id, cause, gaps, nearest_capability: nearest }) {
  * @param {string} id
  */
 export async function topicBriefing(id) {
-  const topic = (await loadTopics(SAMPLES)).topics.find((each) => each.id === id);
+  /** @type {Topic | undefined} */
+  const topic = await get(TOPICS + url`/${id}?gaps=${SAMPLES}`).catch((error) => {
+    if (!(error instanceof Problem && error.code === "not_found")) throw error;
+  });
   if (!topic) {
-    const reason = h("p", {}, "Its messages have expired, or were erased or regrouped.");
+    const reason = h("p", {}, "Its messages have expired or were erased, or gap reports are off.");
     return notice("info", "That topic is gone", reason);
   }
   const messages = new Set(topic.gaps.flatMap((gap) => gap.message ?? []));
