@@ -184,16 +184,36 @@ pub async fn find(
         .await
 }
 
-/// The name at each revision, even one that deleted its capability, in the order given.
-pub async fn names(
+/// What a timeline says about one revision.
+#[derive(Default, FromRow)]
+pub struct Outline {
+    pub name: Option<String>,
+    pub url: Option<String>,
+    /// The fields that differ from the revision before, with `domain` among them.
+    pub changed: Vec<String>,
+}
+
+/// The outline of each revision, even one that deleted its capability, in the order given.
+pub async fn outlines(
     db: impl PgExecutor<'_>,
     account_id: AccountId,
     revisions: &[Option<(CapabilityId, Revision)>],
-) -> sqlx::Result<Vec<Option<String>>> {
+) -> sqlx::Result<Vec<Outline>> {
     let sql = "
-        SELECT (SELECT name FROM capability_revisions
-                WHERE account_id = $1 AND capability_id = wanted.id AND revision = wanted.revision)
+        SELECT this.name, this.definition::json ->> 'url' AS url, ARRAY(
+                   SELECT 'domain' WHERE this.domain <> last.domain
+                   UNION ALL
+                   SELECT key
+                   FROM json_each(this.definition::json) AS after
+                        FULL JOIN json_each(last.definition::json) AS before USING (key)
+                   WHERE this.definition <> last.definition
+                     AND after.value::text IS DISTINCT FROM before.value::text
+               ) AS changed
         FROM unnest($2::uuid[], $3::integer[]) WITH ORDINALITY AS wanted (id, revision, place)
+        LEFT JOIN capability_revisions AS this
+            ON (this.account_id, this.capability_id, this.revision) = ($1, wanted.id, wanted.revision)
+        LEFT JOIN capability_revisions AS last
+            ON (last.account_id, last.capability_id, last.revision) = ($1, wanted.id, wanted.revision - 1)
         ORDER BY place";
     let (ids, numbers): (Vec<_>, Vec<_>) = revisions
         .iter()
@@ -202,7 +222,7 @@ pub async fn names(
                 .unzip()
         })
         .unzip();
-    let query = sqlx::query_scalar(sql).bind(Uuid::from(account_id));
+    let query = sqlx::query_as(sql).bind(Uuid::from(account_id));
     query.bind(ids).bind(numbers).fetch_all(db).await
 }
 

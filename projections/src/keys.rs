@@ -60,7 +60,7 @@ fn view(row: &PgRow) -> sqlx::Result<KeyView> {
 }
 
 /// An id begins with the time at which it was made.
-fn made_at(id: Uuid) -> Option<Timestamp> {
+pub(crate) fn made_at(id: Uuid) -> Option<Timestamp> {
     let (seconds, nanoseconds) = id.get_timestamp()?.to_unix();
     DateTime::from_timestamp(seconds.cast_signed(), nanoseconds).map(Timestamp::from)
 }

@@ -4,7 +4,7 @@
 //! event. So a page costs the same however many runs there are.
 
 use forgium_core::capability::Revision;
-use forgium_core::id::{AccountId, CapabilityId};
+use forgium_core::id::{AccountId, CapabilityId, RunId};
 use forgium_core::pseudonym::Pseudonym;
 use forgium_core::run::{Outcome, Rating};
 use forgium_core::time::Timestamp;
@@ -13,6 +13,7 @@ use strum::VariantNames;
 use uuid::Uuid;
 
 use crate::Page;
+use crate::keys::made_at;
 use crate::runs::{Place, StoredRun};
 use crate::usage::CHAINED;
 
@@ -161,4 +162,36 @@ async fn load(db: &Pool, places: &[Place]) -> sqlx::Result<Vec<StoredRun>> {
         FROM events WHERE position = ANY ($1) ORDER BY events.at DESC, position DESC";
     let positions = Vec::from_iter(places.iter().map(|it| it.position));
     sqlx::query_as(sql).bind(positions).fetch_all(db).await
+}
+
+/// The run that a message, an interaction, a gap or an event belongs to, or that began a conversation
+/// whose ID Forgium made.
+///
+/// No index holds those IDs, but each begins with the time at which it was made, which is just before
+/// its run was recorded. An interaction's event comes right after its run's.
+pub async fn related_to(db: &Pool, account_id: AccountId, id: &str) -> sqlx::Result<Option<RunId>> {
+    let uuid = id
+        .split_once('_')
+        .and_then(|(_, digits)| Uuid::try_parse(digits).ok());
+    let Some((uuid, made_at)) = uuid.zip(uuid.and_then(made_at)) else {
+        return Ok(None);
+    };
+    let sql = "
+        SELECT data::json ->> 'run_id'
+        FROM runs JOIN events ON events.position IN (runs.position, runs.position + 1)
+        WHERE runs.account_id = $1 AND events.account_id = $1
+          AND runs.at BETWEEN $2 - interval '5 seconds' AND $2 + interval '1 minute'
+          AND (events.id = $3 OR strpos(data, $4) > 0 OR EXISTS (
+              SELECT FROM messages
+              WHERE (messages.at, messages.position, conversation_id) = (runs.at, events.position, $5)))
+        ORDER BY runs.at
+        LIMIT 1";
+    let query = sqlx::query_scalar(sql).bind(Uuid::from(account_id));
+    let query = query
+        .bind(made_at.utc())
+        .bind(uuid)
+        .bind(uuid.simple().to_string())
+        .bind(id);
+    let found: Option<Option<String>> = query.fetch_optional(db).await?;
+    Ok(found.flatten().and_then(|it| it.parse().ok()))
 }

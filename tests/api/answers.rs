@@ -93,6 +93,13 @@ async fn a_refused_answer_gets_one_repair_and_then_a_plain_answer() {
     let repaired = answer_with(&world, &["CH-4410 is $1,799.", "CH-4410 is $17.99."]).await;
     assert_eq!(repaired["text"], "CH-4410 is $17.99.");
     assert!(world.model.last().body.contains("$1,799"));
+    let last_step = &repaired["capability_trace"]["events"][2];
+    assert_eq!(last_step["reason_code"], "answer_repaired");
+    let usage = world.api.get("/v1/usage").await.expect(200);
+    assert_eq!(
+        usage["total"]["failure_reasons"],
+        json!({"answer_repaired": 1})
+    );
 
     let plain = answer_with(&world, &["CH-4410 is $5.00.", "I have refunded CH-4410."]).await;
     assert_eq!(plain["benchmark_observation"]["model_calls"], 3);

@@ -135,6 +135,8 @@ async fn changes_come_newest_first_with_names_and_without_definitions_or_runs() 
     assert_eq!(events[1]["type"], "forgium.capability.revised");
     let data = json!({"capability_id": view["id"], "revision": 4, "domain": view["domain"]});
     assert_eq!(events[1]["data"], data);
+    assert_eq!(events[1]["changed"], json!(["name", "description"]));
+    assert_eq!(events[1]["capability_url"], view["capability"]["url"]);
 
     let oldest = page("before=4&limit=3").await.expect(200);
     assert_eq!(oldest["has_more"], false);

@@ -120,6 +120,66 @@ async fn validation_lists_every_fault_and_stores_nothing() {
 }
 
 #[tokio::test]
+async fn every_fault_comes_in_one_round_and_validation_agrees_with_publishing() {
+    let (world, view) = World::with_lookup(&[]).await;
+    let conflicts = json!({"auth": {"type": "bearer", "credential_ref": "cred_unknown"}});
+    let mut faulty = world.capability(conflicts.clone());
+    faulty["input_schema"]["properties"]["name"]["maxLength"] = json!("long");
+    faulty["output_schema"]["properties"]["email"]["type"] = json!("text");
+    faulty["url"] = json!(format!("{}/{{missing}}", world.host.url));
+    faulty["examples"] = json!([{"message": "Hi", "arguments": {"name": 7}}]);
+    faulty["response_template"] = json!("{{ email }} {{ absent }}");
+    let only_conflicts = ["name", "auth"].as_slice();
+    let all = [
+        "input_schema",
+        "output_schema",
+        "url",
+        "examples",
+        "response_template",
+        "name",
+        "auth",
+    ];
+
+    for (capability, status, code, fields) in [
+        (
+            world.capability(conflicts),
+            409,
+            "capability_exists",
+            only_conflicts,
+        ),
+        (faulty, 422, "manifest_invalid", &all),
+    ] {
+        let body = json!({"domain": "people", "capabilities": [capability]});
+        let validated = world
+            .api
+            .post("/v1/capabilities/validate?as_new=true", &body)
+            .await;
+        let problem = validated.problem(status, code);
+        assert_eq!(world.api.post(IMPORT, &body).await.body, problem);
+        let pointers = problem["errors"].as_array().unwrap().iter();
+        let found = pointers.map(|it| it["pointer"].as_str().unwrap().split('/').nth(3).unwrap());
+        let mut found = Vec::from_iter(found);
+        found.dedup();
+        assert_eq!(found, fields, "{problem}");
+    }
+
+    let own_name = json!({"domain": "people", "capabilities": [view["capability"]]});
+    let route = format!(
+        "/v1/capabilities/validate?as_revision_of={}",
+        view["id"].as_str().unwrap()
+    );
+    world.api.post(&route, &own_name).await.expect(200);
+    let repeated = world
+        .api
+        .post_raw(IMPORT, r#"{"capabilities": [{"url": 1, "url": 2}]}"#)
+        .await;
+    assert_eq!(
+        repeated.problem(400, "invalid_request")["errors"][0]["pointer"],
+        "/capabilities/0/url"
+    );
+}
+
+#[tokio::test]
 async fn every_change_is_the_next_revision_of_that_capability_alone() {
     let (world, first) = World::with_lookup(&[]).await;
     let bystander = world.publish(json!({"name": "bystander"})).await;

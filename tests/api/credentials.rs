@@ -220,3 +220,20 @@ async fn the_master_key_rotates_under_a_running_node() {
                 .contains("FORGIUM_MASTER_KEY is not the key")
     );
 }
+
+#[tokio::test]
+async fn a_pasted_header_is_sent_once_and_a_new_secret_can_refuse_to_replace_it() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let path = format!("/v1/capability-credentials/{CREDENTIAL}");
+    for pasted in ["Bearer first", "authorization: bearer  first"] {
+        let body = json!({"auth_type": "bearer", "secret": pasted});
+        world.api.put(&path, &body).await.expect(200);
+        let request = world.api.request(reqwest::Method::PUT, &path);
+        let request = request.header("if-none-match", "*");
+        let second = request.json(&json!({"auth_type": "bearer", "secret": "second"}));
+        Reply::to(second).await.problem(412, "credential_exists");
+
+        world.api.say("email de Ana").await.answered();
+        assert_eq!(world.host.last().headers["authorization"], "Bearer first");
+    }
+}

@@ -31,6 +31,7 @@ mod hosts;
 mod identity;
 mod images;
 mod import_openapi;
+mod imports;
 mod interactions;
 mod keys;
 mod log;

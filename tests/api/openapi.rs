@@ -7,8 +7,10 @@ use tokio::process::Command;
 
 use crate::support::{Api, Line, World, project_file, python};
 
-/// The operations that make the service call a capability's URL.
-const CALLING: &str = "^(test_capability|send_message|run_agent|speak_mcp)$";
+/// The operations that make the service call a URL.
+const CALLING: &str = "^(test_capability|send_message|run_agent|speak_mcp|test_draft|import_mcp)$";
+/// Those that call only what is published. The others take a URL, so they are never fuzzed.
+const CALLING_THE_CATALOGUE: &str = "^(test_capability|send_message|run_agent|speak_mcp)$";
 
 pub fn operations(document: &Value) -> impl Iterator<Item = &Value> {
     let paths = document["paths"].as_object().unwrap().values();
@@ -82,7 +84,7 @@ async fn generated_messages_and_contract_tests_get_the_documented_replies() {
         json!({"id": view["id"], "If-Match": "1"}),
     );
 
-    let filter = ["--include-operation-id-regex", CALLING];
+    let filter = ["--include-operation-id-regex", CALLING_THE_CATALOGUE];
     schemathesis(&world, &world.api, filter, &target).await;
     let catalogue = world.api.get("/v1/capabilities").await.expect(200);
     assert_eq!(catalogue["capabilities"], json!([view]));

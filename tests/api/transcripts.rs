@@ -187,3 +187,33 @@ async fn runs_are_found_by_any_filter_newest_first() {
         assert_eq!(run_ids(&world.api, &query).await, expected, "{query}");
     }
 }
+
+#[tokio::test]
+async fn a_run_is_found_by_the_id_of_its_message_gap_or_conversation() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let body = json!({"data": {"user_id": "u1", "text": "¿Lloverá mañana?"}});
+    world.model.script([Line::reports_gap()]);
+    let reply = world
+        .api
+        .post("/v1/channels/http/messages", &body)
+        .await
+        .expect(200);
+    world.api.say("email de Ana").await.answered();
+    let gaps = world
+        .api
+        .get("/v1/diagnostics/capability-gaps")
+        .await
+        .expect(200);
+    let (gap, stranger) = (&gaps["events"][0], world.other_account().await);
+
+    for id in [&gap["id"], &gap["message_id"], &reply["conversation_id"]] {
+        let route = format!("/v1/runs?related_id={}", id.as_str().unwrap());
+        let found = world.api.get(&route).await.expect(200);
+        assert_eq!(
+            pluck(&found["runs"], "run_id"),
+            json!([reply["run_id"]]),
+            "{id}"
+        );
+        assert_eq!(stranger.get(&route).await.expect(200)["runs"], json!([]));
+    }
+}

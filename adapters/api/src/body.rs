@@ -55,7 +55,8 @@ impl<const LIMIT: usize> RawDocument<LIMIT> {
     }
 
     pub fn parse(&self) -> Result<Value> {
-        let fault = |error: document::SyntaxError| vec![Fault::new("", error.to_string())];
+        let fault =
+            |error: document::SyntaxError| vec![Fault::new(&error.pointer, error.to_string())];
         document::parse(&self.bytes)
             .map_err(|error| Problem::with_faults(Code::InvalidRequest, fault(error)))
     }

@@ -23,6 +23,7 @@ pub enum Code {
     CapabilityExists,
     CapabilityDisabled,
     CredentialInUse,
+    CredentialExists,
     IdempotencyConflict,
     ReplyNotKept,
     InteractionNotPending,
@@ -36,6 +37,7 @@ pub enum Code {
     CredentialMissing,
     ArgumentsInvalid,
     ContractTestFailed,
+    ImportFailed,
     RateLimited,
     Unavailable,
 }
@@ -57,14 +59,15 @@ impl Code {
             | Self::InteractionNotPending
             | Self::InteractionExpired => StatusCode::CONFLICT,
             Self::CursorLost => StatusCode::GONE,
-            Self::RevisionMismatch => StatusCode::PRECONDITION_FAILED,
+            Self::RevisionMismatch | Self::CredentialExists => StatusCode::PRECONDITION_FAILED,
             Self::RevisionRequired => StatusCode::PRECONDITION_REQUIRED,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             Self::UnsupportedMediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::ManifestInvalid
             | Self::CredentialMissing
             | Self::ArgumentsInvalid
-            | Self::ContractTestFailed => StatusCode::UNPROCESSABLE_ENTITY,
+            | Self::ContractTestFailed
+            | Self::ImportFailed => StatusCode::UNPROCESSABLE_ENTITY,
             Self::RateLimited => StatusCode::TOO_MANY_REQUESTS,
             Self::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
         }
@@ -123,6 +126,16 @@ impl Problem {
         }
     }
 
+    pub fn code(&self) -> Code {
+        self.code
+    }
+
+    /// Says where in the body the causes of a refusal are.
+    #[must_use]
+    pub fn at(self, errors: Vec<Fault>) -> Self {
+        Self { errors, ..self }
+    }
+
     pub fn not_found(what: &'static str) -> Self {
         Refusal::NotFound(what).into()
     }
@@ -138,6 +151,17 @@ impl Problem {
         Self {
             errors,
             ..Self::new(code, detail)
+        }
+    }
+
+    /// Says why a call to a host failed.
+    pub fn from_failure(code: Code, failure: Failure) -> Self {
+        Self {
+            errors: failure.faults,
+            reason_code: Some(failure.reason),
+            schema_changes: Some(failure.schema_changes.into_boxed_slice())
+                .filter(|it| !it.is_empty()),
+            ..Self::new(code, failure.detail)
         }
     }
 
@@ -204,18 +228,6 @@ impl From<NotReportable> for Problem {
             NotReportable::Expired => {
                 Self::new(Code::InteractionExpired, "The interaction has expired.")
             }
-        }
-    }
-}
-
-impl From<Failure> for Problem {
-    fn from(failure: Failure) -> Self {
-        Self {
-            errors: failure.faults,
-            reason_code: Some(failure.reason),
-            schema_changes: Some(failure.schema_changes.into_boxed_slice())
-                .filter(|it| !it.is_empty()),
-            ..Self::new(Code::ContractTestFailed, failure.detail)
         }
     }
 }

@@ -70,7 +70,9 @@ impl<'a> Credential<'a> {
         self.secrets.iter().map(String::as_str)
     }
 
-    fn bearer(token: &str) -> Option<Self> {
+    /// A token is often pasted with the start of the header that it was copied from.
+    fn bearer(pasted: &str) -> Option<Self> {
+        let token = without(without(pasted, "authorization:"), "bearer ");
         Self::in_header(AUTHORIZATION, &format!("Bearer {token}"), &[token])
     }
 
@@ -97,6 +99,13 @@ impl<'a> Credential<'a> {
             place: Place::Query(name, key),
             secrets: vec![form_encoded(key), key.to_owned()],
         }
+    }
+}
+
+fn without<'a>(text: &'a str, prefix: &str) -> &'a str {
+    match text.split_at_checked(prefix.len()) {
+        Some((start, rest)) if start.eq_ignore_ascii_case(prefix) => rest.trim_start(),
+        _ => text,
     }
 }
 

@@ -147,6 +147,22 @@ pub async fn permanent_before(
     Ok(query.bind(before.0).bind(limit).fetch_all(db).await?)
 }
 
+/// Like [`permanent_before`], for only some types.
+pub async fn permanent_of_types(
+    db: impl PgExecutor<'_>,
+    account_id: AccountId,
+    types: &[&str],
+    before: Version,
+    limit: i64,
+) -> Result<Vec<Recorded>> {
+    let sql = select_events!(
+        "WHERE stream = $1 AND version < $2 AND type = ANY ($4) ORDER BY version DESC LIMIT $3"
+    );
+    let query = sqlx::query_as(sql).bind(Uuid::from(account_id));
+    let query = query.bind(before.0).bind(limit).bind(types);
+    Ok(query.fetch_all(db).await?)
+}
+
 /// An account's events in order, without those that have expired, and whether more follow.
 pub async fn account_feed(
     pool: &Pool,

@@ -22,7 +22,7 @@ pub use clock::{ClockSkew, check_clock, now, read_clock};
 pub use database::{Connection, Database, InvalidUrl, Pool, Pooled, Transaction, Workload};
 pub use events::{
     AuditHead, Recorded, Selection, account_feed, audit_head, is_lost, permanent_before,
-    stream_page,
+    permanent_of_types, stream_page,
 };
 pub use follow::{Claim, Follower};
 pub use grants::{Grant, StoredSession, find_grant, is_origin_allowed};

@@ -115,7 +115,7 @@ pub fn answered(run: &Run) -> Ending {
     let citations = Vec::new();
     Ending::Answered {
         answer: Answer { text, citations },
-        replaced: false,
+        correction: None,
     }
 }
 

@@ -6,7 +6,7 @@ use forgium_answers::{Answer, Context, Material};
 use forgium_core::account::Wording;
 use forgium_core::capability::Capability;
 
-use crate::{Ending, Run, Turn, hidden};
+use crate::{Correction, Ending, Run, Turn, hidden};
 
 /// A model gets one more try after its answer is refused.
 pub const MAX_REPAIRS: usize = 1;
@@ -44,10 +44,10 @@ impl<'a> Answering<'a> {
             && last.is_some_and(|it| it.capability.definition.response_template.is_none())
     }
 
-    pub fn worded_by_model(&self, answer: Answer) -> Ending {
+    pub fn worded_by_model(&self, answer: Answer, was_refused: bool) -> Ending {
         Ending::Answered {
             answer,
-            replaced: false,
+            correction: was_refused.then_some(Correction::Repaired),
         }
     }
 
@@ -55,7 +55,7 @@ impl<'a> Answering<'a> {
         let answer = self.material.without_model();
         Ending::Answered {
             answer,
-            replaced: false,
+            correction: None,
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Answering<'a> {
         let answer = self.material.without_model();
         Ending::Answered {
             answer,
-            replaced: true,
+            correction: Some(Correction::Replaced),
         }
     }
 }

@@ -11,11 +11,19 @@ use super::hidden::without_keys;
 use super::reference::references_in;
 use super::{Memory, Pending, Run, Selection, Suggestion, Turn, hidden, wording};
 
+/// What followed the refusal of a model's answer.
+#[derive(Clone, Copy)]
+pub enum Correction {
+    /// Its second answer passed.
+    Repaired,
+    /// Its wording gave way to a plain answer.
+    Replaced,
+}
+
 pub enum Ending {
     Answered {
         answer: Answer,
-        /// The model's wording gave way to a plain answer.
-        replaced: bool,
+        correction: Option<Correction>,
     },
     Empty,
     Interaction(Interaction),

@@ -38,7 +38,7 @@ use forgium_core::time::Timestamp;
 use forgium_text::Locale;
 
 pub use answer::{Answering, MAX_REPAIRS};
-pub use conclusion::{Conclusion, Ending, conclude};
+pub use conclusion::{Conclusion, Correction, Ending, conclude};
 pub use conversation::{Conversation, Exchange, MAX_REMEMBERED_TURNS, Memory, Pending, Suggestion};
 pub use image::fields_read;
 pub use message::{ChatMessage, InvalidMessage, Message, Sender, locale_of_text};

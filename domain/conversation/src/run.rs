@@ -13,7 +13,7 @@ use forgium_core::run::{
     GapCategory, ReasonCode, RuntimeFailure, Status, Step, TraceEvent, trace_events,
 };
 
-use crate::{Ending, Plan, Selection};
+use crate::{Correction, Ending, Plan, Selection};
 
 #[derive(Default)]
 pub struct Run {
@@ -201,8 +201,14 @@ fn without_selection(ending: &Ending) -> Option<Step> {
 fn closing_steps(ending: &Ending) -> Vec<Step> {
     let (response, fallback) = (Status::FinalResponse.step(), Status::SafeFallback.step());
     match *ending {
-        Ending::Answered { replaced: true, .. } => {
-            vec![Status::FinalResponse.because(ReasonCode::UngroundedAnswerReplaced)]
+        Ending::Answered {
+            correction: Some(correction),
+            ..
+        } => {
+            vec![Status::FinalResponse.because(match correction {
+                Correction::Repaired => ReasonCode::AnswerRepaired,
+                Correction::Replaced => ReasonCode::UngroundedAnswerReplaced,
+            })]
         }
         Ending::Answered { .. } | Ending::Suggestions(_) | Ending::Reply(_) | Ending::Handoff => {
             vec![response]

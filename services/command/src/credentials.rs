@@ -9,18 +9,20 @@ use forgium_core::manifest::Label;
 use forgium_projections::credentials::CredentialView;
 
 use crate::Commands;
+use crate::headers::IfAbsent;
 
 /// Store or rotate an endpoint's secret. No route gives it back.
 #[utoipa::path(
     put, path = "/v1/capability-credentials/{ref}", operation_id = "store_credential",
-    params(("ref" = Label, Path)), request_body = NewCredential,
+    params(("ref" = Label, Path), IfAbsent), request_body = NewCredential,
     responses((status = 200, body = CredentialView)),
-    extensions(("x-codes" = json!([Code::CredentialInUse]))),
+    extensions(("x-codes" = json!([Code::CredentialInUse, Code::CredentialExists]))),
 )]
 pub async fn store(
     State(commands): State<Commands>,
     Admin(grant): Admin,
     Id(credential_ref): Id<String>,
+    IfAbsent(must_be_new): IfAbsent,
     body: Document,
 ) -> Result<Json<CredentialView>> {
     check_credential_ref(&credential_ref)
@@ -29,6 +31,10 @@ pub async fn store(
 
     let mut change = commands.change(grant).await?;
     let account = change.account();
+    if must_be_new && account.credentials.contains_key(&credential_ref) {
+        let detail = "A secret is already stored under this reference, and it was kept.";
+        return Err(Problem::new(Code::CredentialExists, detail));
+    }
     change.record(account.store_credential(&credential_ref, auth_type)?);
     change.put_credential(&credential_ref, &secret).await?;
     let view = CredentialView {

@@ -1,4 +1,4 @@
-//! `If-Match` and `Idempotency-Key`.
+//! `If-Match`, `If-None-Match` and `Idempotency-Key`.
 
 use axum::extract::FromRequestParts;
 use axum::http::header;
@@ -94,5 +94,22 @@ impl<State: Sync> FromRequestParts<State> for IdempotencyKey {
                 ),
             )),
         }
+    }
+}
+
+#[derive(IntoParams)]
+#[into_params(names("If-None-Match"), parameter_in = Header)]
+pub struct IfAbsent(
+    /// With `*`, nothing that exists is replaced.
+    #[param(value_type = Option<String>, nullable = false)]
+    pub bool,
+);
+
+impl<State: Sync> FromRequestParts<State> for IfAbsent {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, _: &State) -> Result<Self> {
+        let condition = parts.headers.get(header::IF_NONE_MATCH);
+        Ok(Self(condition.is_some_and(|it| it == "*")))
     }
 }

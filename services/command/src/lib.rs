@@ -7,10 +7,12 @@ mod backtests;
 mod capabilities;
 mod channel;
 mod chat;
+mod contract_tests;
 mod credentials;
 mod evaluations;
 mod feedback;
 mod headers;
+mod imports;
 mod jobs;
 mod keys;
 mod long_reply;
@@ -72,7 +74,8 @@ impl Commands {
             .routes(routes!(capabilities::disable))
             .routes(routes!(capabilities::enable))
             .routes(routes!(capabilities::rollback))
-            .routes(routes!(capabilities::test))
+            .routes(routes!(contract_tests::test))
+            .routes(routes!(contract_tests::test_draft))
             .routes(routes!(credentials::store))
             .routes(routes!(credentials::delete))
             .routes(routes!(feedback::rate))
@@ -92,6 +95,8 @@ impl Commands {
             // These write nothing, so they may stop when their client hangs up.
             .routes(routes!(backtests::backtest))
             .routes(routes!(evaluations::evaluate))
+            .routes(routes!(imports::openapi))
+            .routes(routes!(imports::mcp))
             .routes(routes!(sessions::show))
     }
 

@@ -17,7 +17,15 @@ pub async fn read<T: Send + 'static>(
     body: Body,
     read: impl FnOnce(Value) -> Result<T> + Send + 'static,
 ) -> Result<(T, BodyMemory)> {
-    let body = RawDocument::<MAX_BODY_BYTES>::receive(headers, body).await?;
+    let body = RawDocument::<MAX_BODY_BYTES>::receive(headers, body).await;
+    let body = body.map_err(|problem| match problem.code() {
+        // Only an image makes a message this large, and its own limit is the one to keep to.
+        Code::TooLarge => Problem::new(
+            Code::TooLarge,
+            format!("The image {}.", ImageError::TooManyBytes),
+        ),
+        _ => problem,
+    })?;
     if !body.is_large() {
         return Ok((read(body.parse()?)?, BodyMemory::default()));
     }

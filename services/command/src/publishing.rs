@@ -4,17 +4,19 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Admin, BodyMemory, Code, Problem, RawDocument, Result};
+use forgium_api::{Admin, BodyMemory, Code, Problem, Query, RawDocument, Result};
+use forgium_core::account::{Account, Claim, Refusal, Target};
 use forgium_core::capability::{Destinations, Exclusions, Revision};
-use forgium_core::document::Invalid;
-use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, NewCapability};
+use forgium_core::document::{Fault, Invalid};
+use forgium_core::id::CapabilityId;
+use forgium_core::manifest::{MAX_MANIFEST_BYTES, Manifest, NewCapability, Replacement};
 use forgium_log::Grant;
 use forgium_projections::capabilities::{CapabilityList, CapabilityView};
 use forgium_store::{EarlierReply, IdempotentRequest, fresh_id};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::Commands;
 use crate::headers::IdempotencyKey;
@@ -36,7 +38,9 @@ pub async fn create(
     IdempotencyKey(key): IdempotencyKey,
     body: ManifestBody,
 ) -> Result<Response> {
-    let checked = commands.check(body, Manifest::read_single).await?;
+    let checked = commands
+        .check(grant, Purpose::Publish, body, Manifest::read_single)
+        .await?;
     let as_one = |views: Vec<_>| serde_json::to_string(&views[0]);
     let reply = commands.publish(grant, key, checked, as_one).await?;
     let tag = [(header::ETAG, format!("\"{}\"", Revision::FIRST))];
@@ -58,7 +62,9 @@ pub async fn import(
     IdempotencyKey(key): IdempotencyKey,
     body: ManifestBody,
 ) -> Result<Response> {
-    let checked = commands.check(body, Manifest::read).await?;
+    let checked = commands
+        .check(grant, Purpose::Publish, body, Manifest::read)
+        .await?;
     let as_list = |capabilities| serde_json::to_string(&CapabilityList { capabilities });
     let reply = commands.publish(grant, key, checked, as_list).await?;
     Ok(created(reply))
@@ -78,21 +84,40 @@ struct ValidatedCapability {
     exclusion_terms: Vec<String>,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Intent {
+    /// Also refuse whatever an import into this account would.
+    #[serde(default)]
+    as_new: bool,
+    /// Also refuse whatever revising this capability to the manifest's only one would.
+    as_revision_of: Option<CapabilityId>,
+}
+
 /// Check a manifest without storing it.
 #[utoipa::path(
     post, path = "/v1/capabilities/validate", operation_id = "validate_manifest",
-    request_body = ref("#/components/schemas/Manifest"),
+    params(Intent), request_body = ref("#/components/schemas/Manifest"),
     responses((status = 200, body = Validated)),
-    extensions(("x-codes" = json!([Code::ManifestInvalid]))),
+    extensions(("x-codes" = json!([
+        Code::NotFound, Code::CapabilityExists, Code::ManifestInvalid, Code::CredentialMissing,
+    ]))),
 )]
 pub async fn validate(
     State(commands): State<Commands>,
     Admin(grant): Admin,
+    Query(intent): Query<Intent>,
     body: ManifestBody,
 ) -> Result<Json<Validated>> {
-    let checked = commands.check(body, Manifest::read).await?;
+    let purpose = match intent.as_revision_of {
+        Some(id) => Purpose::Revise(id),
+        None if intent.as_new => Purpose::Publish,
+        None => Purpose::Inspect,
+    };
+    let checked = commands.check(grant, purpose, body, Manifest::read).await?;
     let definitions = &checked.content.capabilities;
     let snapshot = commands.store.accounts().current(grant.account_id).await?;
+    checked.rehearse(&snapshot.account)?;
     let missing = definitions
         .iter()
         .filter_map(|each| snapshot.account.check_credential(each).err());
@@ -113,32 +138,105 @@ pub async fn validate(
     }))
 }
 
+/// What a definition was sent for. It decides which of the account's names and credentials matter.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// None do: its sender, such as `forgium apply`, may go on to publish some and revise others.
+    Inspect,
+    Publish,
+    Revise(CapabilityId),
+}
+
+impl Purpose {
+    fn conflicts(self, account: &Account, claims: &[Claim]) -> Vec<Fault> {
+        match self {
+            Self::Inspect => Vec::new(),
+            Self::Publish => account.conflicts(claims, None),
+            Self::Revise(id) => account.conflicts(claims, Some(id)),
+        }
+    }
+}
+
 pub struct Checked<T> {
     pub content: T,
+    purpose: Purpose,
+    claims: Vec<Claim>,
     /// Bodies that differ only in spacing or key order have the same digest.
     digest: [u8; 32],
     _memory: BodyMemory,
 }
 
+impl<T> Checked<T> {
+    /// A decider stops at its first reason, so the reply lists the others too.
+    pub fn refused(&self, account: &Account, refusal: Refusal) -> Problem {
+        match refusal {
+            Refusal::NotFound(_) | Refusal::StaleRevision { .. } => refusal.into(),
+            _ => Problem::from(refusal).at(self.purpose.conflicts(account, &self.claims)),
+        }
+    }
+}
+
+impl Checked<Manifest> {
+    fn fresh_ids(&self) -> Vec<CapabilityId> {
+        Vec::from_iter(self.content.capabilities.iter().map(|_| fresh_id()))
+    }
+
+    /// Asks the decider that the real command would, and drops its events.
+    fn rehearse(&self, account: &Account) -> Result<()> {
+        let decision = match (self.purpose, self.content.capabilities.as_slice()) {
+            (Purpose::Inspect, _) => return Ok(()),
+            (Purpose::Publish, _) => account.publish(&self.content, &self.fresh_ids()),
+            (Purpose::Revise(id), [only]) => {
+                let current = account.capabilities.get(&id);
+                let if_match = current.map_or(Revision::FIRST, |it| it.revision);
+                let replacement = Replacement {
+                    domain: None,
+                    definition: only.clone(),
+                };
+                account.revise(Target { id, if_match }, replacement, None)
+            }
+            (Purpose::Revise(_), _) => {
+                let fault = Fault::new("/capabilities", "must have 1 item to be a revision");
+                return Err(Problem::with_faults(Code::ManifestInvalid, vec![fault]));
+            }
+        };
+        decision.map(drop).map_err(|it| self.refused(account, it))
+    }
+}
+
 impl Commands {
     pub async fn check<T: Send + 'static>(
         &self,
+        grant: Grant,
+        purpose: Purpose,
         body: ManifestBody,
         read: fn(&Value, &Destinations) -> Result<T, Invalid>,
     ) -> Result<Checked<T>> {
         let runtime = self.runtime.clone();
         let check = move |mut document: Value| {
-            let content = read(&document, runtime.endpoints.destinations())
-                .map_err(|invalid| Problem::invalid(Code::ManifestInvalid, invalid))?;
-            document.sort_all_objects();
-            Ok((content, Sha256::digest(document.to_string()).into()))
+            let claims = Claim::all_in(&document);
+            let read = read(&document, runtime.endpoints.destinations()).map(|content| {
+                document.sort_all_objects();
+                (content, Sha256::digest(document.to_string()).into())
+            });
+            Ok((read, claims))
         };
-        let ((content, digest), memory) = body.read_in_turn(check).await?;
-        Ok(Checked {
-            content,
-            digest,
-            _memory: memory,
-        })
+        let ((read, claims), memory) = body.read_in_turn(check).await?;
+        match read {
+            Ok((content, digest)) => Ok(Checked {
+                content,
+                purpose,
+                claims,
+                digest,
+                _memory: memory,
+            }),
+            Err(mut invalid) => {
+                let snapshot = self.store.accounts().current(grant.account_id).await?;
+                let conflicts = purpose.conflicts(&snapshot.account, &claims);
+                invalid.faults.extend(conflicts);
+                Err(Problem::invalid(Code::ManifestInvalid, invalid))
+            }
+        }
     }
 
     async fn publish(
@@ -163,13 +261,9 @@ impl Commands {
                 }
             }
         }
-        let ids: Vec<_> = manifest
-            .content
-            .capabilities
-            .iter()
-            .map(|_| fresh_id())
-            .collect();
-        change.record(change.account().publish(&manifest.content, &ids)?);
+        let ids = manifest.fresh_ids();
+        let decision = change.account().publish(&manifest.content, &ids);
+        change.record(decision.map_err(|it| manifest.refused(change.account(), it))?);
         let views = ids
             .iter()
             .map(|id| CapabilityView::from(&*change.account().capabilities[id]));

@@ -10,6 +10,7 @@ use forgium_core::pseudonym::Pseudonym;
 use forgium_core::run::{Outcome, Rating};
 use forgium_core::time::Timestamp;
 use forgium_log::Grant;
+use forgium_projections::Page;
 use forgium_projections::run_search::{self, Filter};
 use forgium_projections::runs::{self, Place, RunView};
 use forgium_projections::usage::{self, UsageReport};
@@ -53,6 +54,9 @@ pub struct RunPage {
     pub rating: Option<Rating>,
     /// It needs an `admin` key, and finds the runs whose messages are still kept.
     pub user_id: Option<String>,
+    /// The ID of a run's message, interaction, gap or event, or of a conversation that Forgium named.
+    /// It takes the place of the other filters.
+    pub related_id: Option<String>,
     /// The earliest time.
     pub from: Option<Timestamp>,
     /// The latest time.
@@ -81,7 +85,20 @@ pub async fn list(
     Query(wanted): Query<RunPage>,
 ) -> Result<Json<RunList>> {
     let (_, filter) = wanted.filters(&queries, grant).await?;
-    let page = run_search::search(queries.activity(grant).await?, filter, wanted.limit.0).await?;
+    let db = queries.activity(grant).await?;
+    let page = match &wanted.related_id {
+        None => run_search::search(db, filter, wanted.limit.0).await?,
+        Some(id) => {
+            let run = match run_search::related_to(db, grant.account_id, id).await? {
+                Some(run_id) => runs::find(db, grant.account_id, run_id, filter.from).await?,
+                None => None,
+            };
+            Page {
+                items: Vec::from_iter(run),
+                has_more: false,
+            }
+        }
+    };
     Ok(Json(RunList {
         runs: queries.views_of(grant, page.items).await?,
         has_more: page.has_more,

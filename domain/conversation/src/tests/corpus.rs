@@ -50,7 +50,7 @@ impl Case {
                 &self.run(earlier),
                 Ending::Answered {
                     answer: Default::default(),
-                    replaced: false,
+                    correction: None,
                 },
             )
             .memory;

@@ -45,9 +45,9 @@ fn trace(is_selected: bool, ending: Ending) -> String {
 
 #[test]
 fn each_ending_has_its_outcome_and_trace() {
-    let answered = |replaced| Ending::Answered {
+    let answered = |correction| Ending::Answered {
         answer: Default::default(),
-        replaced,
+        correction,
     };
     let interaction = Ending::Interaction(Interaction {
         kind: Kind::Confirmation,
@@ -60,8 +60,9 @@ fn each_ending_has_its_outcome_and_trace() {
         needs: Vec::new(),
     };
     let traces = [
-        trace(true, answered(false)),
-        trace(true, answered(true)),
+        trace(true, answered(None)),
+        trace(true, answered(Some(crate::Correction::Repaired))),
+        trace(true, answered(Some(crate::Correction::Replaced))),
         trace(true, Ending::Empty),
         trace(true, interaction),
         trace(true, clarification),
@@ -76,6 +77,7 @@ fn each_ending_has_its_outcome_and_trace() {
     ];
     let expected = [
         "answered: selected result_received final_response",
+        "answered: selected result_received final_response(answer_repaired)",
         "answered: selected result_received final_response(ungrounded_answer_replaced)",
         "empty: selected empty_result final_response",
         "interaction: selected result_received interaction_returned",

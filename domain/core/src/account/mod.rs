@@ -4,6 +4,7 @@
 //! follow from its version.
 
 mod access;
+mod conflicts;
 mod credential;
 mod decide;
 mod key;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use access::{API_KEY_PREFIX, Action, SESSION_TOKEN_PREFIX, key_digest};
+pub use conflicts::Claim;
 pub(crate) use credential::read_secret;
 pub use credential::{NewCredential, check_credential_ref};
 pub use decide::{Refusal, Target};

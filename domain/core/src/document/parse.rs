@@ -4,8 +4,10 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+
+use super::member_pointer;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// serde_json parses the string under this key as JSON, counting depth afresh. Such a document could
@@ -34,12 +36,14 @@ pub struct SyntaxError {
     pub cause: String,
     /// In bytes, from after any byte-order mark.
     pub offset: usize,
+    /// To the key that is repeated. It is empty for any other cause.
+    pub pointer: String,
     line: usize,
     column: usize,
 }
 
 impl SyntaxError {
-    fn new(bytes: &[u8], error: &serde_json::Error) -> Self {
+    fn new(bytes: &[u8], error: &serde_json::Error, pointer: String) -> Self {
         let (line, column) = (error.line(), error.column());
         let lines = bytes.split_inclusive(|&byte| byte == b'\n');
         let line_start: usize = lines.take(line.saturating_sub(1)).map(<[u8]>::len).sum();
@@ -53,6 +57,7 @@ impl SyntaxError {
         Self {
             cause: intruder.map_or(own_cause, |(_, cause)| cause).to_owned(),
             offset,
+            pointer,
             line,
             column,
         }
@@ -61,64 +66,86 @@ impl SyntaxError {
 
 pub fn parse(bytes: &[u8]) -> Result<Value, SyntaxError> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    serde_json::from_slice::<UniqueKeys>(bytes)
-        .and_then(|_| serde_json::from_slice(bytes))
-        .map_err(|error| SyntaxError::new(bytes, &error))
+    let mut pointer = String::new();
+    UniqueKeys(&mut pointer)
+        .deserialize(&mut serde_json::Deserializer::from_slice(bytes))
+        .and_then(|()| serde_json::from_slice(bytes))
+        .map_err(|error| SyntaxError::new(bytes, &error, pointer))
 }
 
-/// Deserialises from any JSON in which no object repeats a key.
-struct UniqueKeys;
+/// Takes any JSON in which no object repeats a key, and otherwise leaves the pointer to that key.
+struct UniqueKeys<'a>(&'a mut String);
 
-impl<'de> Deserialize<'de> for UniqueKeys {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(Self)
+impl UniqueKeys<'_> {
+    /// The pointer grows towards the root as the error is passed up.
+    fn came_through(&mut self, step: &str) {
+        if !self.0.is_empty() {
+            self.0.insert_str(0, &member_pointer("", step));
+        }
     }
 }
 
-impl<'de> Visitor<'de> for UniqueKeys {
-    type Value = Self;
+impl<'de> DeserializeSeed<'de> for UniqueKeys<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for UniqueKeys<'_> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("JSON")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Self, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
         let mut seen = HashSet::new();
         while let Some(key) = members.next_key::<String>()? {
             if key == RESERVED_KEY {
                 return Err(A::Error::custom("an object has a reserved key"));
             }
-            if !seen.insert(key) {
+            if seen.contains(&key) {
+                *self.0 = member_pointer("", &key);
                 return Err(A::Error::custom("an object repeats a key"));
             }
-            members.next_value::<Self>()?;
+            let value = members.next_value_seed(UniqueKeys(self.0));
+            value.inspect_err(|_| self.came_through(&key))?;
+            seen.insert(key);
         }
-        Ok(self)
+        Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
-        while items.next_element::<Self>()?.is_some() {}
-        Ok(self)
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        for index in 0_usize.. {
+            let item = items.next_element_seed(UniqueKeys(self.0));
+            let item = item.inspect_err(|_| self.came_through(&index.to_string()))?;
+            if item.is_none() {
+                break;
+            }
+        }
+        Ok(())
     }
 
-    fn visit_str<E>(self, _: &str) -> Result<Self, E> {
-        Ok(self)
+    fn visit_str<E>(self, _: &str) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_u64<E>(self, _: u64) -> Result<Self, E> {
-        Ok(self)
+    fn visit_u64<E>(self, _: u64) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_i64<E>(self, _: i64) -> Result<Self, E> {
-        Ok(self)
+    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Self, E> {
-        Ok(self)
+    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
+        Ok(())
     }
 
-    fn visit_unit<E>(self) -> Result<Self, E> {
-        Ok(self)
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
     }
 }
 
@@ -151,7 +178,7 @@ mod tests {
     fn a_repeated_key_is_refused_at_its_place() {
         let error = parse(b"{\"a\": {\"b\": 1,\n\"b\": 2}}").unwrap_err();
         assert!(error.to_string().contains("repeats a key"));
-        assert_eq!(error.line, 2);
+        assert_eq!((error.line, error.pointer.as_str()), (2, "/a/b"));
     }
 
     #[test]

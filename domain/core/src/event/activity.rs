@@ -18,6 +18,18 @@ pub struct CapabilityTested {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason_code: Option<FailureReason>,
     pub duration_ms: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub draft: Option<TestedDraft>,
+}
+
+/// No revision shows a draft, so its test says where the credential was sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestedDraft {
+    pub url: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub token_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub credential_ref: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

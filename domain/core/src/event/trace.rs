@@ -52,6 +52,8 @@ pub enum ReasonCode {
     ContextRecovered,
     /// The model's answer said something that the result does not, so code wrote the answer.
     UngroundedAnswerReplaced,
+    /// The model's first answer was refused, and its second was shown.
+    AnswerRepaired,
     /// The user was asked to choose among suggestions.
     NeedsConfirmation,
     /// The reply departed from its output schema, and was read as far as it could be.
@@ -75,6 +77,7 @@ impl ReasonCode {
         match self {
             Self::ContextRecovered => "context_recovered",
             Self::UngroundedAnswerReplaced => "ungrounded_answer_replaced",
+            Self::AnswerRepaired => "answer_repaired",
             Self::NeedsConfirmation => "needs_confirmation",
             Self::Drift => "drift",
             Self::HandoffRequested => "handoff_requested",

@@ -1,5 +1,6 @@
 //! The rules for one capability. Those for its endpoint and its hints have modules of their own.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -78,12 +79,13 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
     check_eligibility(&capability);
     let input = checked_schema(&capability, "input_schema", Dialect::Input);
     let output = checked_schema(&capability, "output_schema", Dialect::Output);
+    let input = input.as_deref();
     let method: Option<Method> = required(&capability, "method").and_then(|node| node.choice());
     endpoint::check(&capability, method, input, destinations);
     mcp::check(&capability, method, input);
     let offered = bound_inputs::check(&capability, input);
     hints::check(&capability, offered.as_ref());
-    check_result_handling(&capability, output);
+    check_result_handling(&capability, output.as_deref());
     for name in [
         "input_schema",
         "output_schema",
@@ -94,11 +96,17 @@ fn check(node: &Node<'_>, destinations: &Destinations) {
     }
 }
 
-/// The schema, if it is sound enough for other fields to be checked against.
-fn checked_schema<'a>(capability: &Fields<'a>, name: &str, dialect: Dialect) -> Option<&'a Value> {
+/// As much of the schema as other fields can be checked against.
+fn checked_schema<'a>(
+    capability: &Fields<'a>,
+    name: &str,
+    dialect: Dialect,
+) -> Option<Cow<'a, Value>> {
     let node = required(capability, name)?;
-    node.passes(|node| schema::check(node, dialect))
-        .then_some(node.value)
+    match node.passes(|node| schema::check(node, dialect)) {
+        true => Some(Cow::Borrowed(node.value)),
+        false => schema::salvage(node.value, dialect).map(Cow::Owned),
+    }
 }
 
 fn check_identity(capability: &Fields<'_>) {
@@ -169,7 +177,8 @@ fn check_result_handling(capability: &Fields<'_>, output: Option<&Value>) {
     if let Some(template) = template {
         template.fault("cannot be used with \"host_interaction\", whose result goes to the host");
     }
-    if let (Some(schema), Some(_)) = (capability.optional("output_schema"), output) {
+    let schema = capability.optional("output_schema");
+    if let Some(schema) = schema.filter(|it| Some(it.value) == output) {
         interaction::check_output_schema(&schema);
     }
 }

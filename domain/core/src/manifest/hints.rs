@@ -1,5 +1,5 @@
 //! The fields that help to fill in arguments: examples, context bindings and image interpretation.
-//! Each must agree with the input schema, which is `None` while it has faults of its own.
+//! Each must agree with the input schema, which is `None` if nothing of it can be read.
 
 use serde_json::Value;
 

@@ -21,6 +21,7 @@ use std::sync::Arc;
 use serde_json::Value;
 use utoipa::ToSchema;
 
+pub use capability::read_capability;
 pub use file::{PlacedFault, read_file};
 pub use headers::{HEADER_VALUE_RULE, is_header_value};
 pub use json_schema::{JSON_SCHEMA, capability_schema, components};
@@ -31,7 +32,6 @@ pub use variables::{Variables, is_variable_name};
 
 use crate::capability::{Definition, Destinations};
 use crate::document::{self, Invalid, Node};
-use capability::read_capability;
 
 pub const MAX_MANIFEST_BYTES: usize = 4 << 20;
 pub const MAX_CAPABILITIES: usize = 1_000;

@@ -6,6 +6,7 @@ mod keywords;
 pub mod leeway;
 mod mend;
 mod refit;
+mod salvage;
 mod sanitise;
 pub mod secrets;
 #[cfg(test)]
@@ -23,6 +24,7 @@ pub use bounds::{Dialect, MAX_DEPTH, check};
 pub use keywords::KEYWORDS;
 pub use mend::{from_text, mend};
 pub use refit::refit;
+pub use salvage::salvage;
 pub use sanitise::{Sanitised, sanitise};
 pub use validator::Validator;
 use validator::count_patterns;

@@ -3,6 +3,7 @@
 //! Each tool is described as an OpenAPI operation and converted as one, so both imports bound schemas,
 //! drop secrets and bind users alike. Its capability is then pointed at the server.
 
+mod survey;
 mod tool;
 
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use forgium_core::mcp::{Listing, is_read_only};
 use serde_json::{Map, Value, json};
 
 use crate::openapi::{self, Document, Import, ImportError, Note, Notes, Options, Scheme};
+pub use survey::survey;
 use tool::Tool;
 
 const MAY_WRITE: &str = "its server does not mark it read-only; if it changes nothing, name it \

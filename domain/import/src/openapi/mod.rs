@@ -18,6 +18,7 @@ mod operation;
 mod secrets;
 mod shape;
 mod source;
+mod survey;
 mod tree;
 mod user_names;
 
@@ -31,10 +32,13 @@ pub use auth::Scheme;
 pub use identity::Binding;
 pub use note::{Note, NoteKind};
 pub use source::{Document, MAX_DOCUMENT_BYTES};
+pub use survey::{Candidate, Survey, survey};
 
 use capability::Converter;
 pub(crate) use note::Notes;
 use operation::{Operation, is_administrative};
+pub(crate) use source::prose;
+pub(crate) use survey::MAX_SUMMARY_CHARACTERS;
 
 /// How many fields one schema may have. Each budget is tried in turn until the manifest fits its
 /// limit.

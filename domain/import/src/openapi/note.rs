@@ -1,8 +1,9 @@
 //! The record of everything in which a manifest differs from its document.
 
 use serde::Serialize;
+use utoipa::ToSchema;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Note {
     pub kind: NoteKind,
     /// Such as `GET /pets`. `None` concerns the whole document.
@@ -14,7 +15,7 @@ pub struct Note {
     pub fields: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
 pub enum NoteKind {
     /// The operation has no capability.

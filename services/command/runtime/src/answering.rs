@@ -44,7 +44,7 @@ impl<'a> AnswerWriter<'a, '_> {
                 Err(_) => break,
             };
             match self.judge(&answering, &draft).await {
-                Ok(Some(answer)) => return answering.worded_by_model(answer),
+                Ok(Some(answer)) => return answering.worded_by_model(answer, objection.is_some()),
                 Ok(None) => break,
                 Err(found) => objection = Some(found),
             }

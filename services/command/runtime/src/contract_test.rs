@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use forgium_core::account::{Refusal, Target};
-use forgium_core::capability::{CallResult, Failure, Revision, Strictness};
+use forgium_core::account::{Account, Refusal, Target};
+use forgium_core::capability::{
+    Auth, CallResult, Capability, Definition, Failure, Revision, Strictness,
+};
 use forgium_core::document::Fault;
-use forgium_core::event::CapabilityTested;
+use forgium_core::event::{CapabilityTested, TestedDraft};
 use forgium_core::id::CapabilityId;
 use forgium_core::identity::{Identity, Source};
 use forgium_endpoints::{Call, EndpointUsage, Endpoints};
 use forgium_log::Grant;
-use forgium_store::{Commit, Store};
+use forgium_store::{Commit, Store, fresh_id};
 use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -18,6 +20,11 @@ use utoipa::ToSchema;
 use crate::meter::milliseconds;
 
 const TEST_SUBJECT: &str = "forgium-contract-test";
+
+pub enum Tested {
+    Published(Target),
+    Draft(Arc<Definition>),
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Passed {
@@ -60,14 +67,17 @@ impl ContractTests {
     pub async fn run(
         &self,
         grant: Grant,
-        target: Target,
+        tested: Tested,
         arguments: &Value,
         mut identity: Identity,
     ) -> Result<Passed, TestError> {
         let snapshot = self.store.accounts().current(grant.account_id).await?;
-        let capability = snapshot
-            .account
-            .testable(target)
+        let draft = match &tested {
+            Tested::Published(_) => None,
+            Tested::Draft(definition) => Some(destinations_of(definition)),
+        };
+        let capability = &tested
+            .capability(&snapshot.account)
             .map_err(TestError::Refused)?;
         let arguments = capability.check(arguments).map_err(TestError::Arguments)?;
         let mut sources = capability.definition.sources();
@@ -101,6 +111,7 @@ impl ContractTests {
             passed: is_empty.is_ok(),
             reason_code: is_empty.as_ref().err().map(|failure| failure.reason),
             duration_ms,
+            draft,
         };
         let commit = Commit {
             account_id: grant.account_id,
@@ -118,5 +129,30 @@ impl ContractTests {
             proved: !empty,
             duration_ms,
         })
+    }
+}
+
+impl Tested {
+    fn capability(self, account: &Account) -> Result<Arc<Capability>, Refusal> {
+        match self {
+            Self::Published(target) => account.testable(target).cloned(),
+            Self::Draft(definition) => {
+                account.check_credential(&definition)?;
+                let now = forgium_log::now();
+                let draft = Capability::new(fresh_id(), String::new(), definition, now);
+                Ok(Arc::new(draft))
+            }
+        }
+    }
+}
+
+fn destinations_of(draft: &Definition) -> TestedDraft {
+    TestedDraft {
+        url: draft.url.clone(),
+        token_url: match &draft.auth {
+            Auth::Oauth2(client) => Some(client.token_url.clone()),
+            _ => None,
+        },
+        credential_ref: draft.auth.credential().map(|(name, _)| name.to_owned()),
     }
 }

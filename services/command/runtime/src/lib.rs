@@ -36,7 +36,7 @@ use forgium_store::Store;
 use tokio_util::sync::CancellationToken;
 
 pub use admission::{Admission, Admitted, Entry, Rejection};
-pub use contract_test::{ContractTests, Passed, TestError};
+pub use contract_test::{ContractTests, Passed, TestError, Tested};
 pub use embeddings::Embeddings;
 pub use models::{BUILTIN, Models};
 pub use progress::Progress;

@@ -16,7 +16,7 @@ use super::forgium::send;
 use super::operations::Settled;
 use super::refusals::problem;
 use super::visitor::Visitor;
-use super::{Demo, Host};
+use super::{Demo, Forgium, Host};
 
 pub fn router(demo: &Arc<Demo>) -> Router {
     Router::new()
@@ -69,19 +69,31 @@ struct Decision {
 async fn confirm(State(demo): Host, visitor: Visitor, Json(decision): Json<Decision>) -> Response {
     let user_id = visitor.user_id(decision.user_id);
     let settled = demo.operations().confirm(&user_id, &decision.operation_ref);
-    report(&demo, &user_id, &decision.interaction_id, settled).await
+    report(
+        &visitor.forgium,
+        &user_id,
+        &decision.interaction_id,
+        settled,
+    )
+    .await
 }
 
 async fn cancel(State(demo): Host, visitor: Visitor, Json(decision): Json<Decision>) -> Response {
     let user_id = visitor.user_id(decision.user_id);
     let settled = demo.operations().cancel(&user_id, &decision.operation_ref);
-    report(&demo, &user_id, &decision.interaction_id, settled).await
+    report(
+        &visitor.forgium,
+        &user_id,
+        &decision.interaction_id,
+        settled,
+    )
+    .await
 }
 
 /// Tells Forgium the outcome, which stands whether or not Forgium takes the report. It takes only
 /// the first, so `reported` is false for a repeat.
 async fn report(
-    demo: &Demo,
+    forgium: &Forgium,
     user_id: &str,
     interaction_id: &str,
     settled: Option<Settled>,
@@ -91,7 +103,7 @@ async fn report(
     };
     let conversation_id = &settled.conversation_id;
     let path = ["v1", "conversations", conversation_id, "operation-results"];
-    let request = demo.forgium.request(Method::POST, &path).json(&json!({
+    let request = forgium.request(Method::POST, &path).json(&json!({
         "interaction_id": interaction_id,
         "user_id": user_id,
         "status": settled.status,

@@ -15,7 +15,7 @@ mod verify;
 mod visitor;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use anyhow::Result;
 use axum::Router;
@@ -38,6 +38,8 @@ pub struct Demo {
     origin: String,
     token: String,
     forgium: Forgium,
+    /// Set once Forgium answers. Until then no visitor is let in.
+    account_mark: OnceLock<serde_json::Value>,
     verifier: Verifier,
     operations: Mutex<Operations>,
 }
@@ -50,6 +52,7 @@ impl Demo {
         let demo = Arc::new(Self {
             verifier: Verifier::new(issuer, &origin),
             token: dir.keep("demo-token", random_secret)?,
+            account_mark: OnceLock::new(),
             operations: Mutex::default(),
             origin,
             forgium,

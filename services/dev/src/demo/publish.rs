@@ -34,6 +34,8 @@ struct View {
 impl Demo {
     /// `dir` keeps what was last published to this account, to tell our changes from the user's.
     pub async fn publish(&self, dir: &DataDir, account_id: &str) -> Result<()> {
+        let mark = self.forgium.account_mark().await?;
+        self.account_mark.get_or_init(|| mark);
         let record = format!("demo-manifest.{account_id}.json");
         let wanted = MANIFEST.replace(MANIFEST_ORIGIN, &self.origin);
         let earlier = match dir.read(&record)? {

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::forgium::send;
-use super::refusals::problem;
+use super::refusals::{problem, unauthorized};
 use super::visitor::{USERS, Visitor, cookie};
 use super::{Demo, Host};
 
@@ -54,9 +54,13 @@ struct SignIn {
 /// The API key, or being signed in already, stands in for a password.
 async fn sign_in(
     State(demo): Host,
-    _: Visitor,
+    visitor: Visitor,
     Json(SignIn { user_id }): Json<SignIn>,
 ) -> Response {
+    // The cookie lasts as long as the demo's own key, so no other key may be traded for it.
+    if visitor.forgium.api_key != demo.forgium.api_key {
+        return unauthorized("sign in with the API key that `forgium dev` printed");
+    }
     if !USERS.contains(&user_id.as_str()) {
         let detail = format!("user_id must be {}", USERS.join(" or "));
         return problem(StatusCode::BAD_REQUEST, "invalid_request", &detail);
@@ -72,12 +76,8 @@ struct Preferences {
 }
 
 /// The widget's `session-url`.
-async fn create_session(
-    State(demo): Host,
-    visitor: Visitor,
-    Query(page): Query<Preferences>,
-) -> Response {
-    let request = demo.forgium.request(Method::POST, &["v1", "sessions"]);
+async fn create_session(visitor: Visitor, Query(page): Query<Preferences>) -> Response {
+    let request = visitor.forgium.request(Method::POST, &["v1", "sessions"]);
     let user = json!({"user_id": visitor.user_id(None), "locale": page.locale});
     match send::<Value>(request.json(&user)).await {
         Ok(session) => Json(session).into_response(),

@@ -1,5 +1,7 @@
 //! Token-shaped text: hidden in diagnostics and in results, and refused in manifests.
 
+mod typed;
+
 use std::sync::LazyLock;
 
 use forgium_text::pattern;
@@ -60,10 +62,11 @@ pub fn holds_token(text: &str) -> bool {
     TOKENS.iter().any(|token| token.is_match(text))
 }
 
+/// Hides the secrets of a user's message, whether they were pasted or typed into a sentence.
 pub fn redact(text: &str) -> String {
     let mut text = text.to_owned();
     redact_where(&mut text, |_| true);
-    text
+    typed::hide(&text)
 }
 
 /// Hides what is token-shaped in a result. A result is what the user asked for, so an ordinary word
