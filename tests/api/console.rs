@@ -25,6 +25,31 @@ async fn a_streamed_answer() {
 }
 
 #[tokio::test]
+async fn accidents() {
+    check_in_browser("console/accidents").await;
+}
+
+#[tokio::test]
+async fn drafts() {
+    check_in_browser("console/drafts").await;
+}
+
+#[tokio::test]
+async fn conversations() {
+    check_in_browser("console/conversations").await;
+}
+
+#[tokio::test]
+async fn importing() {
+    check_in_browser("console/import").await;
+}
+
+#[tokio::test]
+async fn settings_and_keys() {
+    check_in_browser("console/settings").await;
+}
+
+#[tokio::test]
 async fn reports() {
     check_in_browser("console/reports").await;
 }

@@ -10,12 +10,21 @@ const [origin, question] = process.argv.slice(2);
 const STEPS = [
   ["sign in to the overview", ".sign-in .primary", ".chart"],
   ["100 capabilities", "a[href='#/capabilities']", "td a.name"],
+  ["the first step of an import", "a[href='#/capabilities/import']", ".drop"],
+  ["back to them", "a.back", "td a.name"],
   ["one of them, with 200 revisions", "td a.name", ".editor"],
   ["its revisions", "a[href$='/revisions']", ".diff"],
   ["timeline of 300 changes", "a[href='#/history']", ".entries .badge"],
   ["topics of 200 gaps", "a[href='#/gaps']", ".topic"],
+  ["the newest runs", "a[href='#/runs']", "td a.name[href^='#/runs/']"],
+  ["one run", "td a.name", ".steps"],
+  ["back to the runs", "a.back", "a[href='#/runs/recall']"],
+  ["the recall form", "a[href='#/runs/recall']", "select[required]"],
+  ["settings", "a[href='#/settings']", "fieldset"],
+  ["keys", "a[href='#/settings/keys']", "td .badge"],
+  ["the widget's snippet", "a[href='#/settings/widget']", ".copyable"],
   ["open the playground", "a[href='#/playground']", ".composer"],
-  ["a turn in it", ".composer .primary", ".trace .badge.good"],
+  ["a turn in it", ".composer .primary", ".trace-fold .badge.good"],
 ];
 
 /**

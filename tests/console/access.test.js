@@ -40,7 +40,7 @@ test("outside dev, a link with a key signs nobody in", async (t) => {
   assert.equal(tab.page.url(), `${world.forgium.url}/console`);
 });
 
-test("a wrong key is explained, and so is one that is revoked while in use", async (t) => {
+test("a wrong key is explained, and one that is revoked signs its tab out and leaves only its drafts", async (t) => {
   const { account } = await world.account();
   const tab = await world.open(t, `${world.forgium.url}/console`, { refusals: ["401", "401"] });
   await tab.field("API key").fill("fgk_wrong");
@@ -51,10 +51,19 @@ test("a wrong key is explained, and so is one that is revoked while in use", asy
   await tab.sees(`Acme ${MARKUP}`);
   await tab.sees("No turns in the last 30 days");
 
-  world.forgium.operate("key", "revoke", (await account.call("GET", "/v1/account")).key_id);
-  await tab.follow("History");
-  await tab.press("Sign in again");
-  await tab.sees("API key");
+  await tab.follow("Playground");
+  await tab.say("Book the barbecue");
+  await tab.visit("#/capabilities/new");
+  await tab.field("Definition").fill("half written");
+
+  const another = await account.withScope("admin");
+  await account.revokeKey();
+  await tab.refocus();
+  await tab.sees("It has been revoked or has expired");
+  assert.doesNotMatch(await tab.page.evaluate(() => JSON.stringify(sessionStorage)), /barbecue|fgk_/);
+  await tab.field("API key").fill(another.key);
+  await tab.press("Sign in");
+  assert.equal(await tab.field("Definition").inputValue(), "half written");
 });
 
 test("a lost connection is explained, and the page can be tried again", async (t) => {
@@ -74,16 +83,26 @@ test("an audit key is offered nothing that changes anything, and sees no message
   await account.call("PATCH", `/v1/capabilities/${id}`, { capability: { ...lookup, retry_count: 1 } }, 1);
   await account.call("PUT", "/v1/diagnostics/settings", { diagnostic_message_mode: "text" });
   await account.say("u1", "Book the barbecue for Saturday");
-  const tab = await world.open(t, account.withScope("audit").link);
+  const tab = await world.open(t, (await account.withScope("audit")).link);
 
-  const path = ["Capabilities", "lookup_person", "Usage", "Revisions", "Gaps", "Every gap", "History", "Credentials"];
+  const path = [
+    "Capabilities",
+    "lookup_person",
+    "Usage",
+    "Revisions",
+    "Gaps",
+    "Every gap",
+    "History",
+    "Credentials",
+    "Settings",
+  ];
   for (const link of path) {
     await tab.follow(link);
     if (link === "Gaps") {
       await tab.main.locator("summary").click();
       await tab.sees("No capability covers this");
     }
-    const controls = tab.main.locator("button, textarea:not([readonly]), a[href*='/new'], a[href*='/test']");
+    const controls = tab.main.locator("button, textarea:read-write, a[href*='/new'], a[href*='/test']");
     assert.deepEqual(await controls.allTextContents(), [], link);
     assert.doesNotMatch(await tab.main.innerText(), /barbecue/);
   }
@@ -94,7 +113,7 @@ test("an audit key is offered nothing that changes anything, and sees no message
 test("a chat key gets the playground alone", async (t) => {
   const { account, lookup } = await world.account();
   await account.publish(lookup);
-  const tab = await world.open(t, account.withScope("chat").link, { refusals: ["403"] });
+  const tab = await world.open(t, (await account.withScope("chat")).link, { refusals: ["403"] });
   assert.deepEqual(await tab.page.getByRole("link").allTextContents(), ["Playground"]);
   await tab.field("Message").fill("What is the email of Ana?");
   await tab.press("Send");
@@ -131,6 +150,11 @@ test("every page fits a phone, and the theme can be switched", async (t) => {
     "a".repeat(64),
     "Contract test",
     "Revisions",
+    "Conversations",
+    "Recall",
+    "Settings",
+    "Keys",
+    "Widget",
     "Gaps",
     "History",
     "Credentials",

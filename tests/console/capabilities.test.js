@@ -8,32 +8,6 @@ import { CREDENTIAL, object, World } from "./support/world.js";
 
 const world = new World();
 
-/**
- * Opens the page of a published lookup.
- * @param {import("node:test").TestContext} t
- * @param {string[]} [refusals]
- */
-async function openLookup(t, refusals) {
-  const { account, host, lookup } = await world.account();
-  const path = `/v1/capabilities/${(await account.publish(lookup)).id}`;
-  const tab = await world.open(t, account.link, { refusals });
-  await tab.follow("Capabilities");
-  await tab.sees(lookup.description);
-  await tab.follow("lookup_person");
-  return { account, host, lookup, path, tab };
-}
-
-/**
- * @param {import("./support/browser.js").Tab} tab
- * @param {string} old
- * @param {string} replacement
- */
-async function edit(tab, old, replacement) {
-  const text = await tab.field("Definition").inputValue();
-  assert.ok(text.includes(old), text);
-  await tab.field("Definition").fill(text.replace(old, replacement));
-}
-
 test("faults are marked at their lines, and a mended draft is published", async (t) => {
   const { account, lookup } = await world.account();
   const tab = await world.open(t, account.link, { refusals: ["422"] });
@@ -60,6 +34,33 @@ test("faults are marked at their lines, and a mended draft is published", async 
   assert.deepEqual((await account.call("GET", "/v1/capabilities")).capabilities[0].capability, lookup);
 });
 
+test("faults that only the service knows come in the same round, from Validate as from Publish", async (t) => {
+  const { lookup, tab } = await world.openLookup(t, ["422", "422", "409"]);
+  await tab.visit("#/capabilities/new");
+  assert.equal(JSON.parse(await tab.field("Definition").inputValue()).auth.credential_ref, "");
+  const faulty = {
+    ...lookup,
+    url: `${lookup.url}/{missing}`,
+    auth: { type: "bearer", credential_ref: "cred_unknown" },
+    input_schema: object({ name: { type: "string" } }),
+  };
+  const repeated = JSON.stringify(faulty, null, 1).replace(' "method"', ' "method": "GET",\n "method"');
+  await tab.field("Definition").fill(repeated);
+
+  for (const action of ["Validate", "Publish"]) {
+    await tab.press(action);
+    await tab.sees("5 faults to mend");
+    const marked = await tab.page.locator("[data-fault]").allTextContents();
+    assert.deepEqual(
+      marked.map((line) => line.split('"')[1]),
+      ["name", "method", "url", "credential_ref", "name"],
+    );
+  }
+  await tab.field("Definition").fill(JSON.stringify(lookup, null, 1));
+  await tab.press("Validate");
+  await tab.sees("is taken");
+});
+
 test("numbers keep their digits through viewing, editing, diffing and testing", async (t) => {
   const { account, host, lookup } = await world.account();
   const input_schema = object({ id: { type: "integer" }, price: { type: "number" } });
@@ -71,7 +72,7 @@ test("numbers keep their digits through viewing, editing, diffing and testing", 
   await tab.follow("Capabilities");
   await tab.follow("lookup_person");
 
-  await edit(tab, "8123456789012345679", "8123456789012345678");
+  await tab.edit("8123456789012345679", "8123456789012345678");
   await tab.press("Tidy");
   await tab.navigate(() => tab.press("Save"));
   const edited = exact.replace("679", "678");
@@ -83,26 +84,37 @@ test("numbers keep their digits through viewing, editing, diffing and testing", 
 
   await tab.follow("Contract test");
   await tab.press("Run test");
-  await tab.sees("Passed");
+  await tab.sees("Revision 2 passed");
   assert.deepEqual(host.seen, [edited]);
 });
 
 test("a contract test says what was wrong", async (t) => {
-  const { host, tab } = await openLookup(t, ["422", "422"]);
+  const { account, host, lookup, path, tab } = await world.openLookup(t, ["422", "422", "422"]);
+  await account.call("PATCH", path, { capability: { ...lookup, url: `${lookup.url}/{name}` } }, 1);
   await tab.follow("Contract test");
   host.script.push(json({ email: 7 }));
   await tab.press("Run test");
   await tab.sees("response_invalid");
   await tab.sees("/email");
+  await tab.sees('"integer"', tab.page.locator("ins"));
 
   await tab.field("Arguments").fill('{\n"name": 7\n}');
   await tab.press("Run test");
   await tab.sees("Line 2");
+
+  await tab.field("Arguments").fill('{"name": "Ana"}');
+  host.script.push(json({}, 404), json({ email: 7 }));
+  await tab.press("Run test");
+  await tab.sees("passed, but nothing was proved");
+  await tab.press("Run test");
+  await tab.navigate(() => tab.press("Use these changes"));
+  await tab.sees("Unsaved edits");
+  assert.match(await tab.field("Definition").inputValue(), /"email": {"type": "integer"/);
 });
 
 test("a stale revision is explained, and unsaved work survives it and a visit elsewhere", async (t) => {
-  const { account, lookup, path, tab } = await openLookup(t, ["412", "412"]);
-  await edit(tab, '"retry_count": 0', '"retry_count": 3');
+  const { account, lookup, path, tab } = await world.openLookup(t, ["412", "412"]);
+  await tab.edit('"retry_count": 0', '"retry_count": 3');
   await account.call("PATCH", path, { capability: { ...lookup, business_rules: [`Theirs ${MARKUP}`] } }, 1);
   await tab.press("Disable");
   await tab.sees("is now at revision 2. Nothing was done.");
@@ -119,8 +131,8 @@ test("a stale revision is explained, and unsaved work survives it and a visit el
 });
 
 test("disable, enable, compare, roll back and delete", async (t) => {
-  const { account, lookup, path, tab } = await openLookup(t, ["404"]);
-  await edit(tab, '"retry_count": 0', '"retry_count": 2');
+  const { account, lookup, path, tab } = await world.openLookup(t, ["404"]);
+  await tab.edit('"retry_count": 0', '"retry_count": 2');
   for (const action of ["Save", "Disable", "Enable"]) await tab.navigate(() => tab.press(action));
 
   await tab.follow("Revisions");
@@ -145,7 +157,7 @@ test("disable, enable, compare, roll back and delete", async (t) => {
 });
 
 test("a credential can be set and deleted, and never read", async (t) => {
-  const { account, tab } = await openLookup(t, ["409"]);
+  const { account, tab } = await world.openLookup(t, ["409"]);
   await tab.follow("Credentials");
   await tab.press("Delete");
   await tab.press("Delete");
@@ -177,7 +189,8 @@ test("1,000 capabilities are searched in the browser, and drawn a page at a time
   const names = () => tab.main.locator("td a").allTextContents();
 
   await tab.follow("Capabilities");
-  const requests = tab.requests.length;
+  const reads = () => tab.requests.filter((request) => request.url().includes("/v1/")).length;
+  const before = reads();
   await tab.press("Next");
   await tab.sees("51–100 of 1,000");
   assert.deepEqual(
@@ -188,11 +201,11 @@ test("1,000 capabilities are searched in the browser, and drawn a page at a time
   assert.deepEqual(await names(), ["lookup_1777"]);
   await tab.field("State").selectOption("disabled");
   await tab.sees("Nothing matches");
-  assert.equal(tab.requests.length, requests);
+  assert.equal(reads(), before);
 });
 
 test("a long history is read only when asked for, and only as far as it is shown", async (t) => {
-  const { account, lookup, path, tab } = await openLookup(t, ["404"]);
+  const { account, lookup, path, tab } = await world.openLookup(t, ["404"]);
   for (let revision = 1; revision < 205; revision++) {
     await account.call("PATCH", path, { capability: { ...lookup, timeout_ms: 1000 + revision } }, revision);
   }

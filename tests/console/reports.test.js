@@ -14,11 +14,20 @@ test("the overview and the list count turns, and a failure shows in health", asy
   await account.publish(lookup);
   host.script.push(json({}, 500));
   for (const name of ["Ana", "Eva", "Luis"]) await account.say("u1", `What is the email of ${name}?`);
-  await account.say("u1", "Book the barbecue");
+  const { run_id: runId } = await account.say("u1", "Book the barbecue");
+  await account.call("POST", `/v1/runs/${runId}/feedback`, { user_id: "u1", rating: "up" });
   const tab = await world.open(t, account.link);
 
   const figures = await tab.page.locator(".stats dd:not(.note)").allTextContents();
-  assert.deepEqual(figures.slice(0, 4), ["4", "50%", "25%", "25%"]);
+  assert.deepEqual(figures.slice(0, 3), ["4", "50%", "100%"]);
+  assert.deepEqual(await tab.field("Every outcome").getByRole("listitem").allTextContents(), [
+    "Answered250%",
+    ...["Interaction", "Empty", "Clarification", "Reply", "Handoff"].map((name) => `${name}00%`),
+    "Unresolved125%",
+    "Failed125%",
+    "Chained calls0–",
+  ]);
+  await tab.sees(/^Rated up1$/, tab.field("Quality of answers"));
   await tab.follow("7 days");
   assert.equal(await tab.field("Latency").getByRole("img").count(), 7);
   await tab
@@ -36,7 +45,7 @@ test("the history says who changed what, and shows the catalogue as it was", asy
   const path = `/v1/capabilities/${(await account.publish(lookup)).id}`;
   await account.call("PATCH", path, { capability: { ...lookup, name: "find_person", description: MARKUP } }, 1);
   await account.raw("DELETE", path, undefined, 2);
-  const tab = await world.open(t, account.link, { timezoneId: "America/Argentina/Buenos_Aires" });
+  const tab = await world.open(t, account.link, { refusals: ["404"], timezoneId: "America/Argentina/Buenos_Aires" });
   const entry = (/** @type {string} */ title) => tab.main.locator("summary").filter({ hasText: title });
   await tab.follow("History");
 
@@ -51,11 +60,47 @@ test("the history says who changed what, and shows the catalogue as it was", asy
   await entry("Published").click();
   await tab.follow("Catalogue at this moment");
   await tab.sees(lookup.description);
+  const moment = tab.page.url();
+  await tab.navigate(() => tab.press("Show"));
+  assert.equal(tab.page.url(), moment);
+  await tab.follow("lookup_person");
+  await tab.sees("This is revision 1");
+  assert.equal(await tab.page.getByRole("heading", { level: 1 }).innerText(), "lookup_person");
+  await tab.visit("#/history/catalogue?at=soon");
+  await tab.sees("names no moment");
   await tab.field("Moment, in your time zone").fill("2020-01-01T09:00");
   await tab.press("Show");
   await tab.sees("The catalogue was empty then");
   assert.equal(decodeURIComponent(tab.page.url()).split("?")[1], "at=2020-01-01T12:00:00.000Z");
   assert.equal(await tab.field("Moment, in your time zone").inputValue(), "2020-01-01T09:00");
+});
+
+test("the history is searched by URL, ID, changed field and key, and shows what a setting was", async (t) => {
+  const { account, lookup } = await world.account();
+  const { id } = await account.publish(lookup);
+  const deployer = await account.withScope("admin", "Deploy bot");
+  await deployer.call(
+    "PATCH",
+    `/v1/capabilities/${id}`,
+    { capability: { ...lookup, url: `${lookup.url}/moved`, retry_count: 2 } },
+    1,
+  );
+  await deployer.revokeKey();
+  await account.call("PUT", "/v1/settings", { max_calls: 3 });
+  const tab = await world.open(t, account.link);
+
+  for (const [search, expected] of Object.entries({
+    "people/moved": ["Revised"],
+    retry_count: ["Revised"],
+    [id]: ["Revised", "Published"],
+    "deploy bot": ["Key revoked", "Revised", "Key created"],
+    max_calls: ["Settings changed"],
+  })) {
+    await tab.visit(`#/history?search=${encodeURIComponent(search)}`);
+    assert.deepEqual(await tab.main.locator("summary .badge").allTextContents(), expected);
+  }
+  await tab.main.locator(".entry-summary").click();
+  await tab.sees('"max_calls": 1', tab.page.locator("del"));
 });
 
 test("the timeline loads its newest changes, and older ones as a reader or a search reaches them", async (t) => {
@@ -64,7 +109,8 @@ test("the timeline loads its newest changes, and older ones as a reader or a sea
   await account.call("POST", "/v1/capabilities/import", { domain: "people", capabilities });
   const tab = await world.open(t, account.link);
   const names = () => tab.main.locator("summary .name").allTextContents();
-  const reads = () => tab.requests.filter((request) => request.url().includes("/v1/audit/")).length;
+  const reads = () =>
+    tab.requests.filter((request) => /\/v1\/audit\/changes($|.*limit=200)/.test(request.url())).length;
   const newestFirst = capabilities.map(({ name }) => name).reverse();
 
   await tab.follow("History");
@@ -104,7 +150,9 @@ test("a topic leads to a draft that holds none of its words, and to the draft's 
 
   const words = { name: "book_barbecue", description: "Books the barbecue.", when_to_use: "To book the barbecue." };
   const examples = [{ message: "Book the barbecue for Sunday", arguments: {} }];
-  await tab.field("Definition").fill(JSON.stringify({ ...JSON.parse(text), ...words, url: lookup.url, examples }));
+  await tab
+    .field("Definition")
+    .fill(JSON.stringify({ ...JSON.parse(text), ...words, url: lookup.url, auth: lookup.auth, examples }));
   await tab.press("Backtest");
   await tab.sees(message, tab.field("Backtest"));
   assert.equal(await tab.field("Backtest").locator("dd").first().innerText(), "3");

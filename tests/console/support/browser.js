@@ -86,6 +86,37 @@ export class Tab {
     await this.page.locator(".turn:last-child[aria-busy=false]").waitFor();
   }
 
+  /**
+   * Replaces a piece of the definition in the editor.
+   * @param {string} old
+   * @param {string} replacement
+   */
+  async edit(old, replacement) {
+    const text = await this.field("Definition").inputValue();
+    assert.ok(text.includes(old), text);
+    await this.field("Definition").fill(text.replace(old, replacement));
+  }
+
+  /** @param {string} address From the `#` on. */
+  visit(address) {
+    return this.navigate(() => this.page.evaluate((hash) => location.assign(hash), address));
+  }
+
+  async reload() {
+    await this.page.reload();
+    await this.page.getByRole("heading", { level: 1 }).waitFor();
+  }
+
+  /** As when the user returns from another window. */
+  refocus() {
+    return this.page.evaluate(() => dispatchEvent(new Event("focus")));
+  }
+
+  /** @param {string | RegExp} text */
+  loses(text) {
+    return this.page.getByText(text).first().waitFor({ state: "detached" });
+  }
+
   /** Answers the console as `serve` would, and not as `dev`. */
   hideDemoHost() {
     return this.page.route("**/console/host.json", (route) => route.fulfill({ json: { path: null } }));

@@ -74,9 +74,9 @@ export class Account {
     this.link = `${forgium.url}/console#key=${key}`;
   }
 
-  /** @param {"chat" | "audit"} scope */
-  withScope(scope) {
-    return new Account(this.forgium, this.id, this.forgium.operate("key", "create", this.id, "--scope", scope).api_key);
+  /** @param {"admin" | "chat" | "audit"} scope */
+  async withScope(scope, label = "Another key") {
+    return new Account(this.forgium, this.id, (await this.call("POST", "/v1/keys", { scope, label })).api_key);
   }
 
   /**
@@ -99,6 +99,11 @@ export class Account {
   /** @param {Parameters<Account["raw"]>} request */
   async call(...request) {
     return JSON.parse(await this.raw(...request));
+  }
+
+  /** Revokes the key that this account is held by. */
+  async revokeKey() {
+    await this.raw("DELETE", `/v1/keys/${(await this.call("GET", "/v1/account")).key_id}`);
   }
 
   /** @param {object} capability */

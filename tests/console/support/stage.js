@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 
-/** @typedef {(response: import("node:http").ServerResponse) => unknown} Line */
+/** @typedef {(response: import("node:http").ServerResponse, body: string) => unknown} Line */
 
 /**
  * @param {object | string} body
@@ -19,11 +19,13 @@ export const json =
 
 /** @param {Line} otherwise What to answer when the script has run out. */
 export async function startStage(otherwise) {
-  /** @type {{ url: string, script: Line[], seen: string[] }} */
-  const stage = { url: "", script: [], seen: [] };
+  /** @type {{ url: string, script: Line[], seen: string[], headers: import("node:http").IncomingHttpHeaders[] }} */
+  const stage = { url: "", script: [], seen: [], headers: [] };
   const server = createServer(async (request, response) => {
-    stage.seen.push(await text(request));
-    (stage.script.shift() ?? otherwise)(response);
+    stage.headers.push(request.headers);
+    const body = await text(request);
+    stage.seen.push(body);
+    (stage.script.shift() ?? otherwise)(response, body);
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   stage.url = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;

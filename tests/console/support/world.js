@@ -44,6 +44,21 @@ export class World {
   }
 
   /**
+   * Opens the page of a published lookup.
+   * @param {import("node:test").TestContext} test
+   * @param {string[]} [refusals]
+   */
+  async openLookup(test, refusals) {
+    const { account, host, lookup } = await this.account();
+    const { id } = await account.publish(lookup);
+    const tab = await this.open(test, account.link, { refusals });
+    await tab.follow("Capabilities");
+    await tab.sees(lookup.description);
+    await tab.follow("lookup_person");
+    return { account, host, lookup, id, path: `/v1/capabilities/${id}`, tab };
+  }
+
+  /**
    * @param {import("node:test").TestContext} test
    * @param {string} link
    * @param {{ refusals?: string[] } & import("playwright-core").BrowserContextOptions} [options]

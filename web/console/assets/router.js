@@ -1,5 +1,6 @@
 // Addresses live in the fragment, as `#/section/part?name=value`, so none of them reaches a server.
 
+import { onTextWithdrawn } from "./api/watch.js";
 import { fill, h } from "./ui/dom.js";
 import { problemNotice } from "./ui/feedback.js";
 import { emptyState, page } from "./ui/layout.js";
@@ -26,6 +27,7 @@ export function go(address) {
 export function startRouter(sections, main) {
   let latest = 0;
   let shownPath = "";
+  let showsUserText = false;
   show = async () => {
     const ticket = ++latest;
     const [path, search] = location.hash.replace(/^#\/?/, "").split("?");
@@ -33,20 +35,35 @@ export function startRouter(sections, main) {
     const section = name ? sections.find((each) => each.name === name) : sections[0];
     markCurrent(section);
     main.ariaBusy = "true";
-    const content = await load(section, { parts, query: new URLSearchParams(search) });
+    const place = { parts, query: new URLSearchParams(search) };
+    showsUserText = section?.showsUserText?.(place) ?? false;
+    const content = await load(section, place);
     if (ticket !== latest) return;
 
-    const focusedId = document.activeElement?.id;
+    const focused = document.activeElement;
     fill(main, content);
     main.ariaBusy = "false";
     document.title = `${main.querySelector("h1")?.textContent} · Forgium`;
     if (path !== shownPath) scrollTo(0, 0);
     shownPath = path;
-    // A control that reloads its page keeps the focus, if it has an id.
-    (document.getElementById(focusedId ?? "") ?? main).focus({ preventScroll: true });
+    restoreFocus(focused, main);
   };
+  onTextWithdrawn(() => showsUserText && show());
   addEventListener("hashchange", show);
   show();
+}
+
+/**
+ * A control that is drawn again keeps the focus and its cursor, if it has an id.
+ * @param {Element | null} old
+ * @param {HTMLElement} main
+ */
+function restoreFocus(old, main) {
+  const successor = document.getElementById(old?.id ?? "") ?? main;
+  successor.focus({ preventScroll: true });
+  if (old instanceof HTMLTextAreaElement && successor instanceof HTMLTextAreaElement) {
+    successor.setSelectionRange(old.selectionStart, old.selectionEnd);
+  }
 }
 
 /** @param {Section} [section] */

@@ -13,11 +13,12 @@ use include_dir::{Dir, include_dir};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
+/// `conversation/` is a link to the widget's own, so that the playground chats through the same code.
 static ASSETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
 /// With Trusted Types required and no policy allowed, the browser refuses to parse text as markup.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self' blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
     frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
 
 const HEADERS: [(&str, &str); 7] = [

@@ -61,5 +61,8 @@ export async function loadLatest(id) {
  */
 export const loadChanges = (id, after, limit) => get(url`/v1/capabilities/${id}/history?after=${after}&limit=${limit}`);
 
+/** @returns {Promise<import("./shapes.js").Credential[]>} */
+export const listCredentials = async () => (await get("/v1/capability-credentials")).credentials;
+
 /** @param {{ type: string }} change */
 export const isDeletion = (change) => change.type === "forgium.capability.deleted";

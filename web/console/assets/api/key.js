@@ -1,6 +1,7 @@
 // The API key. It is kept for this tab only, and leaves it only in the Authorization header.
 
 const STORED_AS = "forgium.key";
+const REFUSED = "forgium.key-refused";
 
 export const currentKey = () => sessionStorage.getItem(STORED_AS);
 
@@ -11,8 +12,30 @@ export const forgetKey = () => sessionStorage.removeItem(STORED_AS);
 
 /** Reloads, so that nothing the key has read stays in memory. */
 export function signOut() {
-  forgetKey();
+  sessionStorage.clear();
   location.replace(location.pathname);
+}
+
+export const reportRefusedKey = () => dispatchEvent(new Event(REFUSED));
+
+/**
+ * From now on, a refusal of the key signs the tab out.
+ * @param {(name: string) => boolean} isSpared Which of the tab's stored items wait for the next sign-in.
+ */
+export function signOutWhenRefused(isSpared) {
+  const lockOut = () => {
+    for (const name of Object.keys(sessionStorage)) if (!isSpared(name)) sessionStorage.removeItem(name);
+    sessionStorage.setItem(REFUSED, "true");
+    location.reload();
+  };
+  addEventListener(REFUSED, lockOut, { once: true });
+}
+
+/** Says once whether that is why the tab has no key. */
+export function wasLockedOut() {
+  const was = sessionStorage.getItem(REFUSED) !== null;
+  sessionStorage.removeItem(REFUSED);
+  return was;
 }
 
 /**

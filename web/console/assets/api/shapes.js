@@ -1,6 +1,6 @@
 // The API's replies, as far as the console reads them. This module holds only types.
 
-/** @typedef {{ name: string, scope: "admin" | "chat" | "audit", key_id?: string }} Identity */
+/** @typedef {{ name: string, scope: "admin" | "chat" | "audit", key_id?: string, account_id?: string }} Identity */
 /** @typedef {{ pointer: string, message: string }} Fault */
 /** @typedef {{ credential_ref: string, auth_type: string, updated_at: string }} Credential */
 
@@ -21,8 +21,93 @@
  * @property {string} description
  * @property {string} method
  * @property {string} url
- * @property {{ credential_ref?: string }} [auth]
+ * @property {string} name
+ * @property {string} when_to_use
+ * @property {string} [mcp_tool]
+ * @property {Auth} [auth]
+ * @property {Schema} input_schema
+ * @property {Record<string, string>} [bound_inputs]
+ * @property {Record<string, string>} [bound_headers]
  * @property {{ message: string }[]} [examples]
+ */
+
+/**
+ * @typedef {object} Auth
+ * @property {string} type
+ * @property {string} [credential_ref]
+ * @property {string} [header]
+ * @property {string} [query]
+ * @property {string} [token_url]
+ * @property {string} [client_id]
+ * @property {string} [scope]
+ */
+
+/**
+ * @typedef {object} Schema
+ * @property {string | string[]} [type]
+ * @property {string} [description]
+ * @property {Record<string, Schema>} [properties]
+ * @property {string[]} [required]
+ * @property {Schema} [items]
+ * @property {unknown[]} [enum]
+ */
+
+/**
+ * An operation or a tool that could be imported.
+ * @typedef {object} Candidate
+ * @property {string} id
+ * @property {string | null} summary
+ * @property {string[]} inputs
+ * @property {boolean} may_write
+ * @property {boolean} is_administrative
+ */
+
+/** @typedef {{ kind: string, operation?: string, message: string, fields?: string[] }} Note */
+
+/**
+ * @typedef {object} Key
+ * @property {string} key_id
+ * @property {string} scope
+ * @property {string | null} label
+ * @property {string} created_at
+ * @property {string | null} expires_at
+ * @property {string | null} last_used_at
+ */
+
+/** @typedef {{ capability: string, capability_id: string | null, revision: number }} Call */
+/** @typedef {{ total_ms: number, model_ms: number, endpoint_ms: number }} Timing */
+/** @typedef {import("../conversation/shapes.js").Citation} Citation */
+/** @typedef {{ id: string, user_id: string, updated_at: string }} Conversation */
+
+/**
+ * @typedef {object} Run
+ * @property {string} run_id
+ * @property {string} created_at
+ * @property {string} subject
+ * @property {string} [user_id]
+ * @property {string} [conversation_id]
+ * @property {string} outcome
+ * @property {Call[]} calls
+ * @property {string} model
+ * @property {Timing} timing
+ * @property {{ model_calls: number, input_tokens: number, output_tokens: number }} usage
+ * @property {{ events: Step[] }} capability_trace
+ * @property {string | null} rating
+ * @property {string | null} [reused_from] Only in a recall.
+ */
+
+/**
+ * One turn of a transcript.
+ * @typedef {object} Message
+ * @property {string} run_id
+ * @property {string} at
+ * @property {string} text
+ * @property {string} reply
+ * @property {string} outcome
+ * @property {Citation[]} citations
+ * @property {Call[]} calls
+ * @property {string | null} rating
+ * @property {string | null} comment
  */
 
 /** @typedef {{ type: string, revision: number, at: string, actor: string, changes: { path: string }[] }} Change */
@@ -30,10 +115,17 @@
 /**
  * @typedef {object} AccountChange
  * @property {number} version
+ * @property {string} id
  * @property {string} type
  * @property {string} at
  * @property {string} actor
+ * @property {string | null} actor_label
+ * @property {string | null} key_label
  * @property {string | null} capability_name
+ * @property {string | null} capability_url
+ * @property {string[]} changed
+ * @property {object | null} settings_before
+ * @property {object | null} settings_after
  * @property {ChangeData} data
  */
 
@@ -55,6 +147,8 @@
  * @property {Record<string, number>} outcomes
  * @property {Record<string, number>} failure_reasons
  * @property {{ p50: number, p95: number, p99: number }} latency_ms
+ * @property {{ input: number, output: number }} tokens
+ * @property {{ up: number, down: number }} ratings
  */
 
 /**
@@ -64,38 +158,7 @@
  * @property {Totals} total
  */
 
-/** @typedef {{ status: string, capability?: string, revision?: number, reason_code?: string }} Step */
-
-/**
- * @typedef {object} Confirmation
- * @property {string} operation
- * @property {string} operation_ref
- * @property {string} expires_at
- * @property {{ title: string, fields: { label: string, value: string }[] }} preview
- */
-
-/**
- * @typedef {object} Choice A host's `selection`.
- * @property {string} operation
- * @property {string} selection_ref
- * @property {string} expires_at
- * @property {{ option_ref: string, label: string }[]} options
- */
-
-/** @typedef {{ interaction_id: string, confirmation?: Confirmation, selection?: Choice }} Interaction */
-
-/**
- * @typedef {object} Reply
- * @property {string} conversation_id
- * @property {string} run_id
- * @property {string} text
- * @property {string} outcome
- * @property {string} model
- * @property {{ total_ms: number, model_ms: number, endpoint_ms: number }} timing
- * @property {{ events: Step[] }} capability_trace
- * @property {{ text: string }[]} [suggestions]
- * @property {Interaction} [interaction]
- */
+/** @typedef {import("../conversation/shapes.js").Step} Step */
 
 /**
  * A user's turn in a report. It has a `message` only in the `text` privacy mode.

@@ -1,5 +1,6 @@
-// Server-sent events. EventSource can send neither a body nor a key, so they are read here.
+// A long request that reports its progress as server-sent events.
 
+import { eventsOf } from "../conversation/events.js";
 import { Problem, request } from "./client.js";
 
 /**
@@ -10,26 +11,16 @@ import { Problem, request } from "./client.js";
  */
 export async function postStreamed(path, options, listeners) {
   const response = await request("POST", path, { ...options, accept: "text/event-stream" });
-  for await (const { name, data } of events(response)) {
-    if (name === "done") return data;
-    if (name === "error") throw new Problem(data);
-    listeners[name]?.(/** @type {never} */ (data));
+  try {
+    for await (const event of eventsOf(response, () => {})) {
+      const data = JSON.parse(event.data);
+      if (event.name === "done") return data;
+      if (event.name === "error") throw new Problem(data);
+      listeners[event.name]?.(/** @type {never} */ (data));
+    }
+  } catch (error) {
+    // A connection that breaks is told like one that ends early.
+    if (!(error instanceof TypeError)) throw error;
   }
   throw new Problem({ code: "unreachable", detail: "The connection closed before the reply was complete." });
-}
-
-/** @param {Response} response */
-async function* events(response) {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (;;) {
-    const chunk = await reader?.read().catch(() => undefined);
-    if (!chunk || chunk.done) return;
-    const blocks = (unfinished + chunk.value).split("\n\n");
-    unfinished = blocks.pop() ?? "";
-    for (const block of blocks) {
-      const [, name, data] = block.match(/^event: (\w+)\ndata: (.*)$/s) ?? [];
-      if (name) yield { name, data: JSON.parse(data) };
-    }
-  }
 }

@@ -103,6 +103,12 @@ export function parse(text) {
  */
 export const member = (parent, name) => parent?.children.find((child, index) => (child.key ?? String(index)) === name);
 
+/** @param {string} pointer */
+export function steps(pointer) {
+  const [, ...segments] = pointer.split("/");
+  return segments.map((segment) => segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
 /**
  * The value at a JSON Pointer or, when that is missing, the nearest one that would hold it.
  * @param {Value} root
@@ -110,8 +116,8 @@ export const member = (parent, name) => parent?.children.find((child, index) => 
  */
 export function nearest(root, pointer) {
   let found = root;
-  for (const segment of pointer.split("/").slice(1)) {
-    const child = member(found, segment.replaceAll("~1", "/").replaceAll("~0", "~"));
+  for (const name of steps(pointer)) {
+    const child = member(found, name);
     if (!child) break;
     found = child;
   }

@@ -19,6 +19,24 @@ export function button(label, work, look = "") {
 }
 
 /**
+ * Drops the second click of a double click if it lands on another button than the first did. Whatever
+ * the first click drew under the pointer, nobody has read it yet.
+ */
+export function ignoreStrayClicks() {
+  /** @type {Element | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  function judge(event) {
+    const pressed = event.target instanceof Element ? event.target.closest("button") : null;
+    if (event.detail <= 1) first = pressed;
+    if (!pressed || pressed === first) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("click", judge, { capture: true });
+}
+
+/**
  * @param {HTMLElement} element
  * @param {() => unknown} work
  */
@@ -62,12 +80,28 @@ export function form(attributes, submit, ...content) {
 /**
  * @param {string} label
  * @param {HTMLElement} control
- * @param {string} [hint]
+ * @param {Child} [hint]
  */
 export function field(label, control, hint) {
   control.ariaLabel = label;
   return h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", { class: "muted" }, hint));
 }
+
+/**
+ * A checkbox or a radio button, with its words beside it.
+ * @param {HTMLInputElement} box
+ * @param {Child} label
+ * @param {Child} [hint]
+ */
+export function choice(box, label, hint) {
+  return h("label", { class: "choice" }, box, h("strong", {}, label), hint && h("span", { class: "muted" }, hint));
+}
+
+/**
+ * Fields side by side, as many as fit.
+ * @param {...Child} content
+ */
+export const fields = (...content) => h("div", { class: "fields" }, ...content);
 
 /** @param {import("./dom.js").Attributes} attributes */
 export const input = (attributes) => h("input", { autocomplete: "off", spellcheck: "false", ...attributes });

@@ -1,6 +1,7 @@
 // A JSON editor: a plain textarea, over a coloured copy of its text that marks the faulty lines.
 
 import { sharedEnds } from "../json/diff.js";
+import { repeats } from "../json/edit.js";
 import { print } from "../json/print.js";
 import { Malformed, nearest, parse, TOKEN } from "../json/tree.js";
 import { fill, h } from "./dom.js";
@@ -21,7 +22,13 @@ export class Editor {
    * @param {string} text
    */
   constructor(label, text, readonly = false) {
-    const attributes = { "aria-label": label, spellcheck: "false", autocapitalize: "off", readonly };
+    const attributes = {
+      id: label.toLowerCase(),
+      "aria-label": label,
+      spellcheck: "false",
+      autocapitalize: "off",
+      readonly,
+    };
     this.area = h("textarea", { ...attributes, oninput: () => this.#draw() }, text);
     const sheet = h("div", { class: "sheet" }, this.#copy, this.area);
     this.element = h("div", { class: "editor" }, h("div", { class: "scroller" }, sheet), this.#list);
@@ -34,7 +41,7 @@ export class Editor {
 
   set text(text) {
     this.area.value = text;
-    this.#draw();
+    this.area.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   /**
@@ -47,21 +54,28 @@ export class Editor {
     if (first) this.#goTo(first.offset);
   }
 
-  /** Clears the marks, and says whether the text is JSON. If not, the cursor goes to the place. */
-  checkSyntax() {
+  /** Clears the marks, and gives the text's value. If it is not JSON, the cursor goes to the place. */
+  read() {
     this.mark([]);
-    return this.#marks().length === 0;
+    try {
+      return parse(this.text);
+    } catch {
+      return undefined;
+    }
   }
 
   tidy() {
-    if (this.checkSyntax()) this.text = print(parse(this.text));
+    const value = this.read();
+    if (value) this.text = print(value);
   }
 
   /** @returns {Mark[]} */
   #marks() {
     try {
       const root = parse(this.text);
-      return this.#faults.map((fault) => ({ ...fault, offset: nearest(root, fault.pointer).start }));
+      const repeated = repeats(root).map(({ key, start }) => ({ offset: start, message: `"${key}" is given twice` }));
+      const placed = this.#faults.map((fault) => ({ ...fault, offset: nearest(root, fault.pointer).start }));
+      return [...repeated, ...placed].sort((a, b) => a.offset - b.offset);
     } catch (error) {
       return [error instanceof Malformed ? error : { offset: 0, message: "The JSON is nested too deeply" }];
     }

@@ -1,8 +1,6 @@
 // Telling the user what happened.
 
 import { Problem } from "../api/client.js";
-import { signOut } from "../api/key.js";
-import { button } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { icon } from "./icons.js";
@@ -23,9 +21,12 @@ const TITLES = {
 
 export const toasts = h("div", { class: "toasts", role: "status" });
 
-/** @param {string} text */
-export function toast(text) {
-  const element = h("div", { class: "toast" }, icon("good"), text);
+/**
+ * @param {string} text
+ * @param {"good" | "info"} [tone]
+ */
+export function toast(text, tone = "good") {
+  const element = h("div", { class: "toast" }, icon(tone), text);
   fill(toasts, element);
   setTimeout(() => element.remove(), TOAST_MS);
 }
@@ -56,14 +57,7 @@ export function problemNotice(error, remedy) {
   }
   const title = (TITLES[error.code] ?? sentence(error.code)) + (error.reason ? `: ${error.reason}` : "");
   const faults = error.faults.map(({ pointer, message }) => h("li", {}, pointer && code(pointer), ` ${message}`));
-  const isLockedOut = error.code === "unauthorized" && toasts.isConnected;
-  return notice(
-    "bad",
-    title,
-    h("p", {}, error.message),
-    faults.length > 0 && h("ul", {}, faults),
-    isLockedOut ? button("Sign in again", signOut) : remedy,
-  );
+  return notice("bad", title, h("p", {}, error.message), faults.length > 0 && h("ul", {}, faults), remedy);
 }
 
 /**
@@ -77,5 +71,6 @@ export async function attempt(outlet, work) {
     await work();
   } catch (error) {
     fill(outlet, problemNotice(error));
+    outlet.scrollIntoView({ block: "nearest" });
   }
 }

@@ -4,8 +4,18 @@ import { h } from "./dom.js";
 
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 const MOMENT = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "medium", hourCycle: "h23" });
-const CLOCK = new Intl.DateTimeFormat("en", { timeStyle: "short", hourCycle: "h23" });
+const INSTANT = new Intl.DateTimeFormat("en", {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hourCycle: "h23",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  fractionalSecondDigits: 3,
+});
 const UTC_DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 
 /** @type {[Intl.RelativeTimeFormatUnit, number][]} */
@@ -19,6 +29,9 @@ const UNITS = [
 
 /** @param {number} value */
 export const count = (value) => value.toLocaleString("en");
+
+/** @param {number} value */
+export const roughCount = (value) => COMPACT.format(value);
 
 /**
  * @param {number} value
@@ -43,8 +56,28 @@ export const dayName = (day) => UTC_DAY.format(new Date(day));
 /** @param {string} time */
 export const moment = (time) => MOMENT.format(new Date(time));
 
-/** @param {string} time */
-export const clockTime = (time) => CLOCK.format(new Date(time));
+/**
+ * To the millisecond, since two changes can share a second.
+ * @param {string} time
+ */
+export const instant = (time) => INSTANT.format(new Date(time));
+
+/**
+ * The form that a `datetime-local` field takes. It is blank if the text is no time.
+ * @param {string} time
+ */
+export function localTime(time) {
+  const date = new Date(time);
+  date.setUTCMinutes(date.getUTCMinutes() - date.getTimezoneOffset());
+  return date.toJSON()?.slice(0, -1) ?? "";
+}
+
+/**
+ * The form that the API takes, or nothing if the text is no time.
+ * @param {string} time
+ * @returns {string | undefined}
+ */
+export const utcTime = (time) => new Date(time).toJSON() ?? undefined;
 
 /**
  * `response_invalid` becomes "Response invalid".
@@ -53,7 +86,7 @@ export const clockTime = (time) => CLOCK.format(new Date(time));
 export const sentence = (code) => code.charAt(0).toUpperCase() + code.slice(1).replace(/[_.]/g, " ");
 
 /** @param {string} time */
-export const exactTime = (time) => h("time", { datetime: time, title: time }, moment(time));
+export const exactTime = (time) => h("time", { datetime: time, title: time }, instant(time));
 
 /** @param {string} time */
 export function relativeTime(time) {

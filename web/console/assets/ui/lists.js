@@ -1,6 +1,7 @@
 // Tables, and lists too long to draw at once.
 
-import { button } from "./controls.js";
+import { remember, rememberedCount } from "./address.js";
+import { button, whileBusy } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { attempt } from "./feedback.js";
 import { count } from "./format.js";
@@ -15,6 +16,8 @@ import { muted, stack } from "./layout.js";
 
 /** Only this many rows are drawn at a time, which keeps typing quick however long the list is. */
 const PAGE_SIZE = 50;
+/** However many an address asks for. */
+const MAX_RESTORED_BATCHES = 20;
 
 /**
  * @template Item
@@ -32,13 +35,15 @@ export function table(columns, items) {
  * @template Item
  * @param {Item[]} items
  * @param {(items: Item[]) => Child} draw
+ * @param {string} [name] What the address calls the page's number. A list inside another has none.
  */
-export function paged(items, draw) {
+export function paged(items, draw, name) {
   const body = h("div");
   const range = muted();
   const previous = button("Previous", () => show(-1), "small");
   const next = button("Next", () => show(1), "small");
-  let first = 0;
+  const wantedPage = Math.min(name ? rememberedCount(name) : 1, Math.ceil(items.length / PAGE_SIZE));
+  let first = (wantedPage - 1) * PAGE_SIZE;
   /** @param {number} step */
   function show(step) {
     const wanted = first + step * PAGE_SIZE;
@@ -49,7 +54,9 @@ export function paged(items, draw) {
     fill(range, `${count(first + 1)}–${count(last)} of ${count(items.length)}`);
     previous.ariaDisabled = String(first === 0);
     next.ariaDisabled = String(last === items.length);
-    if (step) body.scrollIntoView();
+    if (step === 0) return;
+    if (name) remember({ [name]: first > 0 ? first / PAGE_SIZE + 1 : "" });
+    body.scrollIntoView();
   }
   show(0);
   return h("div", {}, body, items.length > PAGE_SIZE && h("div", { class: "pager row" }, range, previous, next));
@@ -61,19 +68,27 @@ export function paged(items, draw) {
  * @param {import("../api/batches.js").Batch<Item>} newest
  * @param {string} label The button's.
  * @param {(items: Item[]) => Child} draw
+ * @param {string} [name] What the address calls the number of batches shown.
  */
-export function continued(newest, label, draw) {
+export function continued(newest, label, draw, name = "batches") {
   let { items, older } = newest;
+  let shown = 1;
   const list = h("div", {}, draw(items));
   const outlet = h("div");
-  const more = button(label, () => attempt(outlet, extend));
-  async function extend() {
-    if (!older) return;
-    const batch = await older();
-    items = [...items, ...batch.items];
-    older = batch.older;
-    fill(list, draw(items));
-    if (!older) more.remove();
-  }
+  const more = button(label, async () => {
+    await extendTo(shown + 1);
+    if (list.isConnected) remember({ [name]: shown });
+  });
+  const extendTo = (/** @type {number} */ wanted) =>
+    attempt(outlet, async () => {
+      for (; older && shown < wanted; shown++) {
+        const batch = await older();
+        items = [...items, ...batch.items];
+        older = batch.older;
+        fill(list, draw(items));
+      }
+      if (!older) more.remove();
+    });
+  whileBusy(more, () => extendTo(Math.min(rememberedCount(name), MAX_RESTORED_BATCHES)));
   return stack(list, outlet, older && more);
 }

@@ -10,6 +10,7 @@ const TONES = {
   empty: "plain",
   clarification: "info",
   reply: "plain",
+  handoff: "info",
   unresolved: "warn",
   failed: "bad",
 };
@@ -19,3 +20,6 @@ export const OUTCOMES = Object.keys(TONES);
 
 /** @param {string} outcome */
 export const outcomeBadge = (outcome) => badge(TONES[outcome] ?? "plain", sentence(outcome));
+
+/** @param {string | null | undefined} rating */
+export const ratingBadge = (rating) => rating && badge(rating === "up" ? "good" : "bad", `Rated ${rating}`);

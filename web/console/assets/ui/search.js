@@ -1,11 +1,14 @@
-// Search boxes over lists. Every word must occur, whatever its case or accents.
+// Search boxes over lists. Every word must occur, whatever its case or accents. The words, the filter
+// and the page are kept in the address.
 
 import { filtered } from "../api/batches.js";
+import { remember, remembered } from "./address.js";
 import { input } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { problemNotice } from "./feedback.js";
 import { count } from "./format.js";
 import { icon } from "./icons.js";
+import { pastedId } from "./ids.js";
 import { emptyState, row, stack } from "./layout.js";
 import { paged } from "./lists.js";
 
@@ -17,17 +20,27 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 const nothing = () => emptyState("search", "Nothing matches", "Try fewer words, or clear the search.");
 
 /**
+ * An ID that is pasted into any box gets a link to its thing, wherever that is shown.
  * @param {string} label
- * @param {(matches: (foldedText: string) => boolean) => unknown} show Called on each change.
- * @param {string} [value]
+ * @param {(matches: (foldedText: string) => boolean) => unknown} show Called at once, and on each change.
  */
-function searchBox(label, show, value) {
-  const box = input({ type: "search", value, placeholder: label, "aria-label": label, oninput: update });
+function searchBox(label, show) {
+  const box = input({ type: "search", value: remembered("search"), placeholder: label, "aria-label": label });
+  const shortcut = h("span");
   function update() {
-    const wanted = folded(box.value).split(/\s+/);
+    const pasted = pastedId(box.value);
+    const isElsewhere = pasted && pasted.address !== location.hash;
+    fill(shortcut, isElsewhere && h("a", { class: "button", href: pasted.address }, `Open this ${pasted.noun}`));
+    const wanted = folded(pasted?.id ?? box.value).split(/\s+/);
     return show((text) => wanted.every((word) => text.includes(word)));
   }
-  return { element: h("div", { class: "search" }, icon("search"), box), update };
+  /** @param {Record<string, string>} values */
+  function change(values) {
+    remember({ ...values, page: "", batches: "" });
+    update();
+  }
+  box.addEventListener("input", () => change({ search: box.value }));
+  return { elements: [h("div", { class: "search" }, icon("search"), box), shortcut], change, shown: update() };
 }
 
 /**
@@ -35,26 +48,27 @@ function searchBox(label, show, value) {
  * @template Item
  * @param {object} list
  * @param {string} list.label
- * @param {string} [list.search] What the box starts with.
  * @param {Item[]} list.items
  * @param {(item: Item) => string} list.words
  * @param {(items: Item[]) => Child} list.draw
- * @param {{ control: HTMLElement, keeps: (item: Item) => boolean }} [list.filter]
+ * @param {{ control: HTMLSelectElement, keeps: (item: Item) => boolean }} [list.filter]
  */
-export function searchable({ label, search, items, words, draw, filter }) {
+export function searchable({ label, items, words, draw, filter }) {
   const texts = items.map((item) => folded(words(item)));
   const results = h("div", { class: "card" });
   const tally = h("span", { class: "muted tally", role: "status" });
   /** @param {(foldedText: string) => boolean} matches */
   function show(matches) {
     const found = items.filter((item, index) => matches(texts[index]) && (filter?.keeps(item) ?? true));
-    fill(results, found.length > 0 ? paged(found, draw) : nothing());
+    fill(results, found.length > 0 ? paged(found, draw, "page") : nothing());
     fill(tally, `${count(found.length)} of ${count(items.length)}`);
   }
-  const box = searchBox(label, show, search);
-  filter?.control.addEventListener("change", box.update);
-  box.update();
-  return stack(row(box.element, filter?.control, tally), results);
+  const control = filter?.control;
+  const isOffered = (/** @type {HTMLOptionElement} */ option) => option.value === remembered("filter");
+  if (control && [...control.options].some(isOffered)) control.value = remembered("filter");
+  const box = searchBox(label, show);
+  control?.addEventListener("change", () => box.change({ filter: control.value }));
+  return stack(row(box.elements, control, tally), results);
 }
 
 /**
@@ -66,8 +80,8 @@ export function searchable({ label, search, items, words, draw, filter }) {
  * @param {(item: Item) => string} list.words
  * @param {(first: import("../api/batches.js").Batch<Item>) => Child} list.draw
  */
-export function searchableBatches({ label, newest, words, draw }) {
-  const results = h("div", { class: "results" }, draw(newest));
+export async function searchableBatches({ label, newest, words, draw }) {
+  const results = h("div", { class: "results" });
   let latest = 0;
   /** @param {(foldedText: string) => boolean} matches */
   async function show(matches) {
@@ -81,5 +95,7 @@ export function searchableBatches({ label, newest, words, draw }) {
     fill(results, content);
     results.ariaBusy = "false";
   }
-  return stack(row(searchBox(label, show).element), results);
+  const box = searchBox(label, show);
+  await box.shown;
+  return stack(row(box.elements), results);
 }

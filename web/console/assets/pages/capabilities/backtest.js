@@ -29,36 +29,30 @@ const COLUMNS = [
 /**
  * @param {string} manifest
  * @param {HTMLElement} outlet
- * @param {HTMLElement} draft Typing in it ends the backtest and takes its results away.
+ * @param {AbortSignal} relevance Aborted once the report would be about another text.
  * @param {string | null} [topicId] Only this topic's messages are replayed.
  */
-export async function backtest(manifest, outlet, draft, topicId) {
+export async function backtest(manifest, outlet, relevance, topicId) {
   const stopper = new AbortController();
-  const result = h("div");
-  fill(outlet, result);
-  const outdate = () => {
-    stopper.abort();
-    fill(result, notice("info", "The draft has changed since its backtest"));
-  };
-  draft.addEventListener("input", outdate, { once: true });
+  const signal = AbortSignal.any([stopper.signal, relevance]);
   const bar = h("progress", { "aria-label": "Messages replayed" });
   const progress = (/** @type {{ done: number, total: number }} */ { done, total }) =>
     Object.assign(bar, { max: total, value: done });
   const stop = button("Stop", () => stopper.abort(), "small");
   fill(
-    result,
+    outlet,
     notice("info", topicId ? "Replaying the topic's messages" : "Replaying recent messages", row(bar, stop)),
   );
   try {
     const topic = topicId ? `,"topic_id":${JSON.stringify(topicId)}` : "";
-    const options = { body: `{"manifest":${manifest}${topic}}`, signal: stopper.signal };
+    const options = { body: `{"manifest":${manifest}${topic}}`, signal };
     const outcome = await postStreamed("/v1/backtests", options, { progress });
-    const widen = () => attempt(outlet, () => backtest(manifest, outlet, draft));
-    fill(result, report(outcome, topicId ? button("Backtest recent messages", widen) : undefined));
+    const widen = () => attempt(outlet, () => backtest(manifest, outlet, relevance));
+    fill(outlet, report(outcome, topicId ? button("Backtest recent messages", widen) : undefined));
   } catch (error) {
-    if (result.contains(bar)) fill(result);
-    if (topicId && error instanceof Problem && error.code === "not_found") await backtest(manifest, outlet, draft);
-    else if (!stopper.signal.aborted) throw error;
+    if (outlet.contains(bar)) fill(outlet);
+    if (topicId && error instanceof Problem && error.code === "not_found") await backtest(manifest, outlet, relevance);
+    else if (!signal.aborted) throw error;
   }
 }
 

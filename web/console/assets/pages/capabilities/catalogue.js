@@ -26,9 +26,9 @@ const breakable = (name) =>
 
 /**
  * @param {View[]} views
- * @param {{ address: (view: View) => string, columns?: Column[], search?: string }} options
+ * @param {{ address: (view: View) => string, columns?: Column[] }} options
  */
-export function catalogue(views, { address, columns = [], search }) {
+export function catalogue(views, { address, columns = [] }) {
   const title = (/** @type {View} */ view) => [
     h("a", { class: "name", href: address(view) }, breakable(view.name)),
     h("p", { class: "muted clipped" }, view.capability.description),
@@ -53,9 +53,9 @@ export function catalogue(views, { address, columns = [], search }) {
   );
   return searchable({
     label: "Search capabilities",
-    search,
     items: views.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
-    words: (view) => `${view.name} ${view.domain} ${view.capability.description} ${view.capability.url}`,
+    words: ({ id, name, domain, capability: { description, url, mcp_tool, auth } }) =>
+      [id, name, domain, description, url, mcp_tool, auth?.credential_ref].join(" "),
     filter: { control: state, keeps: (view) => !state.value || view.lifecycle_status === state.value },
     draw: (shown) => table(all, shown),
   });

@@ -46,12 +46,16 @@ export function lifecycleButtons(view, outlet) {
  */
 export function rollbackButton(view, wanted, outlet) {
   const { id, revision } = view;
+  const isDisabled = view.lifecycle_status === "disabled";
   async function rollBack() {
     await request("POST", url`/v1/capabilities/${id}/rollback`, { revision, body: { to_revision: wanted } });
-    toast(`Restored revision ${wanted}`);
+    toast(`Restored the definition of revision ${wanted}${isDisabled ? ". It is still disabled." : ""}`);
     go(url`#/capabilities/${id}/revisions`);
   }
-  const effect = `Its definition is published again as revision ${revision + 1}. No revision is lost.`;
+  const effect = [
+    `Its definition becomes revision ${revision + 1}. No revision is lost.`,
+    isDisabled && " The capability stays disabled until you enable it.",
+  ];
   return button(`Roll back to revision ${wanted}`, () => {
     fill(outlet);
     ask({ title: `Roll back to revision ${wanted}?`, action: "Roll back" }, h("p", {}, effect), () =>

@@ -1,10 +1,11 @@
 // One capability: its definition, contract test, usage and revisions.
 
-import { loadLatest } from "../../api/capabilities.js";
+import { loadLatest, loadRevision } from "../../api/capabilities.js";
 import { url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { loadUsage } from "../../api/usage.js";
 import { h } from "../../ui/dom.js";
+import { notice } from "../../ui/feedback.js";
 import { relativeTime } from "../../ui/format.js";
 import { badge, card, code, facts, page, switcher } from "../../ui/layout.js";
 import { ranking, usageCharts } from "../overview/usage.js";
@@ -25,10 +26,12 @@ const USAGE_DAYS = 30;
  */
 export async function capabilityPage(id, wantedTab, query) {
   const { view, isDeleted } = await loadLatest(id);
+  const asked = Number(query.get("revision")) || undefined;
+  if (asked && asked !== view.revision) return pastPage(await loadRevision(id, asked));
   const canChange = may("administer") && !isDeleted;
 
   const tabs = [
-    { name: "definition", title: "Definition", draw: () => definitionTab(view, canChange) },
+    { name: "definition", title: "Definition", draw: () => definitionTab(view, { isDeleted, canChange }) },
     ...(canChange ? [{ name: "test", title: "Contract test", draw: () => contractTestTab(view) }] : []),
     { name: "usage", title: "Usage", draw: () => usageTab(id) },
     { name: "revisions", title: "Revisions", draw: () => revisionsTab(view, query, { isDeleted, canChange }) },
@@ -54,13 +57,45 @@ export async function capabilityPage(id, wantedTab, query) {
   );
 }
 
+/**
+ * Everything on it is as it was then.
+ * @param {Revision} view
+ */
+function pastPage(view) {
+  const now = h(
+    "a",
+    { href: url`#/capabilities/${view.id}/revisions?from=${view.revision}` },
+    "See what has changed since",
+  );
+  return page(
+    {
+      title: view.name,
+      back: ["#/capabilities", "Capabilities"],
+      status: badge("warn", "Past revision"),
+      lead: view.capability.description,
+    },
+    notice("info", `This is revision ${view.revision}, which was ${view.lifecycle_status}`, h("p", {}, now)),
+    summary(view),
+    definitionTab(view, { isDeleted: false, canChange: false }),
+  );
+}
+
 /** @param {Revision} view */
 function summary(view) {
+  const { method, url: endpoint, mcp_tool: tool } = view.capability;
+  /** @type {[string, HTMLElement][]} */
+  const target = tool
+    ? [
+        ["MCP tool", code(tool)],
+        ["Server", code(endpoint)],
+      ]
+    : [["Endpoint", code(`${method} ${endpoint}`)]];
   return facts([
-    ["Endpoint", code(`${view.capability.method} ${view.capability.url}`)],
+    ...target,
     ["Revision", String(view.revision)],
     ["Changed", relativeTime(view.updated_at)],
     ["ID", code(view.id)],
+    ["Turns", h("a", { href: url`#/runs?capability_id=${view.id}` }, "Find its runs")],
   ]);
 }
 
@@ -70,5 +105,5 @@ async function usageTab(id) {
   const reasons = Object.entries(report.total.failure_reasons).sort(([, a], [, b]) => b - a);
   const rows = reasons.map(([reason, value]) => ({ label: code(reason), value }));
   const ranked = ranking(rows, "Nothing went wrong in this period.");
-  return usageCharts(report, USAGE_DAYS, card({ title: "What went wrong" }, ranked));
+  return usageCharts(report, USAGE_DAYS, card({ title: "What went wrong" }, ranked), id);
 }

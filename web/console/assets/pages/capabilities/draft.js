@@ -1,24 +1,25 @@
 // A new capability, from a blank form or in answer to a topic of gaps.
 
 import { send, url } from "../../api/client.js";
+import { treeOf } from "../../json/edit.js";
 import { print } from "../../json/print.js";
-import { parse } from "../../json/tree.js";
 import { go } from "../../router.js";
 import { button } from "../../ui/controls.js";
 import { toast } from "../../ui/feedback.js";
 import { page } from "../../ui/layout.js";
-import { listCredentials } from "../credentials.js";
 import { topicBriefing } from "../gaps/topics.js";
-import { resume, Workbench } from "./workbench.js";
+import { revisionJob, Workbench } from "./workbench.js";
 
 /** @param {URLSearchParams} query */
 export async function draftPage(query) {
   const topicId = query.get("topic");
-  const [credentials, briefing] = await Promise.all([listCredentials(), topicId && topicBriefing(topicId)]);
-  const subject = `draft ${topicId}`;
-  const content = { domain: "general", text: print(parse(JSON.stringify(blank(credentials[0])))) };
-  const workbench = resume(subject) ?? new Workbench(subject, content, finishingButtons);
-  workbench.topicId = topicId;
+  const briefing = topicId && (await topicBriefing(topicId));
+  const address = topicId ? url`#/capabilities/new?topic=${topicId}` : "#/capabilities/new";
+  const saved = { domain: "general", text: print(treeOf(blank())) };
+  const workbench = new Workbench(
+    { subject: address, title: "A new capability", address, saved, topicId },
+    publishButton,
+  );
   const lead = "Describe one read-only endpoint. A backtest shows which recent messages it would take.";
   /** @type {[string, string]} */
   const back = topicId ? ["#/gaps", "Gaps"] : ["#/capabilities", "Capabilities"];
@@ -27,18 +28,17 @@ export async function draftPage(query) {
 
 /**
  * Invariant: nothing of a topic goes in. Revisions are permanent, and users' words must stay erasable.
- * @param {import("../../api/shapes.js").Credential} [credential]
+ * Nor does a credential, which would be some other service's.
  */
-function blank(credential) {
+function blank() {
   const object = (/** @type {object} */ properties) => ({ type: "object", additionalProperties: false, properties });
-  const header = credential?.auth_type === "api_key" ? "X-API-Key" : undefined;
   return {
     name: "",
     description: "",
     when_to_use: "",
     method: "POST",
     url: "https://",
-    auth: { type: credential?.auth_type ?? "bearer", header, credential_ref: credential?.credential_ref ?? "" },
+    auth: { type: "bearer", credential_ref: "" },
     input_schema: object({}),
     output_schema: object({ result: { type: "string", maxLength: 200 } }),
     examples: [],
@@ -50,12 +50,13 @@ function blank(credential) {
 }
 
 /** @param {Workbench} workbench */
-function finishingButtons(workbench) {
+export function publishButton(workbench) {
   async function publish() {
+    const sent = workbench.content;
     const view = await send("POST", "/v1/capabilities", { body: workbench.body() });
-    workbench.forget();
+    workbench.continueAs(revisionJob(view, { ...sent, revision: view.revision }));
     toast(`Published ${view.name}`);
     go(url`#/capabilities/${view.id}`);
   }
-  return [button("Discard", () => workbench.discard()), button("Publish", () => workbench.submit(publish), "primary")];
+  return button("Publish", () => workbench.submit(publish), "primary");
 }

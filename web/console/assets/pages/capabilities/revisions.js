@@ -3,6 +3,7 @@
 import { batches } from "../../api/batches.js";
 import { isDeletion, loadChanges, loadRevision } from "../../api/capabilities.js";
 import { url } from "../../api/client.js";
+import { print } from "../../json/print.js";
 import { go } from "../../router.js";
 import { field, input } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
@@ -32,8 +33,9 @@ export async function revisionsTab(view, query, { isDeleted, canChange }) {
   ]);
 
   const outlet = h("div");
-  const earlier = to < latest ? to : from;
-  const rollback = canChange && earlier > 0 && earlier < latest && rollbackButton(view, earlier, outlet);
+  const earlier = to < latest ? after : before;
+  const differs = earlier && (earlier.domain !== view.domain || print(earlier.definition) !== print(view.definition));
+  const rollback = canChange && differs && rollbackButton(view, earlier.revision, outlet);
   const toolbar = h("div", { class: "toolbar" }, pickers(view, from, to), rollback);
   const timeline = continued(newest, "Show older revisions", (changes) => {
     const entries = changes.map((change) => entry(id, change, change.revision === to));

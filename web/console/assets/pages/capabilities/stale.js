@@ -5,13 +5,13 @@ import { Problem } from "../../api/client.js";
 import { refresh } from "../../router.js";
 import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
-import { notice } from "../../ui/feedback.js";
+import { notice, toast } from "../../ui/feedback.js";
 import { relativeTime } from "../../ui/format.js";
 import { row } from "../../ui/layout.js";
 import { actorName, revisionDiff, verb } from "../history/change.js";
 
 /**
- * @param {import("../../api/capabilities.js").Revision} seen
+ * @param {{ id: string, revision: number }} seen
  * @param {HTMLElement} outlet
  * @param {() => Promise<unknown>} command
  * @param {(current: number) => import("../../ui/dom.js").Child} [remedies]
@@ -25,8 +25,13 @@ export async function unlessStale(
   try {
     await command();
   } catch (error) {
+    if (error instanceof Problem && error.code === "not_found") {
+      toast("The capability has been deleted. Nothing was done.", "info");
+      return refresh();
+    }
     if (!(error instanceof Problem && error.currentRevision)) throw error;
-    const [current, history] = await Promise.all([
+    const [before, current, history] = await Promise.all([
+      loadRevision(seen.id, seen.revision),
       loadRevision(seen.id, error.currentRevision),
       loadChanges(seen.id, error.currentRevision - 1, 1),
     ]);
@@ -41,7 +46,7 @@ export async function unlessStale(
       ` and is now at revision ${current.revision}. Nothing was done. This is what changed:`,
     );
     const title = "This capability changed in the meantime";
-    fill(outlet, notice("warn", title, explanation, revisionDiff(seen, current), row(remedies(current.revision))));
+    fill(outlet, notice("warn", title, explanation, revisionDiff(before, current), row(remedies(current.revision))));
     outlet.scrollIntoView({ block: "nearest" });
   }
 }

@@ -1,5 +1,6 @@
 // How a change is described: what was done, by whom, and the difference that it made.
 
+import { url } from "../../api/client.js";
 import { identity } from "../../api/identity.js";
 import { print } from "../../json/print.js";
 import { diffView } from "../../ui/diff.js";
@@ -18,10 +19,16 @@ export const verb = ({ type }) => type.slice(type.lastIndexOf(".") + 1);
 /**
  * IDs begin with their time of creation, so it is the end that tells two keys apart.
  * @param {string} actor
+ * @param {string | null} [label]
  */
-export function actorName(actor) {
+export function actorName(actor, label) {
   if (!actor.startsWith("key_")) return `the ${actor}`;
-  return h("span", { title: actor }, actor === identity().key_id ? "this key" : `key …${actor.slice(-8)}`);
+  const name = label ?? `key …${actor.slice(-8)}`;
+  return h(
+    "a",
+    { title: actor, href: url`#/history?search=${actor}` },
+    actor === identity().key_id ? "this key" : name,
+  );
 }
 
 /**

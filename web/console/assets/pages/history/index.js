@@ -5,7 +5,8 @@ import { url } from "../../api/client.js";
 import { go } from "../../router.js";
 import { field, form, input } from "../../ui/controls.js";
 import { h } from "../../ui/dom.js";
-import { counted, moment } from "../../ui/format.js";
+import { notice } from "../../ui/feedback.js";
+import { counted, instant, localTime, utcTime } from "../../ui/format.js";
 import { emptyCard, muted, page, row, stack, switcher } from "../../ui/layout.js";
 import { catalogue } from "../capabilities/catalogue.js";
 import { timeline } from "./timeline.js";
@@ -17,7 +18,7 @@ export async function historyPage({ parts: [tab], query }) {
     ["#/history", "Timeline", !isCatalogue],
     ["#/history/catalogue", "Catalogue at a moment", isCatalogue],
   ]);
-  const content = isCatalogue ? await pastCatalogue(query.get("at") ?? new Date().toISOString()) : await timeline();
+  const content = isCatalogue ? await pastCatalogue(query.get("at")) : await timeline();
   return page(
     { title: "History", lead: "Who changed what, and when. It is read from the signed audit log." },
     tabs,
@@ -25,37 +26,30 @@ export async function historyPage({ parts: [tab], query }) {
   );
 }
 
-/** @param {string} at */
-async function pastCatalogue(at) {
+/** @param {string | null} wanted */
+async function pastCatalogue(wanted) {
+  const asked = utcTime(wanted ?? "");
+  const at = asked ?? new Date().toISOString();
   const views = await listCapabilities(at);
   const picker = input({
     id: "moment",
     type: "datetime-local",
-    step: 1,
+    step: 0.001,
     required: true,
     value: localTime(at),
     max: "9999-12-31T23:59:59",
   });
   const chooser = form(
     { class: "toolbar" },
-    () => go(url`#/history/catalogue?at=${new Date(picker.value).toISOString()}`),
+    () => go(url`#/history/catalogue?at=${utcTime(picker.value) ?? ""}`),
     row(field("Moment, in your time zone", picker), h("button", { class: "button" }, "Show")),
-    muted(`${counted(views.length, "capability", "capabilities")} on ${moment(at)}`),
+    muted(`${counted(views.length, "capability", "capabilities")} on ${instant(at)}`),
   );
   const advice = "Choose a later moment, or pick a change in the timeline.";
   const content =
     views.length > 0
-      ? catalogue(views, { address: (view) => url`#/capabilities/${view.id}/revisions?from=0&to=${view.revision}` })
+      ? catalogue(views, { address: (view) => url`#/capabilities/${view.id}?revision=${view.revision}` })
       : emptyCard("history", "The catalogue was empty then", advice);
-  return stack(chooser, content);
-}
-
-/**
- * The form that a `datetime-local` field takes.
- * @param {string} time
- */
-function localTime(time) {
-  const date = new Date(time);
-  date.setUTCMinutes(date.getUTCMinutes() - date.getTimezoneOffset());
-  return date.toISOString().slice(0, 19);
+  const misread = wanted && !asked && notice("warn", "The address names no moment, so this is the present");
+  return stack(misread, chooser, content);
 }

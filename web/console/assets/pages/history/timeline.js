@@ -3,6 +3,9 @@
 import { batches } from "../../api/batches.js";
 import { isDeletion, loadRevision } from "../../api/capabilities.js";
 import { get, url } from "../../api/client.js";
+import { treeOf } from "../../json/edit.js";
+import { print } from "../../json/print.js";
+import { diffView } from "../../ui/diff.js";
 import { fill, h } from "../../ui/dom.js";
 import { attempt } from "../../ui/feedback.js";
 import { exactTime, sentence } from "../../ui/format.js";
@@ -30,7 +33,7 @@ export async function timeline() {
   return searchableBatches({
     label: "Search changes",
     newest: await batches(loadEntries),
-    words: (entry) => `${title(entry)} ${subject(entry)} ${entry.actor}`,
+    words,
     draw: (found) => continued(found, "Show older changes", list),
   });
 }
@@ -39,7 +42,18 @@ export async function timeline() {
  * The name of what changed.
  * @param {Entry} entry
  */
-const subject = ({ capability_name: name, data }) => name ?? data.credential_ref ?? data.key_id ?? data.name ?? "";
+const subject = ({ capability_name: name, key_label: label, data }) =>
+  name ?? label ?? data.credential_ref ?? data.key_id ?? data.name ?? "";
+
+/** @param {Entry} entry */
+function words(entry) {
+  const { id, actor, actor_label, capability_url, changed, data } = entry;
+  const values = Object.values(data).filter((value) => typeof value === "string");
+  return [title(entry), subject(entry), id, actor, actor_label, capability_url, ...changed, ...values].join(" ");
+}
+
+/** @param {object | null} settings */
+const printed = (settings) => (settings ? print(treeOf(settings)) : "");
 
 /** @param {Entry} entry */
 function title({ type, data }) {
@@ -54,9 +68,10 @@ function draw(entry) {
     badge(TONES[verb(entry)] ?? "plain", title(entry)),
     h("span", { class: "name" }, subject(entry)),
     data.capability_id && muted(`revision ${data.revision}${restored}`),
+    entry.changed.length > 0 && muted(code(entry.changed.join(", "))),
   );
   const body = h("div", { class: "body" });
-  const when = muted("by ", actorName(entry.actor), " · ", exactTime(entry.at));
+  const when = muted("by ", actorName(entry.actor, entry.actor_label), " · ", exactTime(entry.at));
   const details = h("details", {}, h("summary", { class: "entry-summary" }, what, when), body);
   const explain = async () => fill(body, await particulars(entry));
   details.addEventListener("toggle", () => details.open && attempt(body, explain));
@@ -65,10 +80,13 @@ function draw(entry) {
 
 /** @param {Entry} entry */
 async function particulars(entry) {
-  const { capability_id: id, revision, settings, ...rest } = entry.data;
+  const { capability_id: id, revision, ...rest } = entry.data;
   const then = h("a", { href: url`#/history/catalogue?at=${entry.at}` }, "Catalogue at this moment");
+  if (entry.settings_after) {
+    return stack(diffView(printed(entry.settings_before), printed(entry.settings_after)), row(then));
+  }
   if (!id) {
-    const pairs = Object.entries({ ...rest, ...settings });
+    const pairs = Object.entries(rest);
     return stack(facts(pairs.map(([name, value]) => [sentence(name), code(String(value) || "none")])), row(then));
   }
   const links = h(

@@ -1,17 +1,34 @@
 // The message box. An image can be picked, pasted or dropped.
 
+import { MAX_MESSAGE_CHARACTERS } from "../../conversation/conversation.js";
+import { MAX_FILE_MEGABYTES, preparePhoto } from "../../conversation/photo.js";
 import { form, iconButton } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 
-/** @param {(text: string, image?: File) => Promise<void>} send */
-export function composer(send) {
+/**
+ * @typedef {object} Chat
+ * @property {() => boolean} isBusy
+ * @property {(text: string) => void} onType
+ * @property {(text: string, photo?: import("../../conversation/photo.js").Photo) => void} send
+ */
+
+/**
+ * @param {string} typed
+ * @param {Chat} chat
+ */
+export function composer(typed, { isBusy, onType, send }) {
   /** @type {File | undefined} */
   let image;
   const attachment = h("div", { class: "attachment row" });
   const picker = h("input", { type: "file", accept: "image/*", hidden: true });
   picker.addEventListener("change", () => attach(picker.files?.[0]));
-  const box = h("textarea", { rows: 1, "aria-label": "Message", placeholder: "Write a message" });
+  const box = h(
+    "textarea",
+    { rows: 1, "aria-label": "Message", placeholder: "Write a message", maxlength: MAX_MESSAGE_CHARACTERS },
+    typed,
+  );
+  box.addEventListener("input", () => onType(box.value));
 
   /** @param {File} [file] */
   function attach(file) {
@@ -36,12 +53,20 @@ export function composer(send) {
     attach(file);
   }
 
+  /** What cannot be sent yet stays in the box. */
   async function submit() {
-    const [text, sent] = [box.value.trim(), image];
-    if (!text && !sent) return;
+    const photo = image && (await preparePhoto(image).catch(() => undefined));
+    if (image && !photo) {
+      const advice = `That file is no image that the browser can open, or is over ${MAX_FILE_MEGABYTES} MB.`;
+      attach();
+      return fill(attachment, icon("bad"), h("span", { role: "alert" }, advice));
+    }
+    const text = box.value.trim();
+    if (isBusy() || (!text && !photo)) return;
     box.value = "";
+    onType("");
     attach();
-    await send(text, sent);
+    send(text, photo);
   }
 
   const sendButton = h("button", { class: "button primary", "aria-label": "Send", title: "Send" }, icon("send"));

@@ -1,0 +1,191 @@
+// The last step: each capability's words and its test, and then publishing them all.
+
+import { Problem, send, url } from "../../api/client.js";
+import { patched } from "../../json/edit.js";
+import { print } from "../../json/print.js";
+import { member, nearest, parse } from "../../json/tree.js";
+import { go } from "../../router.js";
+import { button, field, fields, input } from "../../ui/controls.js";
+import { ask } from "../../ui/dialog.js";
+import { fill, h } from "../../ui/dom.js";
+import { notice, toast } from "../../ui/feedback.js";
+import { counted } from "../../ui/format.js";
+import { badge, card, code, muted, row, stack } from "../../ui/layout.js";
+import { failureNotice, passNotice, TestUser } from "../capabilities/trial.js";
+import { argumentFields } from "./arguments.js";
+import { noteList } from "./notes.js";
+
+/** @typedef {import("../../json/tree.js").Value} Value */
+/** @typedef {import("./plan.js").Plan} Plan */
+
+const TITLE = "5. Test and publish";
+
+const capabilities = (/** @type {number} */ count) => counted(count, "capability", "capabilities");
+
+/**
+ * @param {Plan} plan
+ * @param {{ manifest?: Value, notes: import("../../api/shapes.js").Note[] }} converted
+ * @param {() => void} onPublished
+ */
+export function reviewStep(plan, { manifest, notes }, onPublished) {
+  const user = new TestUser();
+  const entries = member(manifest, "capabilities")?.children.map((each) => new Entry(each, plan, user)) ?? [];
+  if (entries.length === 0) return card({ title: TITLE }, notice("bad", "Nothing could be converted"), noteList(notes));
+  const domain = member(manifest, "domain")?.token ?? "";
+
+  async function publish() {
+    const body = `{"domain":${domain},"capabilities":[${entries.map((entry) => print(entry.definition))}]}`;
+    await send("POST", "/v1/capabilities/import", { body }).catch((error) => {
+      throw error instanceof Problem ? withNames(error, entries) : error;
+    });
+    onPublished();
+    toast(`Published ${capabilities(entries.length)}`);
+    go(url`#/capabilities?search=${JSON.parse(domain)}`);
+  }
+  function askToPublish() {
+    const unproved = entries.filter((entry) => !entry.isProved).map((entry) => entry.name);
+    const content = [
+      h("p", {}, "Your users can reach them at once."),
+      unproved.length > 0 && notice("warn", "No test has proved these", h("p", {}, unproved.join(", "))),
+    ];
+    ask({ title: `Publish ${capabilities(entries.length)}?`, action: "Publish" }, content, publish);
+  }
+  entries[0].open();
+  return card(
+    { title: TITLE, lead: "A test calls the real endpoint once. Its reply is neither shown nor kept." },
+    noteList(notes),
+    fields(user.fieldsFor(entries.map((entry) => entry.plain))),
+    h(
+      "ol",
+      { class: "card entries" },
+      entries.map((entry) => h("li", {}, entry.element)),
+    ),
+    row(button(`Publish ${capabilities(entries.length)}`, askToPublish, "primary")),
+  );
+}
+
+/**
+ * Says which capability each fault is in, since nobody has seen the manifest.
+ * @param {Problem} problem
+ * @param {Entry[]} entries
+ */
+function withNames(problem, entries) {
+  for (const fault of problem.faults) {
+    fault.pointer = fault.pointer.replace(/^\/capabilities\/(\d+)/, (_, index) => entries[index].name);
+  }
+  return problem;
+}
+
+class Entry {
+  isProved = false;
+  #status = h("span", {}, badge("plain", "Not tested"));
+  #body = h("div", { class: "body" });
+  #outlet = h("div");
+
+  /**
+   * @param {Value} converted
+   * @param {Plan} plan
+   * @param {TestUser} user
+   */
+  constructor(converted, plan, user) {
+    this.converted = converted;
+    this.plan = plan;
+    this.user = user;
+    /** @type {import("../../api/shapes.js").Definition} */
+    this.plain = JSON.parse(print(converted));
+    const target = this.plain.mcp_tool ?? `${this.plain.method} ${this.plain.url}`;
+    const words = row(h("span", { class: "name" }, this.plain.name), muted(code(target)));
+    const summary = h("summary", { class: "entry-summary" }, words, this.#status);
+    this.element = h("details", { ontoggle: () => this.#draw() }, summary, this.#body);
+  }
+
+  get name() {
+    return this.#wording.name ?? this.plain.name;
+  }
+
+  /** As it was converted, with the words that have been typed since. */
+  get definition() {
+    const { example = "", exampleArguments = "{}", ...words } = this.#wording;
+    const changes = example.trim() ? { ...words, examples: [{ message: example, arguments: {} }] } : words;
+    const patch = Object.entries(changes).map(([name, value]) => ({ op: "add", path: `/${name}`, value }));
+    const definition = patched(this.converted, patch);
+    if (example.trim()) nearest(definition, "/examples/0/arguments").children = parse(exampleArguments).children;
+    return definition;
+  }
+
+  get #wording() {
+    return this.plan.wording[this.plain.name] ?? {};
+  }
+
+  open() {
+    this.element.open = true;
+    this.#draw();
+  }
+
+  /** An entry is drawn when it is first opened, since there may be hundreds. */
+  #draw() {
+    if (this.#body.hasChildNodes()) return;
+    const { elements, text } = argumentFields(this.plain);
+    const words = fields(
+      this.#wordField("name", "Name", input({})),
+      this.#wordField(
+        "example",
+        "An example question",
+        h("textarea", { rows: 1, placeholder: "As a user would ask it, with the values that you test with" }),
+      ),
+      this.#wordField("description", "Description", h("textarea", { rows: 2 })),
+      this.#wordField("when_to_use", "When to use it", h("textarea", { rows: 2 })),
+    );
+    const inputs = elements.length > 0 && [h("strong", {}, "Values to test with"), fields(elements)];
+    // An example's arguments are the values that its question mentions.
+    this.#body.addEventListener("input", () => {
+      const question = this.#wording.example?.toLowerCase() ?? "";
+      this.#reword({ exampleArguments: text((value) => question.includes(value.toLowerCase())) });
+    });
+    fill(this.#body, stack(words, inputs, row(button("Test", () => this.#test(text()))), this.#outlet));
+  }
+
+  /**
+   * @param {"name" | "example" | "description" | "when_to_use"} name
+   * @param {string} label
+   * @param {HTMLInputElement | HTMLTextAreaElement} box
+   */
+  #wordField(name, label, box) {
+    box.value = this.#wording[name] ?? (name === "example" ? "" : this.plain[name]);
+    box.addEventListener("input", () => this.#reword({ [name]: box.value }));
+    return field(label, box);
+  }
+
+  /** @param {import("./plan.js").Wording} changes */
+  #reword(changes) {
+    this.plan.wording[this.plain.name] = { ...this.#wording, ...changes };
+    this.plan.keep();
+  }
+
+  /** @param {string} argumentsText */
+  async #test(argumentsText) {
+    const body = `{"capability":${print(this.definition)},"test":${this.user.body(argumentsText)}}`;
+    fill(this.#outlet);
+    try {
+      const passed = await send("POST", "/v1/contract-tests", { body });
+      this.#show(passed.proved ? "good" : "warn", passed.proved ? "Proved" : "Not proved", passNotice("It", passed));
+    } catch (error) {
+      const adopt = (/** @type {Value} */ mended) => {
+        this.converted = mended;
+        this.#show("plain", "Not tested", notice("info", "The schema has been changed, so test it again"));
+      };
+      this.#show("bad", "Failed", failureNotice(error, this.converted, adopt));
+    }
+  }
+
+  /**
+   * @param {import("../../ui/layout.js").Tone} tone
+   * @param {string} status
+   * @param {HTMLElement} explanation
+   */
+  #show(tone, status, explanation) {
+    this.isProved = tone === "good";
+    fill(this.#status, badge(tone, status));
+    fill(this.#outlet, explanation);
+  }
+}
