@@ -2,7 +2,7 @@
 
 `score` has a scripted model write each true answer, false variant and blind template. `dump` prints the
 requests for an answer that a sample of cases makes, for any model to reply to, and `replay` plays such
-replies back. docs/evaluation.md explains the figures.
+replies back. docs/accuracy.md explains the figures.
 """
 
 import argparse

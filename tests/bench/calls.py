@@ -3,7 +3,7 @@
 `corpus` plays the true and false calls of tests/answers, or of tests/calls.
 `offers` takes the manifest that `forgium import-openapi` makes of Gitea's API. `selection` takes the
 URL of an OpenAI-compatible server, and asks it once through Forgium and once as a plain tool loop
-would. docs/evaluation.md explains the figures.
+would. docs/accuracy.md explains the figures.
 """
 
 import argparse

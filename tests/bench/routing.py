@@ -2,7 +2,7 @@
 
 FOLDER holds a folder for each suite, with catalogs.json and cases.jsonl. The script starts a
 `forgium dev` of its own, loads each catalogue into it, and scores the cases with `forgium eval`.
-FORGIUM_EMBEDDING_MODEL is passed on. docs/evaluation.md explains the figures.
+FORGIUM_EMBEDDING_MODEL is passed on. docs/accuracy.md explains the figures.
 """
 
 import argparse

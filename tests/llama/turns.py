@@ -1,7 +1,7 @@
 """Runs turns through Forgium and a real llama.cpp server, beside a plain tool loop with the same model.
 
 Two turns in each API test the wire. Then the model words a sample of tests/answers, given the right call each time.
-tests/bench must be on PYTHONPATH. docs/evaluation.md explains the figures.
+tests/bench must be on PYTHONPATH. docs/accuracy.md explains the figures.
 """
 
 import argparse
