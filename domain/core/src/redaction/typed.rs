@@ -43,9 +43,10 @@ pub(super) fn hide(text: &str) -> String {
         false => found[0].to_owned(),
     });
     let words = Vec::from_iter(WORD.find_iter(&text).map(|it| Word::new(it.as_str())));
+    let labels = Vec::from_iter((0..words.len()).map(|at| is_label(&words, at)));
     let mut places = 0..;
     let hidden = WORD.replace_all(&text, |found: &Captures| {
-        match places.next().filter(|&at| is_secret(&words, at)) {
+        match places.next().filter(|&at| is_secret(&words, &labels, at)) {
             Some(at) => found[0].replacen(words[at].bare, REDACTED, 1),
             None => found[0].to_owned(),
         }
@@ -96,28 +97,27 @@ impl<'a> Word<'a> {
     }
 }
 
-fn is_secret(words: &[Word<'_>], at: usize) -> bool {
+/// `labels` says of each word whether it names a secret.
+fn is_secret(words: &[Word<'_>], labels: &[bool], at: usize) -> bool {
     let word = &words[at];
-    if word.bare.is_empty() || word.bare.contains(REDACTED) || is_label(words, at) {
+    if word.bare.is_empty() || word.bare.contains(REDACTED) || labels[at] {
         return false;
     }
     let previous = at.checked_sub(1).map(|it| &words[it]);
-    let follows_a_label = (at.saturating_sub(REACH)..at).any(|it| is_label(words, it));
+    let follows_a_label = labels[at.saturating_sub(REACH)..at].contains(&true);
     if word.is_code() {
         let precedes_a_label = words.get(at + 1).is_some_and(Word::is_link)
-            && (at + 2..at + 5).any(|it| is_label(words, it));
+            && labels.iter().skip(at + 2).take(3).any(|&it| it);
         let follows_a_scheme = previous.is_some_and(|it| it.folded == "basic");
         return follows_a_label || precedes_a_label || follows_a_scheme || word.is_key();
     }
-    let is_ordinary = is_stop_word(&word.folded) || word.is_among(REMARKS) || word.is_link();
-    let is_changed_to = at >= 2 && words[at - 1].folded == "to" && is_label(words, at - 2);
-    (follows_a_label && previous.is_some_and(Word::is_link) || is_changed_to) && !is_ordinary
+    let is_ordinary = || is_stop_word(&word.folded) || word.is_among(REMARKS) || word.is_link();
+    let is_changed_to = at >= 2 && words[at - 1].folded == "to" && labels[at - 2];
+    (follows_a_label && previous.is_some_and(Word::is_link) || is_changed_to) && !is_ordinary()
 }
 
 fn is_label(words: &[Word<'_>], at: usize) -> bool {
-    let Some(word) = words.get(at) else {
-        return false;
-    };
+    let word = &words[at];
     let mut neighbours = words.iter().skip(at.saturating_sub(1)).take(4);
     let is_owned = word.ends_in_a_colon || at > 0 && words[at - 1].is_among("my mi");
     LABEL.is_match(&word.folded)
