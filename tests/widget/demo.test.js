@@ -55,7 +55,7 @@ test("on the sample page, a choice and a confirmation cancel one expense", async
 test("without its link, the sample page gives no session", async (t) => {
   const chat = await openChat(world, t, `${world.forgium.url}/demo`, { refusals: ["401", "401"] });
   await chat.sees("Sign in to use the chat.");
-  await chat.tab.sees("open its link to the sample page");
+  await chat.tab.sees("open the link to the sample page");
 });
 
 test("a double click never confirms, and the host is asked once", async (t) => {
