@@ -177,6 +177,12 @@ async fn only_a_page_that_its_own_account_lists_can_use_a_session() {
     assert_eq!(from(&world.api, Method::POST, SHOP).await, (200, false));
     world.configure(json!({"allowed_origins": []})).await;
     assert_eq!(from(&session, Method::POST, SHOP).await, (403, false));
+    for (site, status) in [("same-origin", 200), ("same-site", 403)] {
+        let request = session.request(Method::GET, "/v1/session");
+        let request = request.header("origin", SHOP);
+        let reply = Reply::to(request.header("sec-fetch-site", site)).await;
+        assert_eq!(reply.status, status, "{site}");
+    }
 }
 
 #[tokio::test]

@@ -3,7 +3,7 @@
 //! An API key gets no CORS headers from any page, since it does not belong in one.
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use forgium_core::account::SESSION_TOKEN_PREFIX;
@@ -20,7 +20,7 @@ pub async fn cors(State(db): State<Database>, request: Request, next: Next) -> R
     let token = bearer_token(headers).unwrap_or_default();
     let is_preflight = request.method() == Method::OPTIONS
         && headers.contains_key(header::ACCESS_CONTROL_REQUEST_METHOD);
-    let origin = headers.get(header::ORIGIN).cloned();
+    let origin = foreign_origin(headers).cloned();
     let Some(origin) = origin.filter(|_| is_preflight || token.starts_with(SESSION_TOKEN_PREFIX))
     else {
         return Ok(next.run(request).await);
@@ -41,6 +41,14 @@ pub async fn cors(State(db): State<Database>, request: Request, next: Next) -> R
     );
     headers.append(header::VARY, header::ORIGIN.into());
     Ok(response)
+}
+
+/// The origin of the page that asks, unless that page was served beside the API. Only the
+/// browser can set `Sec-Fetch-Site`, and it knows the address that a proxy hides from us.
+fn foreign_origin(headers: &HeaderMap) -> Option<&HeaderValue> {
+    let site = headers.get("sec-fetch-site");
+    let is_own = site.is_some_and(|it| it == "same-origin");
+    headers.get(header::ORIGIN).filter(|_| !is_own)
 }
 
 /// Any header is allowed, because protocols such as MCP name some after a tool's own inputs.

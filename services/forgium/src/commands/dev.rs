@@ -52,8 +52,8 @@ impl Dev {
         // The embedding model is loaded now, so that the first question does not wait for its
         // download. Offline, ranking is by words alone.
         commands.runtime.embeddings.embedder().load().await;
+        turn_on_transcripts(&commands.store, login.account_id).await?;
         let base_url = node.base_url.clone();
-        open_to_browsers(&commands.store, login.account_id, &base_url).await?;
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&base_url);
         let demo = Demo::start(&dir, Forgium::new(&base_url, &login.api_key)?, issuer).await?;
         node.router = node.router.nest(DEMO_PATH, demo.user_routes());
@@ -145,17 +145,10 @@ async fn log_in(dir: &DataDir, store: &Store) -> Result<Login> {
     Ok(login)
 }
 
-/// Turns transcripts on, and lets the pages that this node serves use sessions.
-async fn open_to_browsers(store: &Store, account_id: AccountId, base_url: &str) -> Result<()> {
+async fn turn_on_transcripts(store: &Store, account_id: AccountId) -> Result<()> {
     let mut change = store.accounts().change(account_id, Actor::Operator).await?;
-    let listed = change.account().settings.allowed_origins.iter().cloned();
-    let own = [
-        base_url.to_owned(),
-        base_url.replace("127.0.0.1", "localhost"),
-    ];
     change.record(change.account().configure(SettingsChange {
         transcripts: Some(true),
-        allowed_origins: Some(listed.chain(own).collect()),
         ..SettingsChange::default()
     }));
     Ok(change.commit().await?)
