@@ -16,15 +16,6 @@ use crate::cause::Cause;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
 const WORKERS_AI_QUOTA_CODE: u32 = 3036;
-/// Where providers put an error. Gemini wraps its reply in an array, Workers AI has a list, a stream
-/// of the Responses API nests it, and OpenRouter may give one for a choice.
-const ERROR_PLACES: [&str; 5] = [
-    "/error",
-    "/0/error",
-    "/errors/0",
-    "/response/error",
-    "/choices/0/error",
-];
 
 pub(super) struct ModelFailure {
     pub cause: Cause,
@@ -119,14 +110,22 @@ impl fmt::Display for ModelFailure {
     }
 }
 
+/// Gemini wraps its reply in an array, Workers AI has a list of errors, a stream of the Responses
+/// API nests one, and OpenRouter may give one for a choice.
 fn error_in(document: &Value) -> Option<&Value> {
     let is_given = |error: &&Value| match error {
         Value::Object(members) => !members.is_empty(),
         Value::String(message) => !message.is_empty(),
         _ => false,
     };
-    let mut candidates = ERROR_PLACES.iter().filter_map(|at| document.pointer(at));
-    candidates.find(is_given)
+    let places = [
+        &document["error"],
+        &document[0]["error"],
+        &document["errors"][0],
+        &document["response"]["error"],
+        &document["choices"][0]["error"],
+    ];
+    places.into_iter().find(is_given)
 }
 
 fn classify(status: u16, error: &Value) -> Cause {

@@ -1,7 +1,8 @@
 //! A fixed set of words, matched whatever their case or accents, and in the plural too.
 
-use std::collections::HashSet;
 use std::sync::OnceLock;
+
+use foldhash::HashSet;
 
 use crate::fold;
 

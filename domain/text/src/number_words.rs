@@ -1,8 +1,9 @@
 //! Whole numbers spelled out in Spanish or English.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use super::fold;
 use super::numbers::Number;
@@ -28,7 +29,7 @@ static VALUES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {
         (FROM_THIRTY, 30, 10),
         (FROM_HUNDRED, 100, 100),
     ];
-    let mut values = HashMap::new();
+    let mut values = HashMap::default();
     for (names, first, step) in series {
         for (spellings, value) in names.split(' ').zip((first..).step_by(step)) {
             values.extend(spellings.split('|').map(|spelling| (spelling, value)));

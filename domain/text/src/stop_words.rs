@@ -1,7 +1,8 @@
 //! Articles, pronouns, prepositions and auxiliaries, folded.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 const SPANISH: &str = "a al algo algun alguna algunas alguno algunos ante aquel aquella asi cada como \
     con cual cuales cuando cuanta cuantas cuanto cuantos de del desde donde e el ella ellas ellos en \
