@@ -3,6 +3,8 @@
 //! The narrowest index that a filter has gives the candidates, and each is then judged by its own
 //! event. So a page costs the same however many runs there are.
 
+use std::time::Duration;
+
 use forgium_core::capability::Revision;
 use forgium_core::id::{AccountId, CapabilityId, RunId};
 use forgium_core::pseudonym::Pseudonym;
@@ -33,6 +35,7 @@ pub struct Filter {
     pub subject: Option<Pseudonym>,
     pub from: Timestamp,
     pub before: Place,
+    pub begun_by: Option<Timestamp>,
 }
 
 impl Filter {
@@ -45,11 +48,13 @@ impl Filter {
             true => run.revisions_that_replied().any(is_wanted),
             false => !self.names_a_call() || run.revisions_called().any(is_wanted),
         };
+        let begun = Timestamp::from(place.at) - Duration::from_millis(run.timing.total_ms);
         has_the_call
             && self.outcome.is_none_or(|it| it == run.outcome)
             && self.rating.is_none_or(|it| Some(it) == *rating)
             && place.at >= self.from.utc()
             && *place < self.before
+            && self.begun_by.is_none_or(|latest| begun <= latest)
     }
 
     fn names_a_call(&self) -> bool {

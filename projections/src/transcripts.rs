@@ -54,21 +54,23 @@ pub async fn subject_of(
 }
 
 impl Messages<'_> {
-    /// Most recently used first, from those last used before `before`.
+    /// Most recently used first, from those that follow the one last used at `before` and named `before_id`.
     pub async fn conversations(
         self,
         before: Option<Timestamp>,
+        before_id: Option<&str>,
         limit: i64,
     ) -> sqlx::Result<Page<StoredConversation>> {
         let sql = "
             SELECT conversation_id, max(at) AS updated_at FROM messages WHERE subject = $1 AND at >= $2
-            GROUP BY conversation_id HAVING max(at) < coalesce($3::timestamptz, 'infinity')
-            ORDER BY updated_at DESC LIMIT $4 + 1";
+            GROUP BY conversation_id
+            HAVING (max(at), conversation_id) < (coalesce($3::timestamptz, 'infinity'), coalesce($4::text, ''))
+            ORDER BY updated_at DESC, conversation_id DESC LIMIT $5 + 1";
         let query = sqlx::query_as(sql)
             .bind(self.subject.0)
             .bind(self.oldest.utc());
-        let query = query.bind(before.map(Timestamp::utc)).bind(limit);
-        Ok(Page::of(query.fetch_all(self.db).await?, limit))
+        let query = query.bind(before.map(Timestamp::utc)).bind(before_id);
+        Ok(Page::of(query.bind(limit).fetch_all(self.db).await?, limit))
     }
 
     pub async fn conversation_named(self, id: &str) -> sqlx::Result<Option<Pseudonym>> {
@@ -106,12 +108,12 @@ impl Messages<'_> {
     }
 }
 
-/// For each of `runs`, the turns around it in its conversation, itself included, oldest first. A run that
-/// nothing followed gets none.
+/// For each of `runs`, itself and up to `reach` turns on each side of it in its conversation, oldest first.
+/// A run that nothing followed gets none.
 pub async fn around(
     db: &Pool,
     runs: &[StoredRun],
-    (before, after): (usize, usize),
+    reach: usize,
     oldest: Timestamp,
 ) -> sqlx::Result<Vec<Vec<StoredTurn>>> {
     #[derive(FromRow)]
@@ -133,9 +135,9 @@ pub async fn around(
             UNION ALL
             (SELECT at, position, message, memory FROM messages
              WHERE (subject, conversation) = (run.subject, run.conversation) AND position > run.position
-             ORDER BY position LIMIT $5)
+             ORDER BY position LIMIT $4)
         ) AS near
-        WHERE near.at >= $6 AND EXISTS (
+        WHERE near.at >= $5 AND EXISTS (
             SELECT FROM messages
             WHERE (subject, conversation) = (run.subject, run.conversation) AND position > run.position)
         ORDER BY ordinality, near.position";
@@ -143,8 +145,7 @@ pub async fn around(
         .bind(column(runs, |it| it.run.subject.0))
         .bind(column(runs, |it| it.run.conversation.0))
         .bind(column(runs, |it| it.place.position))
-        .bind(before as i64)
-        .bind(after as i64)
+        .bind(reach as i64)
         .bind(oldest.utc())
         .fetch_all(db)
         .await?;

@@ -96,6 +96,8 @@ async fn a_plain_request_for_a_person_needs_no_model() {
     for text in [
         "No quiero hablar con una persona",
         "Who is my agent?",
+        "Are you a human?",
+        "¿Hablo con una persona?",
         "find a person",
         "quiero hablar con Ana",
     ] {

@@ -1,5 +1,7 @@
 //! Who was told something from results that turned out to be wrong.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -56,7 +58,7 @@ async fn a_recall_lists_who_was_told_and_the_turns_that_reused_it() {
         .exits(0)
         .stdout;
     assert_eq!(csv.lines().count(), 4);
-    assert!(csv.contains(r#","'=HYPERLINK(""x"");@ñ","c1","#), "{csv}");
+    assert!(csv.contains(r#","'=HYPERLINK(""x"");'@ñ","c1","#), "{csv}");
 
     let path = format!(
         "/v1/recall?capability_id={}&from={from}&to={to}&limit=1",
@@ -72,4 +74,27 @@ async fn a_recall_lists_who_was_told_and_the_turns_that_reused_it() {
         .await;
     assert_eq!(pluck(&second.body["runs"], "run_id"), json!([told, reused]));
     assert!(!second.text.contains("bob"));
+}
+
+#[tokio::test]
+async fn a_turn_that_ends_after_the_span_is_listed_and_a_mistyped_recall_is_refused() {
+    let (world, view) = World::with_lookup(&[]).await;
+    let (held, cue) = Line::json(json!({"name": "Ana", "email": "wrong@acme.com"})).on_cue();
+    world.host.script([held]);
+    let (told, to) = tokio::join!(run_id(&world, "bob", "email de Ana"), async {
+        world.host.has_seen(1).await;
+        let to = forgium_log::now() + Duration::from_millis(500);
+        tokio::time::sleep(Duration::from_millis(600)).await;
+        cue.cancel();
+        to
+    });
+    let recall = format!("/v1/recall?capability_id={}", view["id"].as_str().unwrap());
+    let ask = async |more: &str| world.api.get(&format!("{recall}&{more}")).await;
+
+    let listed = ask(&format!("to={to}")).await.expect(200);
+    assert_eq!(pluck(&listed["runs"], "run_id"), json!([told]));
+    ask(&format!("from={to}&to=2020-01-01T00:00:00Z"))
+        .await
+        .problem(400, "invalid_request");
+    ask("revision=9").await.problem(404, "not_found");
 }

@@ -79,6 +79,26 @@ async fn a_long_reply_is_kept_whole_and_a_transcript_is_paged() {
 }
 
 #[tokio::test]
+async fn paging_loses_no_conversation_that_was_used_in_the_same_millisecond() {
+    let world = World::start().await;
+    world.configure(json!({"transcripts": true})).await;
+    for id in ["a", "b", "c"] {
+        world.api.say_as(id, "u1", "hola").await.expect(200);
+    }
+    let at_once = "UPDATE messages SET at = date_trunc('milliseconds', now())";
+    world.db.execute(at_once).await;
+
+    let mut cursor = String::new();
+    for id in ["c", "b", "a"] {
+        let path = format!("/v1/conversations?user_id=u1&limit=1{cursor}");
+        let last = world.api.get(&path).await.expect(200)["conversations"][0].take();
+        assert_eq!(last["id"], id);
+        let at = last["updated_at"].as_str().unwrap();
+        cursor = format!("&before={at}&before_id={id}");
+    }
+}
+
+#[tokio::test]
 async fn only_an_administrators_reading_is_an_event_and_the_query_role_writes_none() {
     let (world, _) = World::with_lookup(&[]).await;
     world.configure(json!({"transcripts": true})).await;

@@ -85,6 +85,24 @@ async fn a_retry_gets_the_first_reply_on_any_node_even_while_it_is_being_made() 
 }
 
 #[tokio::test]
+async fn only_so_many_of_a_users_retries_wait() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let (held, cue) = Line::json(json!({"name": "Ana", "email": "ana@acme.com"})).on_cue();
+    world.host.script([held]);
+    let first = in_the_background(&world.api);
+    world.host.has_seen(1).await;
+    let copies = (0..33).map(|_| in_the_background(&world.api));
+    let (refused, _, waiting) = futures_util::future::select_all(copies).await;
+    refused.unwrap().problem(503, "unavailable");
+
+    cue.cancel();
+    let first = first.await.unwrap().answered();
+    for copy in waiting {
+        assert_eq!(copy.await.unwrap().answered(), first);
+    }
+}
+
+#[tokio::test]
 async fn a_key_is_its_users_own_and_is_erased_with_them() {
     let (world, _) = World::with_lookup(&[]).await;
     let alices = keyed(&world.api, "alice", ASK).await.answered();

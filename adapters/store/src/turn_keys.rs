@@ -14,7 +14,7 @@ const RENEWAL_INTERVAL: Duration = Duration::from_secs(3);
 /// One attempt at a message. A key belongs to its user, so nobody can take or read another's.
 #[derive(Clone, Copy)]
 pub struct TurnKey {
-    subject: Pseudonym,
+    pub subject: Pseudonym,
     pub(crate) key: Pseudonym,
     request: Pseudonym,
     pub(crate) attempt: Uuid,

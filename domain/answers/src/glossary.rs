@@ -69,7 +69,18 @@ impl Entry {
 
     fn has(&self, phrase: &str, language: Language) -> bool {
         let wanted = key(phrase);
-        self.spellings(language).iter().any(|it| key(it) == wanted)
+        let is_its_form = |it: &&str| key(it) == wanted && self.inflects_to(it, phrase);
+        self.spellings(language).iter().any(is_its_form)
+    }
+
+    /// A key also joins strangers, such as "fin" and "fine" or "cuenta" and "cuento".
+    fn inflects_to(&self, spelling: &str, phrase: &str) -> bool {
+        let (spelling, phrase) = (fold(spelling), fold(phrase));
+        words(&spelling).zip(words(&phrase)).all(|(listed, word)| {
+            let is_of_number = listed.ends_with('s') || word.ends_with('s');
+            let has_gender = self.part != Part::Noun || listed.ends_with("do");
+            listed == word || is_of_number || (has_gender && word.ends_with(['a', 'o']))
+        })
     }
 }
 
@@ -234,6 +245,13 @@ mod tests {
             assert_eq!(translate(spanish, Language::En).unwrap(), english);
         }
         assert_eq!(translate("sla breached", Language::Es), None);
+    }
+
+    #[test]
+    fn a_word_that_only_looks_like_a_listed_one_is_not_translated() {
+        assert_eq!(translate("fine", Language::En), None);
+        assert_eq!(translate("cuento", Language::En), None);
+        assert_eq!(translate("pagada", Language::En).unwrap(), "paid");
     }
 
     #[test]

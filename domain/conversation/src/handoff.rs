@@ -16,7 +16,7 @@ static STAFF: Lexicon = Lexicon::new(
 static ANYONE: Lexicon =
     Lexicon::new("person someone somebody support staff persona alguien soporte");
 static TALKING: Lexicon = Lexicon::new(
-    "talk speak chat connect transfer hablar hablo comunicar comunicarme comunicame comunicas pasame \
+    "talk speak chat connect transfer hablar comunicar comunicarme comunicame comunicas pasame \
      pasarme atienda atender derivame transferime",
 );
 static IDLE: Lexicon = Lexicon::new(
@@ -49,10 +49,10 @@ pub(crate) fn plan(turn: &Turn) -> Option<Plan> {
         .then_some(Plan::End(None, Ending::Handoff))
 }
 
-/// "Who is my agent?" and "show the operator" ask about someone, and not for them.
+/// "Who is my agent?" and "are you human?" ask about someone, and not for them.
 fn looks_up(word: &str) -> bool {
     static LOOKING_UP: Lexicon = Lexicon::new(
-        "my mi who quien which cual the el la show list find ver buscar listar mostrar",
+        "my mi who quien which cual the el la you this show list find ver buscar listar mostrar",
     );
 
     LOOKING_UP.has_exactly(word)

@@ -32,6 +32,8 @@ pub struct ConversationPage {
     user_id: Option<String>,
     /// The `updated_at` of the last conversation of the page before.
     before: Option<Timestamp>,
+    /// That conversation's `id`, since several may have been used in the same millisecond.
+    before_id: Option<String>,
     #[serde(default)]
     #[param(value_type = i64, minimum = 1, maximum = 200, default = 50)]
     limit: Limit<50, 200>,
@@ -64,7 +66,7 @@ pub async fn list(
     if let Some(messages) = messages_of(&queries, &participant, wanted.user_id.as_deref()).await? {
         let user_id = participant.user(wanted.user_id.as_deref())?;
         let page = messages
-            .conversations(wanted.before, wanted.limit.0)
+            .conversations(wanted.before, wanted.before_id.as_deref(), wanted.limit.0)
             .await?;
         let view = |it: StoredConversation| ConversationView {
             id: it.conversation_id,

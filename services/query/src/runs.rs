@@ -129,6 +129,7 @@ impl RunPage {
                 }),
                 position: i64::MAX,
             },
+            begun_by: None,
         };
         let Some(run_id) = self.before else {
             return Ok((whole, whole));

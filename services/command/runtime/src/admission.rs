@@ -14,7 +14,7 @@ use forgium_store::{Bearer, Recall, Snapshot, Store, Thread, TurnKey, fresh_id};
 
 use crate::image::Attachment;
 use crate::in_flight::{InFlight, MAX_TURNS_OF_AN_ACCOUNT, Seat};
-use crate::retries;
+use crate::retries::Retries;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Rejection {
@@ -85,6 +85,7 @@ impl Admitted {
 pub struct Admission {
     store: Store,
     in_flight: InFlight,
+    retries: Retries,
     ocr: Ocr,
     turn_timeout: Duration,
 }
@@ -92,6 +93,7 @@ pub struct Admission {
 impl Admission {
     pub(crate) fn new(store: Store, turn_timeout: Duration) -> Self {
         Self {
+            retries: Retries::new(store.clone(), turn_timeout),
             store,
             in_flight: InFlight::new(),
             ocr: Ocr::new(forgium_ocr::Limits::default()),
@@ -110,8 +112,7 @@ impl Admission {
             let digest = admitted.message.digest();
             let key = TurnKey::new(&admitted.snapshot, admitted.thread, key, &digest);
             // Boxed, so that a message with no key does not carry room for the wait.
-            let earlier = Box::pin(retries::earlier_reply(&self.store, key, self.turn_timeout));
-            if let Some(reply) = earlier.await? {
+            if let Some(reply) = Box::pin(self.retries.earlier_reply(key)).await? {
                 return Ok(Entry::Repeated(reply));
             }
             admitted.key = Some(key);

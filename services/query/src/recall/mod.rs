@@ -2,17 +2,20 @@
 
 mod spreadsheet;
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
-use forgium_api::{Limit, Query, Reader, Result};
+use forgium_api::{Code, Limit, Problem, Query, Reader, Result};
 use forgium_conversation::reuse::reuses;
 use forgium_conversation::{Exchange, MAX_REMEMBERED_TURNS};
 use forgium_core::id::{CapabilityId, Revision, RunId};
 use forgium_core::time::Timestamp;
 use forgium_log::Grant;
+use forgium_projections::capabilities;
 use forgium_projections::run_search::{self, Filter};
 use forgium_projections::runs::{RunView, StoredRun};
 use forgium_projections::transcripts::{self, StoredTurn};
@@ -26,6 +29,8 @@ use crate::runs::RunPage;
 
 /// A model sees only the last few turns, so a value gets this far only by being repeated along the way.
 const LATER_TURNS_FOLLOWED: usize = 4 * MAX_REMEMBERED_TURNS;
+/// A run is dated when it ends, so one that read the endpoint within the span may lie this far past it.
+const LONGEST_TURN: Duration = Duration::from_secs(5 * 60);
 const EXPORTED_AT_ONCE: i64 = 500;
 
 #[derive(Clone, Copy, Deserialize, IntoParams)]
@@ -69,6 +74,7 @@ struct RecalledRun {
     get, path = "/v1/recall", operation_id = "recall_answers",
     params(Suspicion),
     responses((status = 200, content((Recall = "application/json"), (String = "text/csv")))),
+    extensions(("x-codes" = json!([Code::NotFound]))),
 )]
 pub async fn recall(
     State(queries): State<Queries>,
@@ -76,6 +82,7 @@ pub async fn recall(
     Query(mut suspicion): Query<Suspicion>,
     headers: HeaderMap,
 ) -> Result<Response> {
+    check(&queries, grant, suspicion).await?;
     let accepted = headers.get(header::ACCEPT).and_then(|it| it.to_str().ok());
     if !accepted.is_some_and(|types| types.contains("text/csv")) {
         return Ok(Json(page(&queries, grant, suspicion).await?).into_response());
@@ -107,17 +114,36 @@ pub async fn recall(
     Ok(([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], body).into_response())
 }
 
+/// A mistyped question must not be answered with "nobody was told".
+async fn check(queries: &Queries, grant: Grant, suspicion: Suspicion) -> Result<()> {
+    if let (Some(from), Some(to)) = (suspicion.from, suspicion.to)
+        && from > to
+    {
+        return Err(Problem::new(Code::InvalidRequest, "`from` is after `to`."));
+    }
+    let (db, id) = (queries.catalog(grant).await?, suspicion.capability_id);
+    let revision = suspicion.revision.or(Some(Revision(1)));
+    match capabilities::find(db, grant.account_id, id, revision).await? {
+        Some(_) => Ok(()),
+        None => Err(Problem::not_found("capability or revision")),
+    }
+}
+
 async fn page(queries: &Queries, grant: Grant, suspicion: Suspicion) -> Result<Recall> {
     let wanted = RunPage {
         capability_id: Some(suspicion.capability_id),
         revision: suspicion.revision,
         from: suspicion.from,
-        to: suspicion.to,
+        to: suspicion.to.map(|to| to + LONGEST_TURN),
         before: suspicion.before,
         ..RunPage::default()
     };
-    let (mut suspects, mut this_page) = wanted.filters(queries, grant).await?;
-    (suspects.has_replied, this_page.has_replied) = (true, true);
+    let (whole, this_page) = wanted.filters(queries, grant).await?;
+    let [suspects, this_page] = [whole, this_page].map(|filter| Filter {
+        has_replied: true,
+        begun_by: suspicion.to,
+        ..filter
+    });
     let db = queries.activity(grant).await?;
     let told = run_search::search(db, this_page, suspicion.limit.0).await?;
     let next = told
@@ -126,9 +152,8 @@ async fn page(queries: &Queries, grant: Grant, suspicion: Suspicion) -> Result<R
         .filter(|_| told.has_more)
         .map(|it| it.run.run_id);
 
-    let reach = (MAX_REMEMBERED_TURNS, LATER_TURNS_FOLLOWED);
-    let windows =
-        transcripts::around(db, &told.items, reach, queries.cutoffs().await?.messages).await?;
+    let oldest = queries.cutoffs().await?.messages;
+    let windows = transcripts::around(db, &told.items, LATER_TURNS_FOLLOWED, oldest).await?;
     let mut found = Vec::new();
     for (run, window) in told.items.into_iter().zip(windows) {
         let later = reusers(&run, window, &suspects)?;

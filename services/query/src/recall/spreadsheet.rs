@@ -23,7 +23,6 @@ pub fn heading() -> String {
 }
 
 pub fn rows(runs: &[RecalledRun]) -> String {
-    // Everything is quoted, because some locales also split a cell at a semicolon.
     let mut writer = WriterBuilder::new()
         .quote_style(QuoteStyle::Always)
         .from_writer(Vec::new());
@@ -39,7 +38,7 @@ pub fn rows(runs: &[RecalledRun]) -> String {
             Some(<&str>::from(run.outcome).to_owned()),
             reused_from.map(|it| it.to_string()),
         ];
-        let cells = cells.map(|cell| inert(cell.unwrap_or_default()));
+        let cells = cells.map(|cell| inert(&cell.unwrap_or_default()));
         writer
             .write_record(cells)
             .expect("memory can be written to");
@@ -48,10 +47,14 @@ pub fn rows(runs: &[RecalledRun]) -> String {
     String::from_utf8(bytes).expect("the cells were text")
 }
 
-/// A cell that begins with a sign is run as a formula, and one that begins with an apostrophe never is.
-fn inert(cell: String) -> String {
-    match cell.chars().next() {
-        Some(first) if !first.is_alphanumeric() => format!("'{cell}"),
-        _ => cell,
-    }
+/// A cell that begins with a sign is run as a formula, and one that begins with an apostrophe never
+/// is. Where the separator is not a comma, as in Spanish Excel, our quotes count for nothing and a
+/// cell also begins after any other separator.
+fn inert(cell: &str) -> String {
+    let pieces = cell.split_inclusive([';', '\t', '\r', '\n']);
+    let guard = |piece: &str| match piece.starts_with(char::is_alphanumeric) {
+        true => piece.to_owned(),
+        false => format!("'{piece}"),
+    };
+    pieces.map(guard).collect()
 }
