@@ -20,7 +20,7 @@ async fn stream(world: &World, answer: Line) -> (String, String, Value) {
     )
     .await;
     assert_eq!(reply.headers["content-type"], "text/event-stream");
-    assert!(!reply.text.contains("740"), "{}", reply.text);
+    assert!(!reply.text.contains("HUSH"), "{}", reply.text);
 
     let events = reply.server_sent_events();
     let (mut shown, mut trace) = (String::new(), Vec::new());
@@ -47,7 +47,7 @@ async fn text_arrives_a_sentence_at_a_time_and_adds_up_to_the_reply() {
     let (world, _) = World::with_lookup(&[]).await;
     let answer = Line::streams(
         &[
-            "<think>740</think>\nEs Aña",
+            "<think>HUSH</think>\nEs Aña",
             "tuya 🚚. Su email es ana@",
             "acme.com.",
         ],

@@ -33,7 +33,7 @@ export async function gapsPage({ parts: [tab], query }) {
   ]);
   const advice = "A message that no capability can serve will appear here, grouped with others like it.";
   const none = emptyCard("good", "No gaps", advice);
-  return page(heading, privacy(mode), tabs, (await (isLog ? gapLog() : topicList(query.get("status")))) ?? none);
+  return page(heading, privacy(mode), tabs, (await (isLog ? gapLog() : topicList(query))) ?? none);
 }
 
 /** @param {string} mode */

@@ -35,13 +35,14 @@ const size = (topic) => `${counted(topic.count, "gap")} from ${counted(topic.use
 
 /**
  * Nothing if there are no topics.
- * @param {string | null} wanted The status to list.
+ * @param {URLSearchParams} query It names the status to list, or searches for a topic of any status by its ID.
  */
-export async function topicList(wanted) {
+export async function topicList(query) {
   /** @type {{ topics: Topic[], has_older_gaps: boolean }} */
   const { topics, has_older_gaps: isPartial } = await get(TOPICS + url`?order=gaps&limit=${ALL}&gaps=${ALL}`);
   if (topics.length === 0) return undefined;
   const having = (/** @type {string} */ status) => topics.filter((topic) => topic.status === status);
+  const wanted = query.get("status") ?? topics.find((topic) => topic.id === query.get("search"))?.status;
   const status = wanted === "closed" || wanted === "dismissed" ? wanted : "open";
   const statuses = switcher(
     "segments",
