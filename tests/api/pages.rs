@@ -49,7 +49,10 @@ async fn the_count_is_the_lists_and_not_the_pages() {
         .api
         .say("How many open issues are there?")
         .await
-        .answered();
+        .turn(
+            "answered",
+            "selected result_received final_response:answer_repaired",
+        );
     assert_eq!(text_of(&reply), "There are 45 open issues.");
     assert!(world.model.has_been_told("30 of 45"));
 }

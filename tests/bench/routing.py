@@ -43,7 +43,14 @@ OPENINGS = {
     "es": ["Hola,", "Buenas tardes!", "Hola buen día", "Estimados:", "Cómo andan?", "Perdonen que moleste,"],
 }
 CLOSINGS = {
-    "en": [". Thanks!", " please", "? Thank you very much.", ". Thanks a bunch", ". Kind regards", ". Much appreciated!"],
+    "en": [
+        ". Thanks!",
+        " please",
+        "? Thank you very much.",
+        ". Thanks a bunch",
+        ". Kind regards",
+        ". Much appreciated!",
+    ],
     "es": [". Gracias!", " por favor", "? Muchas gracias.", ". Mil gracias", ". Saludos a todos", ". Muy amable"],
 }
 # The call that the scripted model makes for each message, however often it is asked. With none, it reports a gap.

@@ -198,7 +198,7 @@ test("the largest topic comes first, and a topic can be dismissed, restored and 
   await tab.sees("3 of its newest 3 messages reached a capability");
   assert.doesNotMatch(await tab.main.innerText(), /No capability covers this/);
 
-  await tab.follow("Open (2)");
+  await tab.follow("Open (1)");
   await tab.field("Search topics").fill((await closed()).topics[0].id);
   await tab.follow("Open this topic");
   await tab.sees("served by book_barbecue", first);

@@ -161,7 +161,7 @@ test("a reload in the middle of a turn keeps the draft, and gets that turn's rep
   await chat.box.fill("And her pho");
   await chat.page.reload();
   await chat.sees(QUESTION);
-  json({ email: "late@example.com" })(await call);
+  json({ email: "late@example.com" })(await call, "");
   await chat.sees("It is late@example.com.");
   assert.deepEqual([host.seen.length, await chat.box.inputValue()], [1, "And her pho"]);
 });

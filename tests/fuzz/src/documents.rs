@@ -52,7 +52,9 @@ pub fn body(input: &[u8]) {
         assert!(message.image.is_some() || !message.text.trim().is_empty());
     }
     let refusals = [
-        Message::read(&body, Sender::Host).err().map(|refusal| refusal.invalid),
+        Message::read(&body, Sender::Host)
+            .err()
+            .map(|refusal| refusal.invalid),
         document::read(&body, Case::read).err(),
         document::read(&body, NewCredential::read).err(),
         document::read(&body, SettingsChange::read).err(),
