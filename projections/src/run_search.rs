@@ -108,7 +108,10 @@ macro_rules! newest_of_outcomes {
 const ALL: &str = newest!("runs WHERE account_id = $1");
 const ANSWERED: &str = newest!("runs WHERE account_id = $1 AND outcome = 'answered'");
 const UNANSWERED: &str = newest_of_outcomes!("", "runs WHERE outcome <> 'answered'");
-const OF_A_USER: &str = newest!("messages WHERE account_id = $1 AND subject = $6");
+/// `OFFSET 0` keeps the planner from walking everyone's messages by age.
+const OF_A_USER: &str = newest!(
+    "(SELECT account_id, at, position FROM messages WHERE subject = $6 OFFSET 0) AS own WHERE account_id = $1"
+);
 const OF_CALLS: &str = newest_of_outcomes!(
     "(SELECT capability_id, revision FROM capability_revisions
       WHERE account_id = $1 AND capability_id BETWEEN $7 AND $8 AND revision = coalesce($9, revision)) AS called,",

@@ -45,14 +45,10 @@ async fn the_count_is_the_lists_and_not_the_pages() {
     let world = with_issues().await;
     let says = ["There are 30 open issues.", "There are 45 open issues."].map(Line::says);
     world.model.script([lists_issues()].into_iter().chain(says));
-    let reply = world
-        .api
-        .say("How many open issues are there?")
-        .await
-        .turn(
-            "answered",
-            "selected result_received final_response:answer_repaired",
-        );
+    let reply = world.api.say("How many open issues are there?").await.turn(
+        "answered",
+        "selected result_received final_response:answer_repaired",
+    );
     assert_eq!(text_of(&reply), "There are 45 open issues.");
     assert!(world.model.has_been_told("30 of 45"));
 }

@@ -57,9 +57,11 @@ impl Feedback {
     }
 
     async fn find(&self, subject: Pseudonym, run_id: RunId) -> Result<Option<(i64, RunCompleted)>> {
+        // `OFFSET 0` keeps the planner from walking everyone's messages by age.
         let sql = "
             SELECT position, run.data FROM (
-                SELECT position FROM messages WHERE subject = $1 AND at >= $3 ORDER BY at DESC
+                SELECT position FROM (SELECT position, at FROM messages WHERE subject = $1 OFFSET 0) AS sent
+                WHERE at >= $3 ORDER BY at DESC
             ) AS own, LATERAL (
                 SELECT data FROM events WHERE position = own.position AND data::json ->> 'run_id' = $2 LIMIT 1
             ) AS run LIMIT 1";
