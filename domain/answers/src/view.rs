@@ -1,13 +1,12 @@
 //! What a model is shown of a result: its facts, formatted and bounded, or only its shape.
 
 use forgium_core::schema;
-use forgium_text::format;
 use forgium_text::moment::Moment;
+use forgium_text::{clipped, format};
 use serde_json::{Map, Value, json};
 
 use crate::facts::{Amount, FactId, Facts, Kind, Lookup, Role, Typed};
 use crate::focus::{Focus, Weight};
-use crate::plain::clipped;
 
 /// About 1,500 tokens, which leaves a 4,096-token context room for the rest and for the answer.
 pub const MAX_VIEW_BYTES: usize = 5_000;

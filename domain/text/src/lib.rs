@@ -158,6 +158,15 @@ pub fn humanise(identifier: &str) -> String {
     phrase
 }
 
+/// Cuts between words.
+pub fn clipped(mut text: String, most_characters: usize) -> String {
+    if let Some((limit, _)) = text.char_indices().nth(most_characters) {
+        text.truncate(text[..limit].rfind(' ').unwrap_or(limit));
+        text.push('…');
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

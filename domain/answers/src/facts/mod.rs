@@ -117,6 +117,15 @@ pub enum Kind {
     Unknown,
 }
 
+/// `None` unless the amounts are all of one kind, and so of one currency.
+pub fn sum(amounts: &[Amount]) -> Option<Amount> {
+    let (first, others) = amounts.split_first()?;
+    others.iter().try_fold(*first, |total, next| {
+        let value = total.value.checked_add(next.value)?;
+        (next.kind == total.kind).then_some(Amount { value, ..total })
+    })
+}
+
 impl<'a> Facts<'a> {
     pub fn of_results(lookups: &[Lookup<'a>], reader: Reader) -> Self {
         let mut facts = read::read(lookups, reader, |it| {
