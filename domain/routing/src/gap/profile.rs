@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::Request;
-use crate::ranking::terms;
+use crate::index::terms;
 
 /// Stems are hashed into this many dimensions.
 const WORD_DIMENSIONS: u16 = 4096;

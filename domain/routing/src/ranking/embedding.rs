@@ -7,8 +7,7 @@ use forgium_core::schema;
 use forgium_text::humanise;
 use sha2::{Digest, Sha256};
 
-use super::paths::path_words;
-use super::purpose;
+use crate::index::{path_words, purpose};
 
 pub type PassagesDigest = [u8; 32];
 

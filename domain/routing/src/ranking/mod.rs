@@ -3,8 +3,6 @@
 //! Vectors arrive as arguments. Without them, ranking is by words alone.
 
 mod embedding;
-mod lexical;
-mod paths;
 #[cfg(test)]
 mod tests;
 
@@ -13,13 +11,11 @@ use std::sync::Arc;
 use forgium_conversation::Turn;
 use forgium_core::capability::{Capability, DocumentKind};
 use forgium_core::catalog::MAX_CANDIDATES;
-use forgium_text::humanise;
 
 pub use embedding::{Embedding, Passages, PassagesDigest, Similarity};
-pub use lexical::{WordIndex, terms};
-pub use paths::PathIndex;
 
 use crate::CatalogIndex;
+pub(crate) use crate::index::purpose;
 
 /// What an engine may choose from, in catalogue order.
 pub fn candidates(
@@ -142,22 +138,4 @@ pub(crate) fn best_first(scores: &[f32]) -> Vec<usize> {
     let mut positions: Vec<usize> = (0..scores.len()).collect();
     positions.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     positions
-}
-
-/// What a capability says that it is for. Exclusion clauses are left out, or they would attract
-/// the very messages that they forbid.
-pub(crate) fn purpose(capability: &Capability) -> String {
-    let definition = &capability.definition;
-    let mut purpose = format!("{}.", humanise(&definition.name));
-    let sentences = [&definition.description, &definition.when_to_use]
-        .into_iter()
-        .flat_map(|text| text.split_inclusive(". "))
-        .map(str::trim);
-    for sentence in sentences {
-        if !purpose.contains(sentence) && !capability.exclusions().exclude(sentence) {
-            purpose.push(' ');
-            purpose.push_str(sentence);
-        }
-    }
-    purpose
 }

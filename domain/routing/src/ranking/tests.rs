@@ -6,6 +6,7 @@ use forgium_text::Language;
 use serde_json::json;
 
 use super::*;
+use crate::index::{WordIndex, terms};
 
 fn described(name: &str, description: &str) -> Arc<Capability> {
     let changes = json!({"name": name, "description": description, "when_to_use": description});

@@ -11,7 +11,7 @@ use forgium_core::schema;
 use forgium_text::tokens::tokens;
 use forgium_text::{has_digit, humanise};
 
-/// These are on the scale of [`super::relevance`], where the best match scores less than 1.
+/// These are on the scale of a ranking's relevance, where the best match scores less than 1.
 const PROMINENCE_WEIGHT: f32 = 0.04;
 const MISSING_NUMBER_COST: f32 = 0.15;
 const UNUSED_VALUE_COST: f32 = 0.05;

@@ -1,13 +1,21 @@
 //! What the engines derive from a catalogue. Each part is built on first use.
 
+mod paths;
+mod purpose;
+mod words;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use forgium_core::catalog::Catalog;
 use forgium_core::identity::{Identity, Source};
 
+use paths::PathIndex;
+pub use paths::path_words;
+pub use purpose::purpose;
+pub use words::{WordIndex, terms};
+
 use crate::builtin::Phrasebook;
-use crate::ranking::{PathIndex, WordIndex};
 
 /// Users come in a few kinds. Past this many, the kept ones are built again as they are needed.
 const MAX_KINDS_OF_USER: usize = 8;
