@@ -1,5 +1,6 @@
 //! The account's log itself: as a feed, and as a signed export. Neither depends on a projector.
 
+use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, header};
@@ -10,9 +11,9 @@ use forgium_core::event::{Cursor, Version};
 use forgium_core::id::AccountId;
 use forgium_log::{Database, Recorded};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use serde::{Deserialize, Deserializer};
-use utoipa::IntoParams;
-use utoipa::ToSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use utoipa::{IntoParams, ToSchema};
 
 use crate::Queries;
 
@@ -33,12 +34,11 @@ fn parse<'de, D: Deserializer<'de>>(text: D) -> Result<Cursor, D::Error> {
     cursor.map_err(serde::de::Error::custom)
 }
 
-#[derive(ToSchema)]
-#[expect(dead_code, reason = "the body is joined as text")]
-struct Feed {
+#[derive(Serialize, ToSchema)]
+pub struct Feed {
     /// CloudEvents 1.0, in the order of the log.
     #[schema(value_type = Vec<Object>)]
-    events: Vec<String>,
+    events: Vec<Box<RawValue>>,
     next: String,
     has_more: bool,
 }
@@ -53,7 +53,7 @@ pub async fn feed(
     State(queries): State<Queries>,
     Reader(grant): Reader,
     Query(wanted): Query<FeedPage>,
-) -> Result<impl IntoResponse> {
+) -> Result<Json<Feed>> {
     let (db, after, limit) = (queries.db.pool(), wanted.after, wanted.limit.0);
     if forgium_log::is_lost(db, after).await? {
         let detail = "The database has lost the events at this cursor, as after a restore. \
@@ -65,18 +65,17 @@ pub async fn feed(
         forgium_log::account_feed(db, grant.account_id, after.position, oldest, limit).await?;
     let cursor_after = |last: &Recorded| Cursor::after(last.position, last.envelope.id);
     let next = page.last().map_or(after, cursor_after);
-    let events: Vec<String> = page
-        .iter()
-        .map(|recorded| recorded.envelope.cloud_event())
-        .collect();
-    // Joined as text, so that each event is the same bytes here, on NATS and in an export.
-    let body = format!(
-        r#"{{"events":[{}],"next":"{}","has_more":{}}}"#,
-        events.join(","),
-        next,
-        has_more
-    );
-    Ok(([(header::CONTENT_TYPE, "application/json")], body))
+    Ok(Json(Feed {
+        events: page.iter().map(verbatim).collect::<Result<_, _>>()?,
+        next: next.to_string(),
+        has_more,
+    }))
+}
+
+/// An event is the same bytes here, on NATS and in an export.
+fn verbatim(recorded: &Recorded) -> forgium_log::Result<Box<RawValue>> {
+    RawValue::from_string(recorded.envelope.cloud_event())
+        .map_err(|_| forgium_log::Error::Unusable("a stored event is not JSON"))
 }
 
 /// Export the permanent events as signed JSON Lines, ending in a checkpoint.
