@@ -20,8 +20,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::spawn_blocking;
 
 use crate::DEFAULT_MODEL;
-use crate::model::{FILES, Model};
-use crate::source::open_folder;
+use crate::model::{FILES, Model, open_folder};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const READ_TIMEOUT: Duration = Duration::from_secs(20);

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
+use tokio::task::spawn_blocking;
 
 use crate::bert::Bert;
 use crate::weights::Weights;
@@ -25,6 +26,12 @@ pub struct Model {
     tokenizer: Tokenizer,
     bert: Bert,
     pub fingerprint: Vec<u8>,
+}
+
+pub(crate) async fn open_folder(folder: &Path) -> Result<Model> {
+    let folder = folder.to_owned();
+    let open = move || Model::open(&folder).with_context(|| folder.display().to_string());
+    spawn_blocking(open).await?
 }
 
 impl Model {

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
-use tokio::task::spawn_blocking;
+use anyhow::{Result, bail};
 
 use crate::hub::Repository;
-use crate::model::Model;
+use crate::model::{Model, open_folder};
 
 pub const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
@@ -46,12 +45,6 @@ impl Source {
             Self::Hub(repository) => repository.open().await,
         }
     }
-}
-
-pub(crate) async fn open_folder(folder: &Path) -> Result<Model> {
-    let folder = folder.to_owned();
-    let open = move || Model::open(&folder).with_context(|| folder.display().to_string());
-    spawn_blocking(open).await?
 }
 
 fn is_repository_name(name: &str) -> bool {

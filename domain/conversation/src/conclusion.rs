@@ -52,58 +52,61 @@ pub struct Conclusion {
 }
 
 pub fn conclude(turn: &Turn, run: &Run, ending: Ending) -> Conclusion {
-    let selection = run.last_selection();
-    let arguments = remembered_arguments(selection, &ending);
-    let is_continuable = arguments.is_some() && matches!(ending, Ending::Answered { .. });
-    let page = run.lookups().last().and_then(|it| it.page);
-    let page = page.filter(|_| is_continuable);
     let mut conclusion = Conclusion {
         outcome: ending.outcome(),
-        memory: Memory {
-            reply: text(turn, selection, &ending) + &caveat(turn, run, &ending),
-            capability: selection.map(|selection| selection.capability.name().to_owned()),
-            arguments: arguments.unwrap_or_default(),
-            next_page: page.and_then(|it| it.next.clone()),
-            ends_list: page.is_some_and(Page::is_last),
-            is_aside: matches!(ending, Ending::Reply(_)),
-            is_hidden: hidden::is_hidden_run(turn, run),
-            is_notice: matches!(
-                ending.outcome(),
-                Outcome::Empty | Outcome::Unresolved | Outcome::Failed | Outcome::Handoff
-            ),
-            ..Memory::default()
-        },
+        memory: memory(turn, run, &ending),
         citations: Vec::new(),
         interaction: None,
         gap: None,
     };
-    // A chain that ends in a question needs what it has found so far when the user answers.
-    let references = run
-        .lookups()
-        .flat_map(|it| without_keys(turn, run, it.capability, references_in(it.result)));
-    conclusion.memory.references = references.collect();
     match ending {
-        Ending::Answered { answer, .. } => {
-            conclusion.citations = answer.citations;
-            conclusion.memory.is_grounded = true;
-        }
+        Ending::Answered { answer, .. } => conclusion.citations = answer.citations,
         Ending::Interaction(interaction) => conclusion.interaction = Some(interaction),
         Ending::Unresolved(category) => conclusion.gap = Some(category),
         Ending::UnwantedImage => conclusion.gap = Some(GapCategory::CoverageGap),
         Ending::Suggestions(suggestions) => conclusion.memory.suggestions = suggestions,
         Ending::Clarification { needs, .. } => {
-            conclusion.memory.pending = selection.map(|selection| Pending {
-                arguments: selection.arguments.as_object().cloned().unwrap_or_default(),
-                asked: needs
-                    .iter()
-                    .flatten()
-                    .filter_map(|path| path.first().cloned())
-                    .collect(),
-            });
+            conclusion.memory.pending = run.last_selection().map(|it| pending(it, &needs));
         }
         _ => {}
     }
     conclusion
+}
+
+fn memory(turn: &Turn, run: &Run, ending: &Ending) -> Memory {
+    let selection = run.last_selection();
+    let arguments = remembered_arguments(selection, ending);
+    let is_grounded = matches!(ending, Ending::Answered { .. });
+    let page = run.lookups().last().and_then(|it| it.page);
+    let page = page.filter(|_| is_grounded && arguments.is_some());
+    // A chain that ends in a question needs what it has found so far when the user answers.
+    let references = run
+        .lookups()
+        .flat_map(|it| without_keys(turn, run, it.capability, references_in(it.result)));
+    Memory {
+        reply: text(turn, selection, ending) + &caveat(turn, run, ending),
+        capability: selection.map(|selection| selection.capability.name().to_owned()),
+        arguments: arguments.unwrap_or_default(),
+        references: references.collect(),
+        next_page: page.and_then(|it| it.next.clone()),
+        ends_list: page.is_some_and(Page::is_last),
+        is_grounded,
+        is_aside: matches!(ending, Ending::Reply(_)),
+        is_hidden: hidden::is_hidden_run(turn, run),
+        is_notice: matches!(
+            ending.outcome(),
+            Outcome::Empty | Outcome::Unresolved | Outcome::Failed | Outcome::Handoff
+        ),
+        ..Memory::default()
+    }
+}
+
+fn pending(selection: &Selection, needs: &[Vec<Path>]) -> Pending {
+    let paths = needs.iter().flatten();
+    Pending {
+        arguments: selection.arguments.as_object().cloned().unwrap_or_default(),
+        asked: paths.filter_map(|path| path.first().cloned()).collect(),
+    }
 }
 
 /// The arguments of a call that the host answered. Long ones are prose, which no follow-up repeats,

@@ -12,8 +12,8 @@ use forgium_store::AccountChange;
 use utoipa::ToSchema;
 
 use crate::Commands;
+use crate::checking::{ManifestBody, Purpose};
 use crate::headers::Matching;
-use crate::publishing::{ManifestBody, Purpose};
 
 /// Replace a capability's whole definition, as its next revision.
 #[utoipa::path(

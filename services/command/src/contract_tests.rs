@@ -19,8 +19,8 @@ use tracing::Instrument;
 use utoipa::ToSchema;
 
 use crate::Commands;
+use crate::checking::{ManifestBody, Purpose};
 use crate::headers::Matching;
-use crate::publishing::{ManifestBody, Purpose};
 
 #[derive(ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -7,6 +7,7 @@ mod backtests;
 mod capabilities;
 mod channel;
 mod chat;
+mod checking;
 mod contract_tests;
 mod credentials;
 mod evaluations;

@@ -80,9 +80,8 @@ impl Node {
             last_call: CancellationToken::new(),
             background: JoinSet::new(),
         };
-        let mut router = Router::new();
         if roles.contains(&Role::Command) {
-            router = router.merge(node.start_commands(settings, &db, &master_key()?).await?);
+            node.start_commands(settings, &db, &master_key()?).await?;
         }
         let is_writer = roles.iter().any(|role| *role != Role::Query);
         if is_writer && !roles.contains(&Role::Command) {
@@ -91,31 +90,14 @@ impl Node {
             node.background.spawn(storing);
         }
         node.background.spawn(installation::watch(db.clone()));
-        let witness = node
-            .commands
-            .as_ref()
-            .map(|it| StoreWitness(it.store.clone()));
-        let queries = Queries {
-            db: db.clone(),
-            witness: witness.map(|it| Arc::new(it) as _),
-        };
-        if roles.contains(&Role::Query) {
-            router = router.merge(queries.router());
-            router = router.merge(forgium_console::router());
-        } else if roles.contains(&Role::Command) {
-            router = router.merge(queries.shared_router());
-        }
-        let serves_api = roles.contains(&Role::Command) || roles.contains(&Role::Query);
-        if serves_api {
-            router = router.merge(forgium_widget::router());
-        }
+        let api = node.api(roles);
         let readiness = Readiness {
             followers: node.start_followers(settings, roles, &db)?,
-            serves_api,
+            serves_api: api.is_some(),
             is_writer,
             db,
         };
-        node.router = router.merge(readiness.router());
+        node.router = api.unwrap_or_default().merge(readiness.router());
         Ok(node)
     }
 
@@ -159,7 +141,7 @@ impl Node {
         settings: &NodeSettings,
         db: &Database,
         master_key: &MasterKey,
-    ) -> Result<Router> {
+    ) -> Result<()> {
         let issuer = given(settings.public_url.as_ref()).unwrap_or(&self.base_url);
         http_url("FORGIUM_PUBLIC_URL", issuer)?;
         let runtime_settings = forgium_runtime::Settings {
@@ -177,12 +159,31 @@ impl Node {
             .spawn(Arc::clone(&runtime.embeddings).embed_ahead());
         self.background.spawn(Arc::clone(&runtime.topics).keep_up());
 
-        let commands = Commands {
+        self.commands = Some(Commands {
             runtime,
             store,
             tasks: self.tasks.clone(),
+        });
+        Ok(())
+    }
+
+    /// The routes of the command and query roles, if it has either.
+    fn api(&self, roles: &[Role]) -> Option<Router> {
+        let store = self.commands.as_ref().map(|it| it.store.clone());
+        let queries = Queries {
+            db: self.db.clone(),
+            witness: store.map(|it| Arc::new(StoreWitness(it)) as _),
         };
-        Ok(self.commands.insert(commands).clone().router())
+        let commands = self.commands.clone().map(Commands::router);
+        let reads = if roles.contains(&Role::Query) {
+            queries.router().merge(forgium_console::router())
+        } else if commands.is_some() {
+            queries.shared_router()
+        } else {
+            return None;
+        };
+        let api = commands.unwrap_or_default().merge(reads);
+        Some(api.merge(forgium_widget::router()))
     }
 
     fn start_followers(

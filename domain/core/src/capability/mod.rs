@@ -5,6 +5,7 @@ mod binding;
 mod definition;
 mod destination;
 mod exclusion;
+mod failure;
 mod footprint;
 mod lazy_schema;
 mod page;
@@ -27,10 +28,11 @@ pub use definition::{
 };
 pub use destination::{ALLOW_LIST_SETTING, Destinations, Reach, is_loopback, is_public_address};
 pub use exclusion::Exclusions;
+pub use failure::Failure;
 pub use lazy_schema::LazySchema;
 pub use page::{NextPage, Page, is_about_paging, is_sum_of_rows};
 pub use path::{Segment, path_fields};
-pub use reply::{CallResult, Data, Failure, MAX_REPLY_BYTES, Reply, StatusMeaning, Strictness};
+pub use reply::{CallResult, Data, MAX_REPLY_BYTES, Reply, StatusMeaning, Strictness};
 pub use request::Request;
 pub use template::{Reader, Template};
 

@@ -100,10 +100,17 @@ fn verify(path: &Path, jwks: &Jwks, extends: Option<&Path>, output: Output) -> R
             }
         }
     }
-    let Verified {
+    report_valid(verified.expect("at least one file was read"), output)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report_valid(
+    Verified {
         checkpoint,
         account,
-    } = verified.expect("at least one file was read");
+    }: Verified,
+    output: Output,
+) -> Result<()> {
     let views: Vec<_> = account
         .capabilities
         .values()
@@ -127,8 +134,7 @@ fn verify(path: &Path, jwks: &Jwks, extends: Option<&Path>, output: Output) -> R
     output.report(
         data,
         format!("Valid: {events} events of {account_id}, which lead to:\n\n{catalogue}"),
-    )?;
-    Ok(ExitCode::SUCCESS)
+    )
 }
 
 fn verify_file(

@@ -5,7 +5,7 @@ use forgium_core::account::{NewKey, Scope};
 use forgium_core::document;
 use forgium_core::id::{AccountId, KeyId};
 use forgium_core::time::Timestamp;
-use forgium_projections::keys;
+use forgium_projections::keys::{self, KeyView};
 use forgium_store::IssuedKey;
 use secrecy::ExposeSecret;
 use serde_json::json;
@@ -68,25 +68,7 @@ impl Key {
             }
             Action::List { account_id } => {
                 let keys = keys::list(store.database().pool(), account_id).await?;
-                let time =
-                    |at: Option<Timestamp>| at.map_or("never".to_owned(), |it| it.to_string());
-                let rows = keys.iter().map(|key| {
-                    [
-                        key.key_id.to_string(),
-                        key.account_id.to_string(),
-                        key.scope.to_string(),
-                        time(key.last_used_at),
-                        time(key.expires_at),
-                        key.label.clone().unwrap_or_default(),
-                    ]
-                });
-                output.report(
-                    json!({"keys": keys}),
-                    table(
-                        ["KEY", "ACCOUNT", "SCOPE", "LAST USED", "EXPIRES", "LABEL"],
-                        rows,
-                    ),
-                )
+                output.report(json!({"keys": keys}), key_table(&keys))
             }
             Action::Revoke { key_id } => {
                 ensure!(
@@ -100,6 +82,22 @@ impl Key {
             }
         }
     }
+}
+
+fn key_table(keys: &[KeyView]) -> String {
+    let time = |at: Option<Timestamp>| at.map_or("never".to_owned(), |it| it.to_string());
+    let row = |key: &KeyView| {
+        [
+            key.key_id.to_string(),
+            key.account_id.to_string(),
+            key.scope.to_string(),
+            time(key.last_used_at),
+            time(key.expires_at),
+            key.label.clone().unwrap_or_default(),
+        ]
+    };
+    let headings = ["KEY", "ACCOUNT", "SCOPE", "LAST USED", "EXPIRES", "LABEL"];
+    table(headings, keys.iter().map(row))
 }
 
 /// Prints JSON with or without `--json`, since the next step is nearly always a script.

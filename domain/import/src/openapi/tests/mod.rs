@@ -4,6 +4,7 @@ mod identity;
 mod requests;
 mod schemas;
 
+use forgium_core::capability::Destinations;
 use forgium_core::manifest::read_file;
 
 use super::*;
