@@ -66,6 +66,46 @@ test("a wrong key is explained, and one that is revoked signs its tab out and le
   assert.equal(await tab.field("Definition").inputValue(), "half written");
 });
 
+test("a key that is found revoked by a reload leaves nothing of its conversation", async (t) => {
+  const { account } = await world.account();
+  const tab = await world.open(t, account.link, { refusals: ["401"] });
+  await tab.follow("Playground");
+  await tab.say("Book the barbecue");
+  await account.revokeKey();
+  await tab.reload();
+  await tab.sees("The key was not accepted");
+  assert.equal(await tab.page.evaluate(() => sessionStorage.length), 0);
+});
+
+test("a tab that starts without a connection can try again, and another key sees nothing of the first's", async (t) => {
+  const { account } = await world.account();
+  const tab = await world.open(t, account.link, { refusals: ["503", "503", "403"] });
+  const reloadOffline = async () => {
+    await tab.page.route("**/v1/account", (route) => route.fulfill({ status: 503 }), { times: 1 });
+    await tab.reload();
+  };
+  await tab.follow("Playground");
+  await tab.say("Book the barbecue");
+  await reloadOffline();
+  await tab.press("Try again");
+  await tab.sees("Book the barbecue");
+
+  await reloadOffline();
+  await tab.field("API key").fill((await (await world.account()).account.withScope("chat")).key);
+  await tab.press("Sign in");
+  await tab.sees("Start a conversation");
+});
+
+test("an address that cannot work offers a way on, and no second try", async (t) => {
+  const { account } = await world.account();
+  const tab = await world.open(t, (await account.withScope("audit")).link, { refusals: ["404"] });
+  await tab.visit("#/capabilities/import");
+  await tab.sees("Only an admin key can add capabilities");
+  await tab.visit(`#/runs/run_${"0".repeat(32)}`);
+  await tab.follow("Go to Conversations");
+  await tab.sees("No runs found");
+});
+
 test("a lost connection is explained, and the page can be tried again", async (t) => {
   const { account } = await world.account();
   const tab = await world.open(t, account.link, { refusals: ["net::ERR_INTERNET_DISCONNECTED"] });

@@ -63,3 +63,27 @@ test("a dialog that names 300 capabilities keeps its buttons in view", async (t)
   const box = await tab.page.getByRole("button", { name: "Cancel" }).boundingBox();
   assert.ok(box && box.y + box.height < 640);
 });
+
+test("an Enter that is held down presses once", async (t) => {
+  const { account, path, tab } = await world.openLookup(t);
+  await tab.page.getByRole("button", { name: "Disable" }).focus();
+  await tab.navigate(() => tab.page.keyboard.down("Enter"));
+  await tab.page.keyboard.down("Enter");
+  await tab.page.keyboard.up("Enter");
+  await tab.follow("Revisions");
+  assert.equal((await account.call("GET", path)).lifecycle_status, "disabled");
+  assert.ok(!tab.requests.some((request) => request.url().endsWith("/enable")));
+});
+
+test("neither Escape nor Back closes a dialog whose work may yet fail", async (t) => {
+  const { tab } = await world.openLookup(t, ["409"]);
+  await tab.follow("Credentials");
+  await tab.page.route("**/v1/capability-credentials/*", async (route) => {
+    for (let presses = 0; presses < 3; presses++) await tab.page.keyboard.press("Escape");
+    await tab.navigate(() => tab.page.goBack());
+    await route.continue();
+  });
+  await tab.press("Delete");
+  await tab.press("Delete");
+  await tab.sees("Credential in use");
+});

@@ -95,7 +95,7 @@ test("a contract test says what was wrong", async (t) => {
   host.script.push(json({ email: 7 }));
   await tab.press("Run test");
   await tab.sees("response_invalid");
-  await tab.sees("/email");
+  assert.equal((await tab.main.getByRole("alert").innerText()).split("/email").length, 2);
   await tab.sees('"integer"', tab.page.locator("ins"));
 
   await tab.field("Arguments").fill('{\n"name": 7\n}');
@@ -115,9 +115,10 @@ test("a contract test says what was wrong", async (t) => {
 test("a stale revision is explained, and unsaved work survives it and a visit elsewhere", async (t) => {
   const { account, lookup, path, tab } = await world.openLookup(t, ["412", "412"]);
   await tab.edit('"retry_count": 0', '"retry_count": 3');
-  await account.call("PATCH", path, { capability: { ...lookup, business_rules: [`Theirs ${MARKUP}`] } }, 1);
+  const deployer = await account.withScope("admin", "Deploy bot");
+  await deployer.call("PATCH", path, { capability: { ...lookup, business_rules: [`Theirs ${MARKUP}`] } }, 1);
   await tab.press("Disable");
-  await tab.sees("is now at revision 2. Nothing was done.");
+  await tab.sees("by Deploy bot and is now at revision 2. Nothing was done.");
   await tab.follow("Overview");
   await tab.navigate(() => tab.page.goBack());
 
@@ -128,6 +129,8 @@ test("a stale revision is explained, and unsaved work survives it and a visit el
   await tab.sees("Saved as revision 3");
   const saved = await account.call("GET", path);
   assert.deepEqual([saved.lifecycle_status, saved.capability], ["active", { ...lookup, retry_count: 3 }]);
+  await tab.follow("Revisions");
+  await tab.sees("by Deploy bot");
 });
 
 test("disable, enable, compare, roll back and delete", async (t) => {

@@ -119,9 +119,36 @@ test("erased or hidden text leaves an open transcript, a backtest and the playgr
   await tab.loses(QUESTION);
 });
 
-test("a user is erased only once that is confirmed", async (t) => {
-  const { tab } = await openWithTurn(t);
+test("a deleted capability's page leads to its recall", async (t) => {
+  const { account, lookup } = await world.account();
+  const { id } = await account.publish(lookup);
+  await account.say("u1", QUESTION);
+  await account.raw("DELETE", `/v1/capabilities/${id}`, undefined, 1);
+  const tab = await world.open(t, account.link, { refusals: ["404"] });
+  await tab.visit(`#/capabilities/${id}`);
+  await tab.follow("Recall");
+  await tab.sees("1 turn of 1 user");
+});
+
+test("a tab that was loaded out of sight drops what was erased meanwhile", async (t) => {
+  const { account, reply, tab } = await openWithTurn(t);
+  await tab.visit(`#/runs/${reply.run_id}`);
+  await tab.page.addInitScript(() => Object.defineProperty(document, "hidden", { value: true, configurable: true }));
+  await Promise.all([tab.page.waitForResponse("**/v1/audit/changes?limit=1"), tab.reload()]);
+  await tab.sees(QUESTION);
+  await account.raw("DELETE", "/v1/subjects/ana%2F1");
+  await tab.page.evaluate(() => Reflect.deleteProperty(document, "hidden"));
+  await tab.refocus();
+  await tab.loses(QUESTION);
+});
+
+test("a user is erased once that is confirmed, even while transcripts are off", async (t) => {
+  const { account, tab } = await openWithTurn(t);
+  await account.call("PUT", "/v1/settings", { transcripts: false });
+  await tab.visit("#/runs?user_id=ana");
+  assert.equal(await tab.page.getByRole("button", { name: "Erase this user" }).count(), 0);
   await tab.visit("#/runs?user_id=ana%2F1");
+  await tab.sees("Transcripts are off");
   await tab.press("Erase this user");
   await tab.press("Erase");
   await tab.sees("No runs found");

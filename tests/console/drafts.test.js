@@ -76,3 +76,20 @@ test("saving no change makes no revision", async (t) => {
   await tab.sees("nothing was saved");
   assert.equal((await account.call("GET", path)).revision, 1);
 });
+
+test("disabling a capability while editing it is no conflict", async (t) => {
+  const { account, path, tab } = await world.openLookup(t);
+  await tab.edit(OLD, NEW);
+  for (const action of ["Disable", "Save"]) await tab.navigate(() => tab.press(action));
+  const { lifecycle_status: state, capability } = await account.call("GET", path);
+  assert.deepEqual([state, capability.retry_count], ["disabled", 3]);
+});
+
+test("a backtest that was refused is not said to have run", async (t) => {
+  const { tab } = await world.openLookup(t, ["422"]);
+  await tab.edit(OLD, '"retry_count": 99');
+  await tab.press("Backtest");
+  await tab.sees("1 fault to mend");
+  await tab.edit("99", "1");
+  assert.doesNotMatch(await tab.main.innerText(), /since its backtest/);
+});

@@ -22,6 +22,12 @@ const DOCUMENT = {
   },
 };
 
+/** @param {import("./support/browser.js").Tab} tab */
+function chooseDocument(tab) {
+  const buffer = Buffer.from(JSON.stringify(DOCUMENT));
+  return tab.field("OpenAPI file").setInputFiles({ name: "shop.json", mimeType: "application/json", buffer });
+}
+
 /**
  * @param {import("node:test").TestContext} t
  * @param {string[]} [refusals]
@@ -33,8 +39,7 @@ async function listOperations(t, refusals) {
   const tab = await world.open(t, account.link, { refusals });
   await tab.follow("Capabilities");
   await tab.follow("Import");
-  const buffer = Buffer.from(JSON.stringify(DOCUMENT));
-  await tab.field("OpenAPI file").setInputFiles({ name: "shop.json", mimeType: "application/json", buffer });
+  await chooseDocument(tab);
   await tab.field("Where the API is").fill(shop.url);
   await tab.press("List its operations");
   await tab.press("Choose the reads shown");
@@ -149,4 +154,52 @@ test("an MCP server's tool is imported, and its page names it", async (t) => {
   await tab.navigate(() => tab.press("Publish"));
   await tab.follow("orders_latest");
   await tab.sees(/^MCP toolorders\.latest$/);
+});
+
+test("test values, an example's arguments and a mended schema outlive a change of mind and a reload", async (t) => {
+  const { account, shop, tab } = await listOperations(t, ["422"]);
+  await tab.field("Credential").selectOption(CREDENTIAL);
+  await tab.press("Review and test");
+  await tab.field("customer").fill("ana");
+  await tab.field("number").fill("1042");
+  await tab.field("An example question").fill("Where is order 1042 of Ana?");
+  shop.script.push(json({ status: 7 }));
+  await tab.press("Test");
+  await tab.press("Use these changes");
+
+  await tab.reload();
+  await chooseDocument(tab);
+  await tab.press("List its operations");
+  await tab.press("Review and test");
+  assert.equal(await tab.field("number").inputValue(), "1042");
+  await tab.field("Name").fill("find_order");
+  await tab.sees("find_order", tab.main.locator("summary"));
+  await tab.press("Publish 1 capability");
+  await tab.navigate(() => tab.press("Publish"));
+  const { capability } = (await account.call("GET", "/v1/capabilities")).capabilities.find(
+    (/** @type {{ name: string }} */ { name }) => name === "find_order",
+  );
+  assert.deepEqual(capability.examples[0].arguments, { customer: "ana", number: 1042 });
+  assert.equal(capability.output_schema.properties.status.type, "integer");
+});
+
+test("another service inherits neither the credential nor a word that an operation only reads", async (t) => {
+  const { tab } = await listOperations(t);
+  await tab.field("POST /orders").click();
+  await tab.press("It changes nothing");
+  await tab.field("Credential").selectOption(CREDENTIAL);
+  await tab.sees("2 chosen");
+
+  await tab.field("Where the API is").fill((await startStage(json({}))).url);
+  await tab.press("List its operations");
+  await tab.sees("1 chosen");
+  assert.equal(await tab.field("Credential").inputValue(), "");
+});
+
+test("choosing the reads shown chooses none that a search has hidden", async (t) => {
+  const { tab } = await listOperations(t);
+  await tab.press("Clear");
+  await tab.field("Search operations").fill("refunds");
+  await tab.press("Choose the reads shown");
+  assert.equal(await tab.main.getByText(/\d chosen/).innerText(), "0 chosen");
 });

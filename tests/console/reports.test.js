@@ -141,6 +141,9 @@ test("a topic leads to a draft that holds none of its words, and to the draft's 
   await tab.page.getByRole("radio", { name: /^Text/ }).check();
   await tab.navigate(() => tab.press("Save"));
   await tab.main.locator("summary").click();
+  await tab.follow(message);
+  await tab.sees("What happened");
+  await tab.navigate(() => tab.page.goBack());
   await tab.sees(message, tab.main.getByRole("table"));
   await tab.follow("Draft a capability");
   await tab.sees(message);
@@ -155,7 +158,7 @@ test("a topic leads to a draft that holds none of its words, and to the draft's 
     .fill(JSON.stringify({ ...JSON.parse(text), ...words, url: lookup.url, auth: lookup.auth, examples }));
   await tab.press("Backtest");
   await tab.sees(message, tab.field("Backtest"));
-  assert.equal(await tab.field("Backtest").locator("dd").first().innerText(), "3");
+  assert.deepEqual(await tab.field("Backtest").locator("dd:not(.note)").allTextContents(), ["3", "–", "–", "0"]);
   assert.equal((await account.call("GET", "/v1/capabilities")).capabilities.length, 1);
 
   await tab.field("Definition").press("Space");
@@ -198,7 +201,7 @@ test("the largest topic comes first, and a topic can be dismissed, restored and 
   await tab.sees("3 of its newest 3 messages reached a capability");
   assert.doesNotMatch(await tab.main.innerText(), /No capability covers this/);
 
-  await tab.follow("Open (1)");
+  await tab.follow("Gaps");
   await tab.field("Search topics").fill((await closed()).topics[0].id);
   await tab.follow("Open this topic");
   await tab.sees("served by book_barbecue", first);

@@ -17,7 +17,7 @@ test("the form keeps what was typed, points at a fault, and saves only what chan
   await tab.reload();
   await tab.sees("Unsaved changes");
   await tab.press("Save");
-  await tab.sees("Invalid request");
+  await tab.sees(/^Allowed origins, entry 1, must/);
   assert.equal(await tab.field("Allowed origins").getAttribute("aria-invalid"), "true");
 
   const theirs = await account.call("PUT", "/v1/settings", { handoff: true, limits: { turns_per_user_minute: 9 } });
@@ -39,6 +39,8 @@ test("a key is named, shown once, and revoked after a warning", async (t) => {
   await tab.press("Create key");
   await tab.field("Name").fill(`Shop ${MARKUP}`);
   await tab.press("Create");
+  await tab.sees("Copy the key now");
+  await tab.page.keyboard.press("Escape");
   assert.match(await tab.field("Key").innerText(), /^fgk_/);
   await tab.press("Done");
   await tab.sees(`Shop ${MARKUP}`);

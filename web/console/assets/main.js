@@ -8,16 +8,16 @@ import { signInPage } from "./pages/sign-in.js";
 import { startRouter } from "./router.js";
 import { permittedSections } from "./sections.js";
 import { shell } from "./shell.js";
-import { ignoreStrayClicks } from "./ui/controls.js";
+import { ignoreHeldEnter, ignoreStrayClicks } from "./ui/controls.js";
 import { h } from "./ui/dom.js";
-import { askBeforeLeaving, holdsDrafts } from "./ui/drafts.js";
+import { askBeforeLeaving } from "./ui/drafts.js";
 import { applyTheme } from "./ui/theme.js";
 
 function open() {
   const main = h("main", { tabindex: -1 });
   const sections = permittedSections();
   document.body.replaceChildren(shell(identity(), sections, main));
-  signOutWhenRefused(holdsDrafts);
+  signOutWhenRefused();
   askBeforeLeaving();
   watchAccount();
   startRouter(sections, main);
@@ -26,6 +26,7 @@ function open() {
 async function start() {
   applyTheme();
   ignoreStrayClicks();
+  ignoreHeldEnter();
   await takeKeyFromAddress();
   addEventListener("hashchange", async () => (await takeKeyFromAddress()) && location.reload());
   if (!currentKey()) {

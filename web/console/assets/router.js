@@ -1,5 +1,6 @@
 // Addresses live in the fragment, as `#/section/part?name=value`, so none of them reaches a server.
 
+import { Problem } from "./api/client.js";
 import { onTextWithdrawn } from "./api/watch.js";
 import { fill, h } from "./ui/dom.js";
 import { problemNotice } from "./ui/feedback.js";
@@ -7,6 +8,9 @@ import { emptyState, page } from "./ui/layout.js";
 
 /** @typedef {{ parts: string[], query: URLSearchParams }} Place The address below its section. */
 /** @typedef {import("./sections.js").Section} Section */
+
+/** Loading the same address again cannot mend these. */
+const FINAL_CODES = ["not_found", "forbidden", "invalid_request"];
 
 /** @type {() => Promise<void>} */
 let show;
@@ -86,7 +90,10 @@ async function load(section, place) {
   try {
     return await section.page(place);
   } catch (error) {
-    const retry = h("button", { class: "button", onclick: refresh }, "Try again");
-    return page({ title: section.title }, problemNotice(error, retry));
+    const isFinal = error instanceof Problem && FINAL_CODES.includes(error.code);
+    const remedy = isFinal
+      ? h("a", { class: "button", href: `#/${section.name}` }, `Go to ${section.title}`)
+      : h("button", { class: "button", onclick: refresh }, "Try again");
+    return page({ title: section.title }, problemNotice(error, remedy));
   }
 }

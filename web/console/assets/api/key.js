@@ -2,13 +2,21 @@
 
 const STORED_AS = "forgium.key";
 const REFUSED = "forgium.key-refused";
+/** Of all that the tab stores, only the names that begin so outlive its key. */
+export const DRAFTS_PREFIX = "forgium.drafts.";
 
 export const currentKey = () => sessionStorage.getItem(STORED_AS);
 
 /** @param {string} key */
-export const keepKey = (key) => sessionStorage.setItem(STORED_AS, key);
+export function keepKey(key) {
+  if (key !== currentKey()) forgetKey();
+  sessionStorage.setItem(STORED_AS, key);
+}
 
-export const forgetKey = () => sessionStorage.removeItem(STORED_AS);
+/** What the key has read goes with it. */
+export function forgetKey() {
+  for (const name of Object.keys(sessionStorage)) if (!name.startsWith(DRAFTS_PREFIX)) sessionStorage.removeItem(name);
+}
 
 /** Reloads, so that nothing the key has read stays in memory. */
 export function signOut() {
@@ -18,13 +26,10 @@ export function signOut() {
 
 export const reportRefusedKey = () => dispatchEvent(new Event(REFUSED));
 
-/**
- * From now on, a refusal of the key signs the tab out.
- * @param {(name: string) => boolean} isSpared Which of the tab's stored items wait for the next sign-in.
- */
-export function signOutWhenRefused(isSpared) {
+/** From now on, a refusal of the key signs the tab out. */
+export function signOutWhenRefused() {
   const lockOut = () => {
-    for (const name of Object.keys(sessionStorage)) if (!isSpared(name)) sessionStorage.removeItem(name);
+    forgetKey();
     sessionStorage.setItem(REFUSED, "true");
     location.reload();
   };

@@ -36,7 +36,8 @@ export function watchAccount() {
   }
   // Any request finds out whether the key still holds. One that fails otherwise is made again later.
   const check = () => document.hidden || (may("administer") ? readChanges() : identify()).catch(() => {});
-  if (may("administer")) check();
+  // Even a hidden tab draws its page, so it must learn from where on to look for withdrawals.
+  if (may("administer")) readChanges().catch(() => {});
   setInterval(check, INTERVAL_MS);
   addEventListener("focus", check);
   document.addEventListener("visibilitychange", check);

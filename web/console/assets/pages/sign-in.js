@@ -1,9 +1,9 @@
 // Asks for an API key.
 
 import { identify } from "../api/identity.js";
-import { forgetKey, keepKey } from "../api/key.js";
+import { currentKey, forgetKey, keepKey } from "../api/key.js";
 import { brand } from "../shell.js";
-import { field, form, input } from "../ui/controls.js";
+import { button, field, form, input } from "../ui/controls.js";
 import { h } from "../ui/dom.js";
 import { attempt, problemNotice } from "../ui/feedback.js";
 import { code } from "../ui/layout.js";
@@ -14,7 +14,8 @@ import { code } from "../ui/layout.js";
  */
 export function signInPage(onSignedIn, earlierError) {
   const key = input({ type: "password", required: true, autofocus: true, pattern: "[ -~]+" });
-  const outlet = h("div", {}, earlierError !== undefined && problemNotice(earlierError));
+  const retry = currentKey() && button("Try again", () => location.reload());
+  const outlet = h("div", {}, earlierError !== undefined && problemNotice(earlierError, retry));
   async function signIn() {
     keepKey(key.value.trim());
     try {

@@ -36,6 +36,15 @@ export function ignoreStrayClicks() {
   addEventListener("click", judge, { capture: true });
 }
 
+/** A key that is held down would go on pressing whatever takes the focus, such as Enable after Disable. */
+export function ignoreHeldEnter() {
+  /** @param {KeyboardEvent} event */
+  function judge(event) {
+    if (event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
+  }
+  addEventListener("keydown", judge, { capture: true });
+}
+
 /**
  * @param {HTMLElement} element
  * @param {() => unknown} work

@@ -19,23 +19,25 @@ export function ask({ title, action, isDangerous }, content, work) {
   const proceed = h("button", { class: `button ${isDangerous ? "danger" : "primary"}` }, action);
   async function submit() {
     // Work that has begun cannot be called off, so nothing may say that it was.
-    cancel.disabled = true;
+    [cancel.disabled, dialog.closedBy] = [true, "none"];
     await attempt(outlet, () => work().then(() => dialog.close()));
-    cancel.disabled = false;
+    [cancel.disabled, dialog.closedBy] = [false, "closerequest"];
   }
   const dialog = show(title, stack(content, outlet), [cancel, proceed], submit);
   dialog.addEventListener("cancel", (event) => cancel.disabled && event.preventDefault());
-  // The question was about the page that it was asked on.
-  addEventListener("hashchange", () => dialog.close(), { once: true });
+  // The question was about the page that it was asked on. Work under way still needs a place to say that it failed.
+  addEventListener("hashchange", () => cancel.disabled || dialog.close(), { once: true });
 }
 
 /**
+ * News that cannot be given again, so only its button closes it.
  * @param {string} title
  * @param {Child} content
  */
 export function tell(title, content) {
   const done = h("button", { class: "button primary" }, "Done");
   const dialog = show(title, stack(content), [done], () => dialog.close());
+  dialog.closedBy = "none";
 }
 
 /**

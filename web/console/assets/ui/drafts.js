@@ -1,17 +1,15 @@
 // Work that has been typed and not saved. It outlives a visit elsewhere, a reload and the loss of the key.
 
 import { identity } from "../api/identity.js";
-import { currentKey } from "../api/key.js";
+import { currentKey, DRAFTS_PREFIX } from "../api/key.js";
 
 /** @typedef {{ subject: string, title: string, address: string, value: unknown }} Draft */
-
-const PREFIX = "forgium.drafts.";
 
 /** @type {Map<string, Draft> | undefined} */
 let loaded;
 
 /** Each account has its own, so that another's key never shows them. */
-const storedAs = () => PREFIX + identity().account_id;
+const storedAs = () => DRAFTS_PREFIX + identity().account_id;
 
 function all() {
   loaded ??= new Map(JSON.parse(sessionStorage.getItem(storedAs()) ?? "[]"));
@@ -26,9 +24,6 @@ function store() {
     sessionStorage.removeItem(storedAs());
   }
 }
-
-/** @param {string} name A name in the tab's storage. */
-export const holdsDrafts = (name) => name.startsWith(PREFIX);
 
 export const listDrafts = () => [...all().values()];
 

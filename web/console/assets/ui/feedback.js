@@ -56,7 +56,8 @@ export function problemNotice(error, remedy) {
     return notice("bad", "The console failed", h("p", {}, String(error)), remedy);
   }
   const title = (TITLES[error.code] ?? sentence(error.code)) + (error.reason ? `: ${error.reason}` : "");
-  const faults = error.faults.map(({ pointer, message }) => h("li", {}, pointer && code(pointer), ` ${message}`));
+  const untold = error.faults.filter(({ pointer, message }) => !error.message.includes(`${pointer} ${message}`));
+  const faults = untold.map(({ pointer, message }) => h("li", {}, pointer && code(pointer), ` ${message}`));
   return notice("bad", title, h("p", {}, error.message), faults.length > 0 && h("ul", {}, faults), remedy);
 }
 

@@ -15,7 +15,7 @@ const KINDS = {
   key: ["key", (id) => url`#/history?search=${id}`],
   msg: ["message", relatedRun],
   run: ["run", (id) => url`#/runs/${id}`],
-  top: ["topic", (id) => url`#/gaps?search=${id}`],
+  top: ["topic", (id) => url`#/gaps/${id}`],
 };
 
 /** @param {string} text It may have the quotes and the comma that the ID was copied with. */

@@ -18,10 +18,13 @@ const TONES = { closed: "good", moved: "info", broken: "bad", inconclusive: "war
 /** @param {import("../../api/shapes.js").Route} route */
 const destination = ({ outcome, capability }) => [`${sentence(outcome)} `, capability && code(capability)];
 
+/** @param {ChangedTurn} turn */
+const move = ({ live, draft }) => h("p", { class: "muted narrow-only" }, destination(live), " → ", destination(draft));
+
 /** @type {import("../../ui/lists.js").Column<ChangedTurn>[]} */
 const COLUMNS = [
   { title: "Change", cell: (turn) => badge(TONES[turn.change], sentence(turn.change)) },
-  { title: "Message", look: "main", cell: excerpt },
+  { title: "Message", look: "main", cell: (turn) => [excerpt(turn), move(turn)] },
   { title: "Now", look: "wide-only", cell: (turn) => destination(turn.live) },
   { title: "With the draft", look: "wide-only", cell: (turn) => destination(turn.draft) },
 ];
@@ -68,11 +71,17 @@ function report({ model, summary, turns }, widen) {
   const unknown = summary.inconclusive > 0 ? ` The model failed on ${count(summary.inconclusive)}.` : "";
   const messages = counted(summary.replayed, "message") + (widen ? " of the topic" : "");
   const replayed = `${messages} replayed in context through ${model}. No endpoint was called.`;
-  const lead = `${replayed}${unknown} A new name is tried beside the old one, and a disabled capability stays disabled.`;
+  const caveat = widen
+    ? "What the draft would take from other capabilities shows only among recent messages."
+    : "A new name is tried beside the old one, and a disabled capability stays disabled.";
+  const lead = `${replayed}${unknown} ${caveat}`;
+  /** @type {(label: string, value: number, note: string) => [string, string, string]} */
+  const harm = (label, value, note) =>
+    widen && value === 0 ? [label, "–", "other messages were not replayed"] : [label, count(value), note];
   const figures = stats([
     ["Closed", count(summary.closed), "gaps that would be served"],
-    ["Moved", count(summary.moved), "to another capability"],
-    ["Broken", count(summary.broken), "would lose their answer"],
+    harm("Moved", summary.moved, "to another capability"),
+    harm("Broken", summary.broken, "would lose their answer"),
     ["Unchanged", count(summary.unchanged), `${counted(summary.gaps_left, "gap")} among them`],
   ]);
   const changed = paged(turns, (shown) => table(COLUMNS, shown));

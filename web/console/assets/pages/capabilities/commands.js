@@ -1,6 +1,6 @@
 // Enable, disable, roll back and delete. Each names the revision on the screen.
 
-import { request, url } from "../../api/client.js";
+import { request, send, url } from "../../api/client.js";
 import { go, refresh } from "../../router.js";
 import { button } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
@@ -8,6 +8,7 @@ import { fill, h } from "../../ui/dom.js";
 import { attempt, toast } from "../../ui/feedback.js";
 import { code } from "../../ui/layout.js";
 import { unlessStale } from "./stale.js";
+import { carryEditsTo } from "./workbench.js";
 
 /** @typedef {import("../../api/capabilities.js").Revision} Revision */
 
@@ -19,7 +20,8 @@ export function lifecycleButtons(view, outlet) {
   const { id, revision } = view;
   const [label, action] = view.lifecycle_status === "active" ? ["Disable", "disable"] : ["Enable", "enable"];
   async function toggle() {
-    await request("POST", url`/v1/capabilities/${id}/${action}`, { revision });
+    const toggled = await send("POST", url`/v1/capabilities/${id}/${action}`, { revision });
+    carryEditsTo(view, toggled.revision);
     toast(`${label}d ${view.name}`);
     await refresh();
   }

@@ -1,7 +1,7 @@
 // One capability: its definition, contract test, usage and revisions.
 
 import { loadLatest, loadRevision } from "../../api/capabilities.js";
-import { url } from "../../api/client.js";
+import { queryOf, url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { loadUsage } from "../../api/usage.js";
 import { h } from "../../ui/dom.js";
@@ -75,13 +75,22 @@ function pastPage(view) {
       lead: view.capability.description,
     },
     notice("info", `This is revision ${view.revision}, which was ${view.lifecycle_status}`, h("p", {}, now)),
-    summary(view),
+    summary(view, view.revision),
     definitionTab(view, { isDeleted: false, canChange: false }),
   );
 }
 
-/** @param {Revision} view */
-function summary(view) {
+/**
+ * @param {Revision} view
+ * @param {number} [revision] The only one whose turns the links find.
+ */
+function summary(view, revision) {
+  const turns = queryOf({ capability_id: view.id, revision });
+  const links = [
+    h("a", { href: `#/runs${turns}` }, "Runs"),
+    " · ",
+    h("a", { href: `#/runs/recall${turns}` }, "Recall"),
+  ];
   const { method, url: endpoint, mcp_tool: tool } = view.capability;
   /** @type {[string, HTMLElement][]} */
   const target = tool
@@ -95,7 +104,7 @@ function summary(view) {
     ["Revision", String(view.revision)],
     ["Changed", relativeTime(view.updated_at)],
     ["ID", code(view.id)],
-    ["Turns", h("a", { href: url`#/runs?capability_id=${view.id}` }, "Find its runs")],
+    ["Turns", links],
   ]);
 }
 

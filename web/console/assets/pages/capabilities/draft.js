@@ -16,10 +16,8 @@ export async function draftPage(query) {
   const briefing = topicId && (await topicBriefing(topicId));
   const address = topicId ? url`#/capabilities/new?topic=${topicId}` : "#/capabilities/new";
   const saved = { domain: "general", text: print(treeOf(blank())) };
-  const workbench = new Workbench(
-    { subject: address, title: "A new capability", address, saved, topicId },
-    publishButton,
-  );
+  const title = topicId ? `A new capability for topic …${topicId.slice(-6)}` : "A new capability";
+  const workbench = new Workbench({ subject: address, title, address, saved, topicId }, publishButton);
   const lead = "Describe one read-only endpoint. A backtest shows which recent messages it would take.";
   /** @type {[string, string]} */
   const back = topicId ? ["#/gaps", "Gaps"] : ["#/capabilities", "Capabilities"];

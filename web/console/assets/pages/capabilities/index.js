@@ -1,7 +1,7 @@
 // The list of capabilities, and the way to each one's own page.
 
 import { listCapabilities } from "../../api/capabilities.js";
-import { url } from "../../api/client.js";
+import { Problem, url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { loadUsage, trafficByCapability } from "../../api/usage.js";
 import { h } from "../../ui/dom.js";
@@ -21,9 +21,9 @@ const HEALTH_DAYS = 7;
 
 /** @param {import("../../router.js").Place} place */
 export function capabilitiesSection({ parts: [id, tab], query }) {
-  if (id === "new" && may("administer")) return draftPage(query);
-  if (id === "import" && may("administer")) return importPage(tab === "mcp" ? "mcp" : "openapi");
-  return id ? capabilityPage(id, tab, query) : listPage();
+  if (id !== "new" && id !== "import") return id ? capabilityPage(id, tab, query) : listPage();
+  if (!may("administer")) throw new Problem({ code: "forbidden", detail: "Only an admin key can add capabilities." });
+  return id === "new" ? draftPage(query) : importPage(tab === "mcp" ? "mcp" : "openapi");
 }
 
 async function listPage() {

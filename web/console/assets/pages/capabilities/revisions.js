@@ -10,7 +10,7 @@ import { h } from "../../ui/dom.js";
 import { exactTime, sentence } from "../../ui/format.js";
 import { muted, row, stack } from "../../ui/layout.js";
 import { continued } from "../../ui/lists.js";
-import { actorName, revisionDiff, verb } from "../history/change.js";
+import { actorName, keyLabels, revisionDiff, verb } from "../history/change.js";
 import { rollbackButton } from "./commands.js";
 
 /** @typedef {import("../../api/shapes.js").Change} Change */
@@ -26,10 +26,11 @@ export async function revisionsTab(view, query, { isDeleted, canChange }) {
   const { id, revision: latest } = view;
   const to = revisionNumber(query.get("to"), latest) || latest;
   const from = revisionNumber(query.get("from"), latest) ?? to - 1;
-  const [before, after, newest] = await Promise.all([
+  const [before, after, newest, labels] = await Promise.all([
     from > 0 ? loadRevision(id, from) : undefined,
     loadRevision(id, to),
     changesUpTo(id, isDeleted ? latest + 1 : latest),
+    keyLabels(),
   ]);
 
   const outlet = h("div");
@@ -38,7 +39,7 @@ export async function revisionsTab(view, query, { isDeleted, canChange }) {
   const rollback = canChange && differs && rollbackButton(view, earlier.revision, outlet);
   const toolbar = h("div", { class: "toolbar" }, pickers(view, from, to), rollback);
   const timeline = continued(newest, "Show older revisions", (changes) => {
-    const entries = changes.map((change) => entry(id, change, change.revision === to));
+    const entries = changes.map((change) => entry(id, change, change.revision === to, labels.get(change.actor)));
     return h("ol", { "aria-label": "Revisions" }, entries);
   });
   timeline.classList.add("timeline");
@@ -84,8 +85,9 @@ function pickers({ id, revision: max }, from, to) {
  * @param {string} id
  * @param {Change} change
  * @param {boolean} isShown
+ * @param {string | null} [actorLabel]
  */
-function entry(id, change, isShown) {
+function entry(id, change, isShown, actorLabel) {
   const { revision } = change;
   const title = `${revision} · ${sentence(verb(change))}`;
   const link = {
@@ -100,6 +102,6 @@ function entry(id, change, isShown) {
     isDeletion(change) ? h("strong", {}, title) : h("a", link, title),
     verb(change) === "revised" && h("span", {}, [...fields].join(", ")),
     muted(exactTime(change.at)),
-    muted("by ", actorName(change.actor)),
+    muted("by ", actorName(change.actor, actorLabel)),
   );
 }

@@ -8,7 +8,7 @@ import { fill, h } from "../../ui/dom.js";
 import { notice, toast } from "../../ui/feedback.js";
 import { relativeTime } from "../../ui/format.js";
 import { row } from "../../ui/layout.js";
-import { actorName, revisionDiff, verb } from "../history/change.js";
+import { actorName, keyLabels, revisionDiff, verb } from "../history/change.js";
 
 /**
  * @param {{ id: string, revision: number }} seen
@@ -30,10 +30,11 @@ export async function unlessStale(
       return refresh();
     }
     if (!(error instanceof Problem && error.currentRevision)) throw error;
-    const [before, current, history] = await Promise.all([
+    const [before, current, history, labels] = await Promise.all([
       loadRevision(seen.id, seen.revision),
       loadRevision(seen.id, error.currentRevision),
       loadChanges(seen.id, error.currentRevision - 1, 1),
+      keyLabels(),
     ]);
     const [change] = history.events;
     const explanation = h(
@@ -42,7 +43,7 @@ export async function unlessStale(
       `You were looking at revision ${seen.revision}, but it was ${verb(change)} `,
       relativeTime(change.at),
       " by ",
-      actorName(change.actor),
+      actorName(change.actor, labels.get(change.actor)),
       ` and is now at revision ${current.revision}. Nothing was done. This is what changed:`,
     );
     const title = "This capability changed in the meantime";

@@ -54,6 +54,18 @@ export function revisionJob({ id, name }, saved) {
   return { subject: id, title: `Edits to ${name}`, address: url`#/capabilities/${id}/definition`, saved, revises: id };
 }
 
+/**
+ * Moves unsaved edits past a revision that left the definition as it was, so that saving them is no conflict.
+ * @param {{ id: string, name: string, revision: number }} before
+ * @param {number} revision
+ */
+export function carryEditsTo(before, revision) {
+  const content = unsavedContent(before.id);
+  if (content?.revision !== before.revision) return;
+  const { subject, title, address } = revisionJob(before, content);
+  keepDraft({ subject, title, address, value: { ...content, revision } });
+}
+
 export class Workbench {
   /** Where the outcome of each button is shown. */
   outlet = h("div");
@@ -190,9 +202,13 @@ export class Workbench {
 
   #backtest() {
     const { signal } = this.#relevance;
-    const explain = () => fill(this.outlet, notice("info", "The draft has changed since its backtest"));
-    signal.addEventListener("abort", () => signal.reason === EDITED && explain());
-    return backtest(this.#manifest(), this.outlet, signal, this.job.topicId);
+    const explain = () =>
+      signal.reason === EDITED && fill(this.outlet, notice("info", "The draft has changed since its backtest"));
+    signal.addEventListener("abort", explain);
+    return backtest(this.#manifest(), this.outlet, signal, this.job.topicId).catch((error) => {
+      signal.removeEventListener("abort", explain);
+      throw error;
+    });
   }
 
   async #validate() {

@@ -9,7 +9,7 @@ import { h } from "../../ui/dom.js";
 import { toast } from "../../ui/feedback.js";
 import { badge, emptyCard, muted, page, row, switcher } from "../../ui/layout.js";
 import { gapLog } from "./single.js";
-import { topicList } from "./topics.js";
+import { topicList, topicPage } from "./topics.js";
 
 /** @type {Record<string, { name: string, effect: string }>} */
 const MODES = {
@@ -27,6 +27,7 @@ export async function gapsPage({ parts: [tab], query }) {
     return page(heading, privacy(mode), emptyCard("gaps", "Gap reports are off", advice));
   }
   const isLog = tab === "all";
+  if (tab && !isLog) return topicPage(tab);
   const tabs = switcher("tabs", "Gaps", [
     ["#/gaps", "Topics", !isLog],
     ["#/gaps/all", "Every gap", isLog],

@@ -13,12 +13,12 @@ import { causeBadge } from "./causes.js";
 const REPORT = "/v1/diagnostics/capability-gaps";
 
 /**
- * The user's words or, where they may not be shown, the run to look up.
+ * The user's words or, where they may not be shown, the run's ID. Either leads to the run.
  * @param {import("../../api/shapes.js").Excerpt} turn
  */
 export function excerpt({ message, truncated, agent_run_id: runId }) {
-  if (message === undefined) return muted(code(runId ?? "Not shown"));
-  return h("span", { title: runId }, message, truncated && "…");
+  const words = message === undefined ? muted(code(runId ?? "Not shown")) : message + (truncated ? "…" : "");
+  return runId ? h("a", { class: "excerpt", href: url`#/runs/${runId}` }, words) : words;
 }
 
 /** @param {Gap[]} gaps */

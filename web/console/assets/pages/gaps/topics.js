@@ -3,11 +3,12 @@
 import { get, Problem, request, url } from "../../api/client.js";
 import { may } from "../../api/identity.js";
 import { refresh } from "../../router.js";
+import { remember, remembered } from "../../ui/address.js";
 import { button } from "../../ui/controls.js";
 import { fill, h } from "../../ui/dom.js";
 import { attempt, notice, toast } from "../../ui/feedback.js";
 import { count, counted, relativeTime, sentence } from "../../ui/format.js";
-import { badge, emptyCard, muted, row, stack, switcher } from "../../ui/layout.js";
+import { badge, code, emptyCard, muted, page, row, stack, switcher } from "../../ui/layout.js";
 import { paged } from "../../ui/lists.js";
 import { searchable } from "../../ui/search.js";
 import { adviceFor, causeBadge } from "./causes.js";
@@ -35,14 +36,14 @@ const size = (topic) => `${counted(topic.count, "gap")} from ${counted(topic.use
 
 /**
  * Nothing if there are no topics.
- * @param {URLSearchParams} query It names the status to list, or searches for a topic of any status by its ID.
+ * @param {URLSearchParams} query It names the status to list.
  */
 export async function topicList(query) {
   /** @type {{ topics: Topic[], has_older_gaps: boolean }} */
   const { topics, has_older_gaps: isPartial } = await get(TOPICS + url`?order=gaps&limit=${ALL}&gaps=${ALL}`);
   if (topics.length === 0) return undefined;
   const having = (/** @type {string} */ status) => topics.filter((topic) => topic.status === status);
-  const wanted = query.get("status") ?? topics.find((topic) => topic.id === query.get("search"))?.status;
+  const wanted = query.get("status");
   const status = wanted === "closed" || wanted === "dismissed" ? wanted : "open";
   const statuses = switcher(
     "segments",
@@ -58,8 +59,19 @@ export async function topicList(query) {
   return stack(row(statuses), list, isPartial && muted(`Topics cover the newest ${count(ALL)} gaps.`));
 }
 
+/**
+ * One topic, whatever its status.
+ * @param {string} id
+ */
+export async function topicPage(id) {
+  const topic = await get(TOPICS + url`/${id}?gaps=${ALL}`);
+  const list = h("ol", { class: "card entries" }, draw(topic, true));
+  return page({ title: "Topic", back: ["#/gaps", "Gaps"], lead: code(id) }, list);
+}
+
 /** @param {Topic[]} topics */
 function entries(topics) {
+  const entry = (/** @type {Topic} */ topic) => draw(topic, topic.id === remembered("open"));
   return searchable({
     label: "Search topics",
     items: topics,
@@ -67,12 +79,15 @@ function entries(topics) {
       [topic.id, title(topic), topic.cause, topic.nearest_capability, ...topic.gaps.map((gap) => gap.message)].join(
         " ",
       ),
-    draw: (shown) => h("ol", { class: "entries" }, shown.map(draw)),
+    draw: (shown) => h("ol", { class: "entries" }, shown.map(entry)),
   });
 }
 
-/** @param {Topic} topic */
-function draw(topic) {
+/**
+ * @param {Topic} topic
+ * @param {boolean} open
+ */
+function draw(topic, open) {
   const nearest = topic.nearest_capability && ` · nearest: ${topic.nearest_capability}`;
   const capability = topic.served ? ` · served by ${topic.served.capability}` : nearest;
   const words = h(
@@ -83,8 +98,11 @@ function draw(topic) {
   );
   const body = h("div", { class: "body" });
   const summary = h("summary", { class: "entry-summary" }, words, row(trend(topic.trend), state(topic)));
-  const ontoggle = () => body.hasChildNodes() || fill(body, particulars(topic));
-  return h("li", {}, h("details", { ontoggle }, summary, body));
+  const details = h("details", { open }, summary, body);
+  details.addEventListener("toggle", () => body.hasChildNodes() || fill(body, particulars(topic)));
+  // So Back, from one of its runs or from its draft, finds the topic open.
+  body.addEventListener("click", () => remember({ open: topic.id }));
+  return h("li", {}, details);
 }
 
 /** @param {Topic["trend"]} trend */
@@ -132,6 +150,7 @@ function commands({ id, status, cause }, outlet) {
     button(label, () =>
       attempt(outlet, async () => {
         await request(method, TOPICS + url`/${id}/dismissal`);
+        remember({ open: "" });
         toast(done);
         await refresh();
       }),

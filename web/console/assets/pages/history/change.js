@@ -1,7 +1,7 @@
 // How a change is described: what was done, by whom, and the difference that it made.
 
-import { url } from "../../api/client.js";
-import { identity } from "../../api/identity.js";
+import { get, url } from "../../api/client.js";
+import { identity, may } from "../../api/identity.js";
 import { print } from "../../json/print.js";
 import { diffView } from "../../ui/diff.js";
 import { h } from "../../ui/dom.js";
@@ -15,6 +15,16 @@ const COMPARED = ["lifecycle_status", "domain", "capability"];
  * @param {{ type: string }} event
  */
 export const verb = ({ type }) => type.slice(type.lastIndexOf(".") + 1);
+
+/**
+ * By key ID, for a capability's history, which names none. Only an admin key may list them.
+ * @returns {Promise<Map<string, string | null>>}
+ */
+export async function keyLabels() {
+  /** @type {import("../../api/shapes.js").Key[]} */
+  const keys = may("administer") ? (await get("/v1/keys")).keys : [];
+  return new Map(keys.map((key) => [key.key_id, key.label]));
+}
 
 /**
  * IDs begin with their time of creation, so it is the end that tells two keys apart.

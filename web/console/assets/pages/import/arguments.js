@@ -3,24 +3,41 @@
 import { field, input, select } from "../../ui/controls.js";
 
 /** @typedef {import("../../api/shapes.js").Schema} Schema */
+/** @typedef {import("../../api/shapes.js").Definition} Definition */
 
 const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 
 const typeOf = (/** @type {Schema} */ { type }) => [type].flat().find((name) => name !== "null");
 
-/** @param {import("../../api/shapes.js").Definition} definition */
-export function argumentFields({ input_schema: { properties = {}, required = [] }, bound_inputs: bound = {} }) {
-  const offered = Object.entries(properties).filter(([name]) => !Object.hasOwn(bound, name));
-  const boxes = offered.map(([name, schema]) => ({ name, schema, box: boxFor(schema) }));
-  /** @param {(value: string) => boolean} [keeps] */
-  function text(keeps = () => true) {
-    const given = boxes.filter(({ box }) => box.value.trim() && keeps(box.value.trim()));
-    return `{${given.map(({ name, schema, box }) => `${JSON.stringify(name)}:${asJson(box.value.trim(), schema)}`)}}`;
-  }
-  return {
-    elements: boxes.map(({ name, box }) => field(required.includes(name) ? name : `${name} (optional)`, box)),
-    text,
-  };
+/** @param {Definition} definition */
+const offeredInputs = ({ input_schema: { properties = {} }, bound_inputs: bound = {} }) =>
+  new Map(Object.entries(properties).filter(([name]) => !Object.hasOwn(bound, name)));
+
+/**
+ * @param {Definition} definition
+ * @param {Record<string, string>} values
+ * @param {(name: string, value: string) => void} onType
+ */
+export function argumentFields(definition, values, onType) {
+  return [...offeredInputs(definition)].map(([name, schema]) => {
+    const box = boxFor(schema);
+    if (Object.hasOwn(values, name)) box.value = values[name];
+    box.addEventListener("input", () => onType(name, box.value.trim()));
+    return field(definition.input_schema.required?.includes(name) ? name : `${name} (optional)`, box);
+  });
+}
+
+/**
+ * @param {Definition} definition
+ * @param {[name: string, value: string][]} values Blank ones are left out, as are those of inputs not on offer.
+ */
+export function argumentsText(definition, values) {
+  const offered = offeredInputs(definition);
+  const members = values.flatMap(([name, value]) => {
+    const schema = offered.get(name);
+    return schema && value ? `${JSON.stringify(name)}:${asJson(value, schema)}` : [];
+  });
+  return `{${members}}`;
 }
 
 /** @param {Schema} schema */

@@ -11,6 +11,7 @@ import { ask } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
 import { attempt, notice } from "../../ui/feedback.js";
 import { page, row, stack, switcher } from "../../ui/layout.js";
+import { TestUser } from "../capabilities/trial.js";
 import { bindingsStep } from "./bindings.js";
 import { credentialStep } from "./credential.js";
 import { inFormWords } from "./notes.js";
@@ -97,12 +98,14 @@ class Import {
     if (!text) return;
     const { candidates, suggested_auth: suggested } = JSON.parse(text);
     if (candidates.length === 0) return fill(this.#choices, notice("warn", "It offers nothing that could be read"));
+    this.plan.followUrl(candidates);
     this.plan.auth ??= suggested ?? { type: "bearer" };
     const onChange = () => this.#changed();
+    const user = new TestUser();
     const outlet = h("div");
     const rest = form(
       { class: "stack" },
-      () => attempt(outlet, () => this.#convert(candidates, outlet)),
+      () => attempt(outlet, () => this.#convert(candidates, user, outlet)),
       credentialStep(this.plan, { credentials, views }, onChange),
       bindingsStep(this.plan, candidates, onChange),
       outlet,
@@ -114,9 +117,10 @@ class Import {
 
   /**
    * @param {import("../../api/shapes.js").Candidate[]} candidates
+   * @param {TestUser} user
    * @param {HTMLElement} outlet
    */
-  async #convert(candidates, outlet) {
+  async #convert(candidates, user, outlet) {
     const choices = this.plan.choices(candidates);
     if (choices.operations.length === 0) return fill(outlet, notice("warn", "Choose something to import first"));
     const text = await this.#ask(choices);
@@ -124,7 +128,7 @@ class Import {
     const converted = { manifest: member(parse(text), "manifest"), notes: JSON.parse(text).notes };
     fill(
       this.#review,
-      reviewStep(this.plan, converted, () => this.#end()),
+      reviewStep(this.plan, converted, user, () => this.#end()),
     );
     this.#review.scrollIntoView();
   }

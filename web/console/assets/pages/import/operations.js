@@ -71,7 +71,9 @@ export function operationsStep(plan, candidates, onChange) {
       return h("ul", { class: "entries bounded options-list" }, shown.map(entry));
     },
   });
-  const harmless = () => [...boxes.keys()].filter((each) => !each.may_write && !each.is_administrative);
+  // A search that matches nothing draws no list, and so leaves the last one's boxes behind.
+  const harmless = () =>
+    [...boxes.keys()].filter((each) => boxes.get(each)?.isConnected && !each.may_write && !each.is_administrative);
   const actions = [
     tally,
     button("Choose the reads shown", () => set(harmless(), true), "small"),

@@ -4,10 +4,20 @@ import { draftOf, dropDraft, keepDraft } from "../../ui/drafts.js";
 
 /** @typedef {"openapi" | "mcp"} Kind */
 /** @typedef {{ isHeader: boolean, name: string, attribute: string }} Binding A blank attribute is the user's ID. */
-/** @typedef {{ name?: string, description?: string, when_to_use?: string, example?: string, exampleArguments?: string }} Wording */
+/** @typedef {{ name?: string, description?: string, when_to_use?: string, example?: string }} Wording */
+
+/**
+ * What was done to one capability in the last step.
+ * @typedef {object} Edits
+ * @property {Wording} [wording]
+ * @property {Record<string, string>} [values] Those to test with, as typed.
+ * @property {{ from: string, to: string }} [outputSchema] As it was converted, and as a test mended it.
+ */
 
 export class Plan {
   url = "";
+  /** @type {string | undefined} Where the service was when its operations were last listed. */
+  origin;
   domain = "";
   /** @type {string[]} */
   operations = [];
@@ -17,8 +27,8 @@ export class Plan {
   bindings = [];
   /** As `Name: value`, one a line. */
   headers = "";
-  /** @type {Record<string, Wording | undefined>} By the capability's name. */
-  wording = {};
+  /** @type {Record<string, Edits | undefined>} By the capability's name. */
+  edits = {};
   #draft;
 
   /** @param {Kind} kind */
@@ -34,6 +44,18 @@ export class Plan {
 
   drop() {
     dropDraft(this.#draft.subject);
+  }
+
+  /**
+   * Another service does not inherit the credential, nor anyone's word that an operation only reads.
+   * @param {import("../../api/shapes.js").Candidate[]} candidates Those that the URL has just been listed with.
+   */
+  followUrl(candidates) {
+    const origin = URL.parse(this.url)?.origin;
+    if (origin === this.origin) return;
+    this.origin = origin;
+    this.auth &&= { ...this.auth, credential_ref: undefined };
+    this.operations = this.operations.filter((id) => candidates.some((each) => each.id === id && !each.may_write));
   }
 
   /**

@@ -11,24 +11,27 @@ import { fill, h } from "../../ui/dom.js";
 import { notice, toast } from "../../ui/feedback.js";
 import { counted } from "../../ui/format.js";
 import { badge, card, code, muted, row, stack } from "../../ui/layout.js";
-import { failureNotice, passNotice, TestUser } from "../capabilities/trial.js";
-import { argumentFields } from "./arguments.js";
+import { failureNotice, passNotice } from "../capabilities/trial.js";
+import { argumentFields, argumentsText } from "./arguments.js";
 import { noteList } from "./notes.js";
 
 /** @typedef {import("../../json/tree.js").Value} Value */
 /** @typedef {import("./plan.js").Plan} Plan */
+/** @typedef {import("../capabilities/trial.js").TestUser} TestUser */
 
 const TITLE = "5. Test and publish";
 
 const capabilities = (/** @type {number} */ count) => counted(count, "capability", "capabilities");
 
+const outputSchemaOf = (/** @type {Value} */ definition) => nearest(definition, "/output_schema");
+
 /**
  * @param {Plan} plan
  * @param {{ manifest?: Value, notes: import("../../api/shapes.js").Note[] }} converted
+ * @param {TestUser} user
  * @param {() => void} onPublished
  */
-export function reviewStep(plan, { manifest, notes }, onPublished) {
-  const user = new TestUser();
+export function reviewStep(plan, { manifest, notes }, user, onPublished) {
   const entries = member(manifest, "capabilities")?.children.map((each) => new Entry(each, plan, user)) ?? [];
   if (entries.length === 0) return card({ title: TITLE }, notice("bad", "Nothing could be converted"), noteList(notes));
   const domain = member(manifest, "domain")?.token ?? "";
@@ -78,6 +81,7 @@ function withNames(problem, entries) {
 
 class Entry {
   isProved = false;
+  #title = h("span", { class: "name" });
   #status = h("span", {}, badge("plain", "Not tested"));
   #body = h("div", { class: "body" });
   #outlet = h("div");
@@ -94,27 +98,33 @@ class Entry {
     /** @type {import("../../api/shapes.js").Definition} */
     this.plain = JSON.parse(print(converted));
     const target = this.plain.mcp_tool ?? `${this.plain.method} ${this.plain.url}`;
-    const words = row(h("span", { class: "name" }, this.plain.name), muted(code(target)));
+    fill(this.#title, this.name);
+    const words = row(this.#title, muted(code(target)));
     const summary = h("summary", { class: "entry-summary" }, words, this.#status);
     this.element = h("details", { ontoggle: () => this.#draw() }, summary, this.#body);
   }
 
   get name() {
-    return this.#wording.name ?? this.plain.name;
+    return this.#edits.wording?.name ?? this.plain.name;
   }
 
-  /** As it was converted, with the words that have been typed since. */
+  /** As it was converted, with the edits that have been made since. */
   get definition() {
-    const { example = "", exampleArguments = "{}", ...words } = this.#wording;
+    const { wording: { example = "", ...words } = {}, values = {}, outputSchema } = this.#edits;
     const changes = example.trim() ? { ...words, examples: [{ message: example, arguments: {} }] } : words;
     const patch = Object.entries(changes).map(([name, value]) => ({ op: "add", path: `/${name}`, value }));
     const definition = patched(this.converted, patch);
-    if (example.trim()) nearest(definition, "/examples/0/arguments").children = parse(exampleArguments).children;
+    const schema = outputSchemaOf(definition);
+    if (outputSchema?.from === print(schema)) Object.assign(schema, parse(outputSchema.to));
+    if (!example.trim()) return definition;
+    // An example's arguments are the values that its question mentions.
+    const mentioned = Object.entries(values).filter(([, value]) => example.toLowerCase().includes(value.toLowerCase()));
+    nearest(definition, "/examples/0/arguments").children = parse(argumentsText(this.plain, mentioned)).children;
     return definition;
   }
 
-  get #wording() {
-    return this.plan.wording[this.plain.name] ?? {};
+  get #edits() {
+    return this.plan.edits[this.plain.name] ?? {};
   }
 
   open() {
@@ -125,7 +135,9 @@ class Entry {
   /** An entry is drawn when it is first opened, since there may be hundreds. */
   #draw() {
     if (this.#body.hasChildNodes()) return;
-    const { elements, text } = argumentFields(this.plain);
+    const elements = argumentFields(this.plain, this.#edits.values ?? {}, (name, value) =>
+      this.#edit({ values: { ...this.#edits.values, [name]: value } }),
+    );
     const words = fields(
       this.#wordField("name", "Name", input({})),
       this.#wordField(
@@ -137,12 +149,7 @@ class Entry {
       this.#wordField("when_to_use", "When to use it", h("textarea", { rows: 2 })),
     );
     const inputs = elements.length > 0 && [h("strong", {}, "Values to test with"), fields(elements)];
-    // An example's arguments are the values that its question mentions.
-    this.#body.addEventListener("input", () => {
-      const question = this.#wording.example?.toLowerCase() ?? "";
-      this.#reword({ exampleArguments: text((value) => question.includes(value.toLowerCase())) });
-    });
-    fill(this.#body, stack(words, inputs, row(button("Test", () => this.#test(text()))), this.#outlet));
+    fill(this.#body, stack(words, inputs, row(button("Test", () => this.#test())), this.#outlet));
   }
 
   /**
@@ -151,30 +158,33 @@ class Entry {
    * @param {HTMLInputElement | HTMLTextAreaElement} box
    */
   #wordField(name, label, box) {
-    box.value = this.#wording[name] ?? (name === "example" ? "" : this.plain[name]);
-    box.addEventListener("input", () => this.#reword({ [name]: box.value }));
+    box.value = this.#edits.wording?.[name] ?? (name === "example" ? "" : this.plain[name]);
+    box.addEventListener("input", () => this.#edit({ wording: { ...this.#edits.wording, [name]: box.value } }));
     return field(label, box);
   }
 
-  /** @param {import("./plan.js").Wording} changes */
-  #reword(changes) {
-    this.plan.wording[this.plain.name] = { ...this.#wording, ...changes };
+  /** @param {import("./plan.js").Edits} changes */
+  #edit(changes) {
+    this.plan.edits[this.plain.name] = { ...this.#edits, ...changes };
     this.plan.keep();
+    fill(this.#title, this.name);
   }
 
-  /** @param {string} argumentsText */
-  async #test(argumentsText) {
-    const body = `{"capability":${print(this.definition)},"test":${this.user.body(argumentsText)}}`;
+  async #test() {
+    const { definition } = this;
+    const test = this.user.body(argumentsText(this.plain, Object.entries(this.#edits.values ?? {})));
+    const body = `{"capability":${print(definition)},"test":${test}}`;
     fill(this.#outlet);
     try {
       const passed = await send("POST", "/v1/contract-tests", { body });
       this.#show(passed.proved ? "good" : "warn", passed.proved ? "Proved" : "Not proved", passNotice("It", passed));
     } catch (error) {
       const adopt = (/** @type {Value} */ mended) => {
-        this.converted = mended;
+        const [from, to] = [this.converted, mended].map((each) => print(outputSchemaOf(each)));
+        this.#edit({ outputSchema: { from, to } });
         this.#show("plain", "Not tested", notice("info", "The schema has been changed, so test it again"));
       };
-      this.#show("bad", "Failed", failureNotice(error, this.converted, adopt));
+      this.#show("bad", "Failed", failureNotice(error, definition, adopt));
     }
   }
 

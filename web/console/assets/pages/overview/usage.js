@@ -51,7 +51,7 @@ export function usageCharts(report, period, beside, capabilityId) {
   const { total } = report;
   const hasTokens = total.tokens.input + total.tokens.output > 0;
   return stack(
-    headline(total),
+    headline(total, period),
     pair(
       card({ title: "Turns by outcome" }, stackedBars({ days, series: outcomes, format: count })),
       card({ title: "Every outcome" }, everyOutcome(total, link)),
@@ -73,12 +73,15 @@ export function usageCharts(report, period, beside, capabilityId) {
  */
 const turnsOf = ({ calls, outcomes }) => calls - (outcomes.chained ?? 0);
 
-/** @param {Totals} total */
-function headline(total) {
+/**
+ * @param {Totals} total
+ * @param {number} period
+ */
+function headline(total, period) {
   const { outcomes, latency_ms: latency, ratings, tokens } = total;
   const [answered, rated] = [outcomes.answered ?? 0, ratings.up + ratings.down];
   return stats([
-    ["Turns", count(turnsOf(total)), "in this period"],
+    ["Turns", count(turnsOf(total)), `in ${period} days`],
     ["Answered", percent(answered, turnsOf(total)), counted(answered, "turn")],
     ["Rated up", rated > 0 ? percent(ratings.up, rated) : "–", `of ${counted(rated, "rating")}`],
     ["Median latency", latency.p50 > 0 ? duration(latency.p50) : "<1 ms", `p95 ${duration(latency.p95)}`],

@@ -65,21 +65,30 @@ function searchForm(views, filters) {
 function nothing({ related_id: id, user_id: user }) {
   const inHistory = id?.startsWith("evt_") && h("a", { href: url`#/history?search=${id}` }, "Search the history");
   const advice = user
-    ? "The ID must be exact, and a user is found only while their messages are kept."
+    ? "The ID must be exact, and a user is found only while their messages are kept. A conversation that your application or the widget named is found through its user."
     : "Runs are kept until retention deletes them.";
   return emptyCard("search", "No runs found", advice, inHistory);
 }
 
 /** @param {string} userId */
 async function userCard(userId) {
-  if (!(await get("/v1/settings")).transcripts) return transcriptsAreOff();
-  const newest = await listConversations(userId);
-  if (newest.items.length === 0) return undefined;
+  const [{ transcripts }, runs] = await Promise.all([get("/v1/settings"), findRuns({ user_id: userId, limit: "1" })]);
+  if (runs.items.length === 0) return undefined;
+  const actions = button("Erase this user", () => askToErase(userId), "small");
+  const content = transcripts ? await conversationList(userId) : transcriptsAreOff();
+  return card({ title: `Conversations of ${userId}`, actions }, content);
+}
+
+/** @param {string} userId */
+async function conversationList(userId) {
   const entry = (/** @type {import("../../api/shapes.js").Conversation} */ { id, updated_at }) =>
     h("li", {}, row(h("a", { href: conversationAddress(userId, id) }, id), muted(relativeTime(updated_at))));
-  const list = continued(newest, "Show older conversations", (shown) => h("ul", {}, shown.map(entry)), "conversations");
-  const actions = button("Erase this user", () => askToErase(userId), "small");
-  return card({ title: `Conversations of ${userId}`, actions }, list);
+  return continued(
+    await listConversations(userId),
+    "Show older conversations",
+    (shown) => h("ul", { class: "spaced" }, shown.map(entry)),
+    "conversations",
+  );
 }
 
 /** @param {string} userId */

@@ -28,7 +28,7 @@ function title(run) {
   return [
     h("a", { class: "name", href: url`#/runs/${run.run_id}` }, userName(run)),
     h("p", { class: "muted clipped" }, calls.join(" → ") || "No call"),
-    h("p", { class: "muted narrow-only" }, moment(run.created_at)),
+    h("p", { class: "muted narrow-only" }, moment(run.created_at), run.rating && ` · rated ${run.rating}`),
   ];
 }
 

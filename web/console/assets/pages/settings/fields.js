@@ -53,7 +53,12 @@ export const SETTINGS = {
     ["/instructions", "Instructions", prose, "Voice and context for the model. They loosen no check."],
   ],
   Features: [
-    ["/transcripts", "Transcripts", toggle, "Admin and chat keys can read users' messages, past ones included."],
+    [
+      "/transcripts",
+      "Transcripts",
+      toggle,
+      "Admin and chat keys can read users' messages unredacted, past ones included.",
+    ],
     ["/handoff", "Handoff", toggle, "A user who asks for a person is told that the request was passed on."],
     ["/mcp", "MCP server", toggle, "The account is served at /mcp."],
     ["/feature_flags", "Feature flags", lines, "One a line. A capability with a flag is offered only if it is here."],

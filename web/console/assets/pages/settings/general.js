@@ -8,7 +8,7 @@ import { button, fields, form } from "../../ui/controls.js";
 import { ask } from "../../ui/dialog.js";
 import { fill, h } from "../../ui/dom.js";
 import { draftOf, dropDraft, keepDraft } from "../../ui/drafts.js";
-import { attempt, toast } from "../../ui/feedback.js";
+import { attempt, notice, toast } from "../../ui/feedback.js";
 import { badge, card, row } from "../../ui/layout.js";
 import { SETTINGS } from "./fields.js";
 
@@ -56,10 +56,13 @@ export async function generalTab() {
   async function save() {
     const changes = keep();
     if (!changes) return toast("Nothing has changed, so nothing was saved", "info");
-    await store(changes).catch((error) => {
-      markFaulty(controls, error);
-      throw error;
-    });
+    try {
+      await store(changes);
+    } catch (error) {
+      const faults = markFaulty(controls, error);
+      if (faults.length === 0) throw error;
+      return fill(outlet, notice("bad", "Nothing was saved", faults));
+    }
     saved = { ...saved, ...changes };
     keep();
     toast("Settings saved");
@@ -85,14 +88,24 @@ async function store(changes) {
 }
 
 /**
+ * Goes to the first field that was refused, and gives a sentence for each fault in the form's own words.
  * @param {Map<string, import("./fields.js").Control>} controls
  * @param {unknown} error
  */
 function markFaulty(controls, error) {
   const faults = error instanceof Problem ? error.faults : [];
+  const sentences = [];
   for (const [pointer, { control }] of controls) {
-    control.ariaInvalid = String(faults.some((fault) => fault.pointer.startsWith(pointer)));
+    const own = faults.filter((fault) => fault.pointer.startsWith(pointer));
+    control.ariaInvalid = String(own.length > 0);
+    if (own.length > 0 && sentences.length === 0) control.focus();
+    for (const fault of own) {
+      const [item] = steps(fault.pointer.slice(pointer.length));
+      const place = item ? `, entry ${Number(item) + 1},` : "";
+      sentences.push(h("p", {}, `${control.ariaLabel}${place} ${fault.message}.`));
+    }
   }
+  return sentences;
 }
 
 function askToDiscard() {

@@ -39,10 +39,7 @@ export async function widgetTab() {
 function snippetCard() {
   const session = input({ value: remembered("session") || "/chat/session" });
   const heading = input({ value: remembered("heading") });
-  const layout = select(
-    Object.entries({ "": "Behind a button in the corner", block: "As a block of the page" }),
-    remembered("layout"),
-  );
+  const layout = select(Object.entries({ "": "A corner button", block: "A block of the page" }), remembered("layout"));
   const snippet = h("div");
   function draw() {
     const attributes = [
