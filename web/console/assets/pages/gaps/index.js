@@ -14,7 +14,7 @@ import { topicList, topicPage } from "./topics.js";
 /** @type {Record<string, { name: string, effect: string }>} */
 const MODES = {
   metadata: { name: "Metadata", effect: "Reports show counts, causes and IDs, and none of users' words." },
-  text: { name: "Text", effect: "Admin keys also see users' messages, with anything like a secret removed." },
+  text: { name: "Text", effect: "Admin keys also see users' messages. Most secrets in them are removed." },
   disabled: { name: "Disabled", effect: "Reports are empty, and backtests are refused." },
 };
 

@@ -98,7 +98,11 @@ function markFaulty(controls, error) {
   for (const [pointer, { control }] of controls) {
     const own = faults.filter((fault) => fault.pointer.startsWith(pointer));
     control.ariaInvalid = String(own.length > 0);
-    if (own.length > 0 && sentences.length === 0) control.focus();
+    if (own.length > 0 && sentences.length === 0) {
+      control.focus();
+      // The focus alone may leave it behind the footer.
+      control.scrollIntoView({ block: "center" });
+    }
     for (const fault of own) {
       const [item] = steps(fault.pointer.slice(pointer.length));
       const place = item ? `, entry ${Number(item) + 1},` : "";
