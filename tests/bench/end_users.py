@@ -1,11 +1,12 @@
-"""What a browser calls: sessions, their turns, ratings and transcripts."""
+"""What a browser calls: sessions, their turns, ratings and the widget."""
 
 import json
 import statistics
 from functools import partial
 
+import machine
 from machine import Failure
-from subject import MESSAGES, QUESTION, Rows, Subject, repeated, seconds
+from subject import MESSAGES, QUESTION, Rows, Subject, inherited, repeated, seconds
 
 ORIGIN = "https://shop.example.org"
 TURNS = 2_000
@@ -50,3 +51,13 @@ def sessions(subject: Subject, scale: int) -> Rows:
         return subject.call("POST", f"/v1/runs/{runs[number]}/feedback", rating, authorization=tokens[number])
 
     yield "Rate a turn, 400 users", repeated(rate)
+
+
+def widget(subject: Subject, scale: int) -> Rows:
+    port = machine.free_port()
+    subject.call("PUT", "/v1/settings", {"allowed_origins": [f"http://127.0.0.1:{port}"]})
+    arguments = [subject.running.origin, str(port), QUESTION, str(2 * scale)]
+    env = machine.ENV | inherited() | {"FORGIUM_AGENT_API_KEY": subject.running.api_key}
+    visits = json.loads(machine.output(["node", machine.HERE / "widget.js", *arguments], env=env))
+    for step, name in ("first", "first paint, empty cache"), ("reload", "reload, with 2 turns to show again"):
+        yield f"Widget: {name}", f"{statistics.median(visit[step] for visit in visits):,.0f} ms"

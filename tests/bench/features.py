@@ -14,8 +14,10 @@ from pathlib import Path
 
 import end_users
 import history
+import integrations
 import machine
 import overload
+import results
 from machine import Postgres
 from subject import MESSAGES, QUESTION, Json, Rows, Subject, inherited, once, repeated, seconds, started
 
@@ -192,7 +194,11 @@ def main() -> None:
     cases: dict[str, Case] = {
         "manifests": on_a_node(manifests),
         "turns": on_a_node(turns),
+        "results": results.turns,
         "sessions": on_a_node(end_users.sessions),
+        "widget": on_a_node(end_users.widget),
+        "openapi": on_a_node(integrations.openapi),
+        "mcp": on_a_node(integrations.mcp),
         "ranking": on_a_node(partial(ranked_turns, "model")),
         "builtin": on_a_node(partial(ranked_turns, "built-in engine"), FORGIUM_MODEL="builtin"),
         "identity": on_a_node(identities),

@@ -9,6 +9,7 @@ mod fixtures;
 mod graft;
 mod images;
 mod prose;
+mod protocols;
 
 use std::sync::LazyLock;
 
@@ -23,9 +24,11 @@ static CHECK: LazyLock<Check> =
             "audit" => documents::audit,
             "body" => documents::body,
             "builtin" => |input| as_text(input, prose::builtin),
+            "draft" => |input| as_text(input, prose::draft),
             "exclusions" => |input| as_text(input, capabilities::exclusions),
             "extractor" => |input| as_text(input, images::extractor),
             "figures" => |input| as_text(input, prose::figures),
+            "front_end" => protocols::front_end,
             "grounding" => |input| as_text(input, prose::grounding),
             "image" => images::admission,
             "interaction" => documents::interaction,
@@ -33,9 +36,11 @@ static CHECK: LazyLock<Check> =
             "openapi" => documents::openapi,
             "provenance" => |input| as_text(input, prose::provenance),
             "redaction" => |input| as_text(input, prose::redaction),
+            "reply" => protocols::reply,
             "request" => capabilities::request,
             "schema" => capabilities::schema,
             "template" => |input| as_text(input, capabilities::template),
+            "tools" => protocols::tools,
             _ => panic!("set PARSER to the name of a folder in tests/fuzz/seeds"),
         },
     );

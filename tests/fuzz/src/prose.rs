@@ -89,6 +89,24 @@ pub fn grounding(text: &str) {
     assert_eq!(kept(format!("{answer} {INVENTED}")), None);
 }
 
+/// A model's template. Whatever it computes, an invented value beside it is refused.
+pub fn draft(template: &str) {
+    let result = json!({"status": "paid", "currency": "ARS", "due": "2026-09-15", "items": [
+        {"name": "Mesa", "price": 45000.5, "amount_cents": 1250, "sent_at": "2026-08-30T14:30:00Z"},
+        {"name": "Silla {{ 7 }}", "price": 0, "amount_cents": -3, "sent_at": null},
+    ]});
+    let arguments = json!({});
+    let lookup = Lookup::new(&CATALOG.eligible()[0], &arguments, &result);
+    let conversation = Conversation::default();
+    let reader = turn(&conversation, "").reader();
+    let material = Material::new(vec![lookup], Context::default(), reader);
+    if let Ok(answer) = material.check(template) {
+        assert!(!answer.text.is_empty() && !answer.text.contains('\0'));
+    }
+    let with_an_invention = material.check(&format!("{template} {INVENTED}"));
+    assert!(!with_an_invention.is_ok_and(|it| it.text.contains(INVENTED)));
+}
+
 /// One message to a line. Each gets a reply, and the engine names only what is on offer.
 pub fn builtin(text: &str) {
     let mut conversation = Conversation::default();
