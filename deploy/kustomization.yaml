@@ -11,7 +11,7 @@ patches:
     target: { kind: Deployment, labelSelector: app.kubernetes.io/component!=proxy }
 
 images:
-  - { name: forgium, newName: forgium, newTag: 0.1.0 }
+  - { name: forgium, newName: forgium, newTag: 0.2.0 }
 
 configMapGenerator:
   - name: forgium

@@ -1,7 +1,8 @@
 //! Sends whatever is waiting to Postgres as one statement.
 //!
 //! There is no timer: a lone request goes at once, and under load the requests that arrive during
-//! one statement become the next. The task owns its connection, so no caller can cancel it halfway.
+//! one statement become the next, with those of the tasks that are ready to run. The task owns its
+//! connection, so no caller can cancel it halfway.
 
 use std::io;
 
@@ -10,6 +11,8 @@ use tokio::sync::{mpsc, oneshot};
 
 const MAX_BATCH: usize = 256;
 const MAX_QUEUED: usize = 4_096;
+/// On a busy node this about doubles a batch, and a statement costs as much as ten of its rows.
+const GATHERING_ROUNDS: usize = 5;
 
 /// These statements are planned once, perhaps while the tables are empty, and then run for ever.
 const PLANNING: &str = "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;
@@ -49,8 +52,12 @@ impl<S: Statement> Batcher<S> {
 
 async fn work<S: Statement>(db: Database, statement: S, mut queue: mpsc::Receiver<Job<S>>) {
     let mut idle = None;
-    let mut jobs = Vec::new();
+    let (mut jobs, mut was_busy) = (Vec::new(), false);
     while queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
+        if was_busy {
+            gather(&mut queue, &mut jobs).await;
+        }
+        was_busy = jobs.len() > 1;
         let (inputs, mut waiters): (Vec<_>, Vec<_>) = jobs.drain(..).unzip();
         let attempt = async {
             let mut connection = usable(&db, idle.take()).await?;
@@ -78,6 +85,18 @@ async fn work<S: Statement>(db: Database, statement: S, mut queue: mpsc::Receive
             }
         }
     }
+}
+
+/// Lets the other ready tasks run first. With none, it takes only microseconds.
+async fn gather<T>(queue: &mut mpsc::Receiver<T>, jobs: &mut Vec<T>) {
+    for _ in 0..GATHERING_ROUNDS {
+        if jobs.len() + queue.len() >= MAX_BATCH {
+            break;
+        }
+        tokio::task::yield_now().await;
+    }
+    let room = MAX_BATCH - jobs.len();
+    jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(room));
 }
 
 fn is_time_out(error: &sqlx::Error) -> bool {

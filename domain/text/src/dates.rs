@@ -4,6 +4,7 @@
 //! A caller that knows the writer's order applies it with [`WrittenDate::in_order`].
 //! Relative dates such as "tomorrow" are left out: they need a clock.
 
+use std::iter::repeat;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -141,11 +142,12 @@ fn full_year(written: u32) -> Option<i32> {
 }
 
 pub fn month_named(name: &str) -> Option<u32> {
-    let is_it = |known: &str| known.eq_ignore_ascii_case(name);
-    let (number, _) = (1..)
-        .zip(MONTHS)
-        .find(|(_, names)| names.split('|').any(is_it))?;
-    Some(number)
+    static NUMBERED: LazyLock<Vec<(&str, u32)>> = LazyLock::new(|| {
+        let numbered = |(names, number): (&'static str, u32)| names.split('|').zip(repeat(number));
+        MONTHS.into_iter().zip(1..).flat_map(numbered).collect()
+    });
+    let found = NUMBERED.iter().find(|it| it.0.eq_ignore_ascii_case(name));
+    found.map(|&(_, number)| number)
 }
 
 /// Whether the span is more than a piece of a longer word or code, such as `10.1.12.20`.
