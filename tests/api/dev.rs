@@ -124,6 +124,7 @@ async fn the_demo_follows_the_examples_of_the_specification() {
     let turns = [
         ("unseen", "¿Cuál es el email de Lucía Fernández?", "answered", "lucia@example.com"),
         ("english", "What is Emily O'Connor's email?", "answered", "emily@example.com"),
+        ("greeting", "hello", "reply", "I can help with"),
         ("1", "Obtener las unidades funcionales del consorcio Torres del Agua.", "answered", "UF-02"),
         ("2", "Obtener las unidades funcionales.", "clarification", "onsorcio"),
         ("4", "¿Qué consorcios tengo?", "answered", "Torres del Agua"),

@@ -29,8 +29,10 @@ pub enum Choice {
     Suggest(Vec<Suggestion>),
     /// Nothing on offer fits.
     Gap,
-    /// Words and no call. They may be empty.
+    /// A model's words and no call. They may be empty.
     Say(String),
+    /// Fixed sentences and the manifest's own, which need no check.
+    Recite(String),
 }
 
 pub struct Selection {
@@ -95,6 +97,7 @@ pub fn review(
         Choice::Suggest(suggestions) => return end(Ending::Suggestions(suggestions)).into(),
         // Reporting a gap is a decision, not an omitted call, so nothing is recovered.
         Choice::Gap => return end(Ending::Unresolved(GapCategory::CoverageGap)).into(),
+        Choice::Recite(text) => return end(Ending::Reply(text)).into(),
         Choice::Say(text) => {
             let recovered = recovery::recover(turn, offered);
             return Ruling::from(recovered.unwrap_or_else(|| end(reply(turn, offered, text))));

@@ -14,7 +14,8 @@ static ENGLISH: Lexicon = Lexicon::new(
     "the an of and or to in on at for with from by about is are was were be been it its this that \
      these those there what whats which who whose when where why how do does did have had can could \
      would will should i my you your we our they their his her not any some all much many hello hi \
-     hey thanks thank please show give tell list find need want get yes today yesterday",
+     hey thanks thank please show give tell list find need want get yes today yesterday \
+     good morning afternoon evening bye goodbye",
 );
 
 /// How many of a text's words belong to each language.
@@ -73,6 +74,7 @@ mod tests {
             ("units of Torres del Agua", Some(Language::En)),
             ("email de Emily O'Connor", Some(Language::Es)),
             ("¿Stock?", Some(Language::Es)),
+            ("good morning", Some(Language::En)),
             ("MX-58213", None),
             ("ok", None),
         ] {

@@ -39,7 +39,7 @@ pub fn continued(said: &Utterance) -> Option<Choice> {
         asked,
     };
     let proposal = match form.remark() {
-        Some(Remark::Refusal) => return Some(Choice::Say(speech::agreed(said.turn))),
+        Some(Remark::Refusal) => return Some(Choice::Recite(speech::agreed(said.turn))),
         Some(Remark::Wait | Remark::DontKnow | Remark::Assent) => form.unanswered(),
         Some(Remark::Greeting | Remark::Parting) => return None,
         _ if form.is_left_for_another_request() => return None,

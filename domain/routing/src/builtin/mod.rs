@@ -102,9 +102,9 @@ fn answer_to_operation(said: &Utterance) -> Option<Choice> {
         .filter(|(offer, _)| offer.prepares_an_operation())?;
     let picks = said.ordinal().is_some() && said.gist.content_keys().count() == 1;
     if picks || said.number().is_some() {
-        Some(Choice::Say(speech::cannot_pick(said.turn)))
+        Some(Choice::Recite(speech::cannot_pick(said.turn)))
     } else {
-        assents(said).then(|| Choice::Say(speech::cannot_confirm(said.turn)))
+        assents(said).then(|| Choice::Recite(speech::cannot_confirm(said.turn)))
     }
 }
 
@@ -162,7 +162,7 @@ fn afresh(said: &Utterance) -> Choice {
     let resembled = said.resemblance.whole.filter(|_| may_be_talk);
     let remark = said.spelled_remark().or(resembled);
     if let Some(reply) = remark.and_then(|remark| speech::reply_to(remark, said.turn)) {
-        return Choice::Say(reply);
+        return Choice::Recite(reply);
     }
     let proposals = routes.plausible.iter().map(|route| Proposal {
         capability: route.capability,

@@ -457,6 +457,15 @@ fn only_a_bare_greeting_gets_an_introduction() {
 }
 
 #[test]
+fn an_introduction_quotes_descriptions_that_no_model_could_say() {
+    let description = "Cancela el pedido y ya fue enviado a la aplicación con su código";
+    let only = taught("cancel", description, object(json!({}), &[]), json!({}));
+    let catalog = Catalog::new([only], &Settings::default(), HTTP_CHANNEL);
+    let expected = format!("Hello! I can help with this:\n- {description}");
+    assert_eq!(talk_with(catalog, &["Hello"], None), expected);
+}
+
+#[test]
 fn meaning_offers_what_shares_no_word() {
     let meanings = [0.0, 9.0, 0.0, 0.0].map(|near| Embedding::new(vec![vec![1.0, near]]));
     let similarity = Similarity::new(&[0.0, 1.0], &meanings);
