@@ -21,11 +21,11 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
         r"credential|credenciale?|pin|otp|cv[vc]2?|2fa|contrase(?:n|ni)a|clave)s?$",
     ))
 });
-/// These name a secret only as someone's own, since they are other words too.
+/// These are other words too, so they name a secret only as someone's own, or before its value.
 const SLANG: &str = "pass login contra llave";
 /// A code is a secret only next to one of these, since orders and products have codes too.
-const GUARDED: &str = "verification security access recovery auth authentication sms \
-    verificacion seguridad acceso recuperacion autenticacion";
+const GUARDED: &str = "verification security access recovery auth authentication sms sent \
+    texted verificacion seguridad acceso recuperacion autenticacion enviaron mandaron";
 /// What follows one of these is the value, whatever it looks like.
 const LINKS: &str = "is was es era sea seria sera fue = : -> -";
 /// What people say about a secret without giving it.
@@ -118,10 +118,11 @@ fn is_secret(words: &[Word<'_>], labels: &[bool], at: usize) -> bool {
 
 fn is_label(words: &[Word<'_>], at: usize) -> bool {
     let word = &words[at];
-    let mut neighbours = words.iter().skip(at.saturating_sub(1)).take(4);
+    let mut neighbours = words.iter().skip(at.saturating_sub(1)).take(5);
     let is_owned = word.ends_in_a_colon || at > 0 && words[at - 1].is_among("my mi");
+    let gives_a_value = |next: &Word| next.is_among(LINKS) || next.is_among("with con");
     LABEL.is_match(&word.folded)
-        || word.is_among(SLANG) && is_owned
+        || word.is_among(SLANG) && (is_owned || words.get(at + 1).is_some_and(gives_a_value))
         || word.is_among("code codigo") && neighbours.any(|it| it.is_among(GUARDED))
 }
 
@@ -151,6 +152,10 @@ mod tests {
             ("entro con la clave ", "4471", " y no anda"),
             ("el código de verificación es ", "884213", ""),
             ("mi contra es ", "gato77", ""),
+            ("la contra es ", "pepe2024", ""),
+            ("the code they sent me is ", "482913", ""),
+            ("el código que me mandaron es ", "482913", ""),
+            ("login with bob / ", "S3cr3t!x", ""),
             ("PIN: ", "0420", ""),
             ("I sent Basic ", "dXNlcjpwYXNz", " and got a 401"),
             ("my card ", "4242 4242 4242 4242", " was declined"),
