@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rust_decimal::Decimal;
 
-use crate::facts::{Amount, FactId, Facts, FieldId, Kind, Typed};
-use crate::plain::sum;
+use crate::facts::{Amount, FactId, Facts, FieldId, Kind, Typed, sum};
 
 /// These bound the work on a wide result, which stays linear in its size.
 pub(super) const MAX_COLUMNS: usize = 8;

@@ -225,7 +225,7 @@ fn sum_of_shown(derivation: &Derivation, operands: &[Operand]) -> Option<Derived
         .filter(|it| it.is_shown && is_money(it.amount.kind))
         .collect();
     let amounts: Vec<_> = shown.iter().map(|it| it.amount).collect();
-    let total = crate::plain::sum(&amounts).filter(|_| amounts.len() > 2)?;
+    let total = crate::facts::sum(&amounts).filter(|_| amounts.len() > 2)?;
     derivation.tells(total).then(|| {
         shown
             .into_iter()

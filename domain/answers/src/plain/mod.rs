@@ -11,7 +11,6 @@ use std::ops::Range;
 use forgium_text::{clipped, fold, format};
 
 use crate::caveats::Worded;
-pub(crate) use crate::facts::sum;
 use crate::facts::{FactId, Facts, Lookup};
 use crate::focus::Focus;
 
