@@ -4,10 +4,13 @@ export PATH := $(PATH):$(HOME)/.cargo/bin:/usr/sbin
 CARGO := env cargo
 VENV := target/venv
 LLAMA := target/llama
+REAL_MODEL := $(LLAMA)/granite.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)
+WITH_LLAMA := PATH="$$PATH:$(LLAMA)/server/bin" PYTHONPATH=tests/bench python3
 APPLICATIONS := target/applications
 # The commit of the last release, from which an upgrade must work.
 RELEASED_COMMIT := 867ea20
-RELEASED ?= target/released/$(RELEASED_COMMIT)/target/debug/forgium
+RELEASED_SOURCE := target/released/$(RELEASED_COMMIT)
+RELEASED ?= $(RELEASED_SOURCE)/target/debug/forgium
 WIDGET := web/widget/dist/widget.js
 NODE_BIN := tests/node_modules/.bin
 TOOLS := $(VENV)/installed tests/node_modules/.package-lock.json
@@ -21,7 +24,7 @@ SHELL_SOURCES = $(call sources,'*.sh') .ci/run
 RUFF := $(VENV)/bin/ruff --config tests/pyproject.toml
 BIOME := $(NODE_BIN)/biome check --indent-style space --line-width 120 --error-on-warnings
 
-.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-soak test-llama test-applications test-conformance bench-peers run-packages test-packages
+.PHONY: run test lint fmt widget fuzz dist release test-install test-faults test-upgrade bench bench-answers bench-llama bench-soak test-llama test-applications test-conformance bench-peers run-packages test-packages
 
 # Forgium and a demo host on this machine. ARGS go to `forgium dev`.
 run: run-packages
@@ -54,10 +57,13 @@ widget: tests/node_modules/.package-lock.json
 
 # A real small model, through Forgium and through a plain tool loop. The first run downloads 705 MB.
 # ARGS go to tests/llama/turns.py.
-test-llama: run-packages $(LLAMA)/granite.gguf $(if $(shell command -v llama-server),,$(LLAMA)/server)
+test-llama: run-packages $(REAL_MODEL)
 	$(CARGO) build --locked -p forgium
-	PATH="$$PATH:$(LLAMA)/server/bin" PYTHONPATH=tests/bench \
-		python3 tests/llama/turns.py target/debug/forgium $(LLAMA)/granite.gguf $(ARGS)
+	$(WITH_LLAMA) tests/llama/turns.py target/debug/forgium $(LLAMA)/granite.gguf $(ARGS)
+
+# With that model: the calls and prompt tokens of a turn, and the time to its first word.
+bench-llama: release $(REAL_MODEL)
+	$(WITH_LLAMA) tests/llama/waiting.py target/release/forgium $(LLAMA)/granite.gguf
 
 # The official MCP conformance suite, against Forgium's server and its client. It needs Node 22.
 test-conformance: run-packages
@@ -77,15 +83,19 @@ test-applications: test-packages $(APPLICATIONS)/gitea $(APPLICATIONS)/shop/inst
 test-faults: $(TOOLS)
 	FAULTS=200 $(CARGO) test --locked -p forgium --test api -- --nocapture nothing_acknowledged_is_lost
 
-# A rolling upgrade from the last release, which is built from this repository's history.
-test-upgrade: $(TOOLS) $(RELEASED)
-	RELEASED_FORGIUM=$(abspath $(RELEASED)) $(CARGO) test --workspace --locked --test api upgrade::
+# A rolling upgrade from the last release, which is built from this repository's history, and then
+# that release's guides against this version.
+test-upgrade: $(TOOLS) $(RELEASED) | $(RELEASED_SOURCE)
+	RELEASED_FORGIUM=$(abspath $(RELEASED)) RELEASED_SOURCE=$(abspath $(RELEASED_SOURCE)) \
+		$(CARGO) test --workspace --locked --test api -- upgrade:: manual::
 
-target/released/%/target/debug/forgium:
-	mkdir -p target/released/$*
-	git archive --output target/released/$*.tar $*
-	tar -xf target/released/$*.tar -C target/released/$*
-	cd target/released/$* && $(CARGO) build --locked -p forgium --target-dir target
+$(RELEASED_SOURCE):
+	mkdir -p $(@D)
+	git archive --prefix $(@F)/ --output $@.tar $(RELEASED_COMMIT)
+	tar -xf $@.tar -C $(@D)
+
+$(RELEASED_SOURCE)/target/debug/forgium: | $(RELEASED_SOURCE)
+	cd $(RELEASED_SOURCE) && $(CARGO) build --locked -p forgium --target-dir target
 
 release: run-packages
 	$(CARGO) build --release --locked -p forgium

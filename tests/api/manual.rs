@@ -1,6 +1,9 @@
 //! The manual's commands and configuration, run as they are written.
+//!
+//! `make test-upgrade` names the last release's source in `RELEASED_SOURCE`, to run its guides instead.
 
 use std::fs;
+use std::path::{Path, PathBuf};
 
 use forgium_dev::{Server, free_port};
 use tokio::process::Command;
@@ -8,11 +11,20 @@ use tokio::process::Command;
 use crate::dev::{Dev, home};
 use crate::support::*;
 
+fn source() -> PathBuf {
+    std::env::var_os("RELEASED_SOURCE").map_or(project_file("."), PathBuf::from)
+}
+
+async fn follow_guide(name: &str, api: &Api, folder: &Path) -> String {
+    let page = source().join("docs").join(name);
+    follow_page(page.to_str().unwrap(), api, folder).await
+}
+
 #[tokio::test]
 async fn the_quickstart_ends_in_a_grounded_answer() {
     let home = home();
     let dev = Dev::start(&home).await;
-    let printed = follow_page("docs/quickstart.md", &dev.api, &project_file(".")).await;
+    let printed = follow_guide("quickstart.md", &dev.api, &source()).await;
     assert!(
         printed.contains(r#""passed":true"#) && printed.contains("en camino"),
         "{printed}"
@@ -24,7 +36,7 @@ async fn the_quickstart_ends_in_a_grounded_answer() {
 async fn the_host_guide_shows_each_kind_of_interaction() {
     let home = home();
     let dev = Dev::start(&home).await;
-    let printed = follow_page("docs/hosts.md", &dev.api, home.path()).await;
+    let printed = follow_guide("hosts.md", &dev.api, home.path()).await;
     for expected in [
         "$120.000",
         r#""status":"cancelled""#,
@@ -39,7 +51,7 @@ async fn the_host_guide_shows_each_kind_of_interaction() {
 #[tokio::test]
 async fn the_audit_commands_verify_an_export() {
     let (world, _) = World::with_lookup(&[]).await;
-    let printed = follow_page("docs/events.md", &world.api, home().path()).await;
+    let printed = follow_guide("events.md", &world.api, home().path()).await;
     assert_eq!(printed.matches("lookup_person").count(), 2, "{printed}");
 }
 

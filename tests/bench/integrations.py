@@ -10,30 +10,30 @@ import machine
 from machine import Failure
 from subject import Json, Rows, Subject, once, repeated
 
+BASE_URL = "https://api.acme.com"
 AS_AN_AGENT = {"accept": "application/json, text/event-stream", "mcp_protocol_version": "2025-06-18"}
 
 
 def openapi_document(operations: int) -> Json:
-    """Each operation lists one kind of record, which has twenty fields and refers to another kind."""
-    fields = {f"field_{n}": {"type": ["string", "integer", "boolean"][n % 3]} for n in range(20)}
+    """Each operation lists one kind of record, which has twelve fields and refers to its owner."""
+    fields = {f"field_{n}": {"type": ["string", "integer", "boolean"][n % 3]} for n in range(12)}
 
-    def reference(number: int) -> Json:
-        return {"$ref": f"#/components/schemas/Record{number % operations}"}
+    def reference(name: str) -> Json:
+        return {"$ref": f"#/components/schemas/{name}"}
 
     def path_item(number: int) -> Json:
         owner = {"name": "owner", "in": "path", "required": True, "schema": {"type": "string"}}
         page = {"name": "page", "in": "query", "schema": {"type": "integer"}}
-        content = {"application/json": {"schema": {"type": "array", "items": reference(number)}}}
+        content = {"application/json": {"schema": {"type": "array", "items": reference(f"Record{number}")}}}
         texts = {"operationId": f"listRecords{number}", "summary": f"Lists the records of kind {number}"}
         return {"get": texts | {"parameters": [owner, page], "responses": {"200": {"content": content}}}}
 
-    schemas = {
-        f"Record{n}": {"type": "object", "properties": fields | {"parent": reference(n + 1)}} for n in range(operations)
-    }
+    record = {"type": "object", "properties": fields | {"owner": reference("Owner")}}
+    schemas = {"Owner": {"type": "object", "properties": fields}} | {f"Record{n}": record for n in range(operations)}
     return {
         "openapi": "3.1.0",
         "info": {"title": "Records"},
-        "servers": [{"url": "https://api.example.org"}],
+        "servers": [{"url": BASE_URL}],
         "security": [{"token": []}],
         "paths": {f"/owners/{{owner}}/records{n}": path_item(n) for n in range(operations)},
         "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
@@ -50,7 +50,7 @@ def openapi(subject: Subject, scale: int) -> Rows:
     operations = 100 * scale
     with tempfile.NamedTemporaryFile(suffix=".json") as file:
         Path(file.name).write_text(json.dumps(openapi_document(operations)))
-        convert = partial(run_import, subject, operations, "import-openapi", file.name)
+        convert = partial(run_import, subject, operations, "import-openapi", file.name, "--base-url", BASE_URL)
         yield "`import-openapi`, 100 operations", once(convert)
 
 
@@ -75,4 +75,7 @@ def mcp(subject: Subject, scale: int) -> Rows:
 
     origin = subject.running.origin
     importer = replace(subject, env=subject.env | {"FORGIUM_MCP_TOKEN": token, "FORGIUM_ALLOW_ENDPOINTS": origin})
-    yield "`import-mcp` of those 100 tools", once(partial(run_import, importer, len(tools), "import-mcp", f"{origin}/mcp"))
+    yield (
+        "`import-mcp` of those 100 tools",
+        once(partial(run_import, importer, len(tools), "import-mcp", f"{origin}/mcp")),
+    )
