@@ -155,3 +155,20 @@ async fn it_asks_only_for_what_the_roles_need_and_only_warns_about_ocr() {
         "{printed}"
     );
 }
+
+#[tokio::test]
+async fn it_finds_a_provider_that_refuses_streams_and_its_advice_mends_that() {
+    let world = World::start().await;
+    let refusal = json!({"error": {"message": "Unrecognized argument: stream_options"}});
+    world.model.otherwise(move |seen| match seen.json() {
+        it if it.get("stream_options").is_some() => Line::raw(400, refusal.to_string()),
+        it if it["stream"] == true => Line::streams(&["Yes"], true),
+        _ => Line::calls("find_order", json!({"number": "4471"})),
+    });
+    fails(&world.env, "model", r#"stream_options\":null"#).await;
+
+    let advised = ("FORGIUM_MODEL_EXTRA_BODY", r#"{"stream_options":null}"#);
+    let env = world.env.with(&[advised, ("PATH", "/nonexistent")]);
+    assert_eq!(env.json(&["doctor"]).await["ok"], true);
+    assert_eq!(world.model.last().json()["stream"], true);
+}

@@ -14,7 +14,7 @@ const MAX_STEM_BYTES: usize = 56;
 
 /// By the name that the model is shown. It holds only properties that have a stand-in in or under them.
 #[derive(Default)]
-pub(crate) struct Aliases(HashMap<String, Property>);
+pub struct Aliases(HashMap<String, Property>);
 
 struct Property {
     name: String,

@@ -27,6 +27,7 @@ pub(super) enum Cause {
     ToolsOff,
     ToolsUnsupported,
     UnknownField,
+    StreamOptions,
     ImagesUnsupported,
 }
 
@@ -38,10 +39,17 @@ const TELLING_WORDS: &[(&str, Cause)] = &[
     ("credit balance", Cause::QuotaExhausted),
     ("overloaded", Cause::Overloaded),
     ("rate_limit", Cause::Overloaded),
+    ("content_filter", Cause::Declined),
     // A server written in Go says these of its own time-outs.
     ("context deadline", Cause::ServerError),
     ("context canceled", Cause::ServerError),
-    ("context", Cause::ContextTooSmall),
+    ("context length", Cause::ContextTooSmall),
+    ("context_length", Cause::ContextTooSmall),
+    ("context size", Cause::ContextTooSmall),
+    ("context_size", Cause::ContextTooSmall),
+    ("context window", Cause::ContextTooSmall),
+    ("context limit", Cause::ContextTooSmall),
+    ("context shift", Cause::ContextTooSmall),
     ("prompt is too long", Cause::ContextTooSmall),
     ("use /v1/responses", Cause::ResponsesOnly),
     ("in v1/responses", Cause::ResponsesOnly),
@@ -52,16 +60,39 @@ const TELLING_WORDS: &[(&str, Cause)] = &[
     ("temperature", Cause::Temperature),
     ("enable-auto-tool-choice", Cause::ToolsOff),
     ("support tools", Cause::ToolsUnsupported),
+    ("stream_options", Cause::StreamOptions),
     ("unknown name", Cause::UnknownField),
     ("unknown_parameter", Cause::UnknownField),
     ("extra inputs", Cause::UnknownField),
+    ("image input", Cause::ImagesUnsupported),
+    ("image_url", Cause::ImagesUnsupported),
+];
+
+/// These turn up in other errors and inside names, so they count only as words of their own.
+const HINTS: &[(&str, Cause)] = &[
+    ("context", Cause::ContextTooSmall),
     ("image", Cause::ImagesUnsupported),
+    ("images", Cause::ImagesUnsupported),
+    // Gemini refuses a wrong key with a 400.
+    ("api key", Cause::Unauthorized),
 ];
 
 impl Cause {
+    /// `error` is in lower case.
     pub fn named_in(error: &str) -> Option<Self> {
-        let error = error.to_lowercase();
         let found = TELLING_WORDS.iter().find(|(word, _)| error.contains(word));
+        found.map(|(_, cause)| *cause)
+    }
+
+    /// A weaker guess than [`Self::named_in`], for when the status says no more than "refused".
+    pub fn hinted_at_in(error: &str) -> Option<Self> {
+        let words = error
+            .split_whitespace()
+            .map(|it| it.trim_end_matches(['.', ',', ':']));
+        let spaced = format!(" {} ", Vec::from_iter(words).join(" "));
+        let found = HINTS
+            .iter()
+            .find(|(hint, _)| spaced.contains(&format!(" {hint} ")));
         found.map(|(_, cause)| *cause)
     }
 
@@ -72,7 +103,7 @@ impl Cause {
     pub fn is_transient(self) -> bool {
         matches!(
             self,
-            Self::Unreachable | Self::Overloaded | Self::ServerError
+            Self::Unreachable | Self::Interrupted | Self::Overloaded | Self::ServerError
         )
     }
 
@@ -113,7 +144,7 @@ impl Cause {
             }
             Self::ResponsesOnly => "set FORGIUM_MODEL_API to responses",
             Self::ReasoningEffort => {
-                r#"set FORGIUM_MODEL_EXTRA_BODY to {"reasoning_effort":"none"}"#
+                r#"set FORGIUM_MODEL_EXTRA_BODY to {"reasoning_effort":"none"}, or remove that field if the model has no such setting"#
             }
             Self::ReasoningMissing => {
                 r#"set FORGIUM_MODEL_EXTRA_BODY to {"thinking":{"type":"disabled"}}"#
@@ -129,6 +160,7 @@ impl Cause {
             Self::ToolsOff => "start vLLM with --enable-auto-tool-choice and a parser",
             Self::ToolsUnsupported => "choose a model that can call tools",
             Self::UnknownField => "remove the unknown field from FORGIUM_MODEL_EXTRA_BODY",
+            Self::StreamOptions => r#"add "stream_options":null to FORGIUM_MODEL_EXTRA_BODY"#,
             Self::ImagesUnsupported => "FORGIUM_VISION_MODEL must be a model that reads images",
         }
     }

@@ -81,11 +81,12 @@ impl Client {
         prompt: &Prompt<'_>,
         mut listener: Option<&mut Listener<'_>>,
     ) -> Result<Completion, ModelFailure> {
+        let (has_tools, is_streamed) = (!prompt.tools.is_empty(), listener.is_some());
         let mut request = Request {
             prompt,
             model: &self.settings.name,
-            extra: self.settings.extra_body.fields(!prompt.tools.is_empty()),
-            is_streamed: listener.is_some(),
+            extra: self.settings.extra_body.fields(has_tools, is_streamed),
+            is_streamed,
             pads_reasoning: self.pads_reasoning.load(Ordering::Relaxed),
         };
         let mut retries = 0;

@@ -248,8 +248,9 @@ mod tests {
             (json!("<think>740"), "say "),
             (json!("<reasoning>740</reasoning>Hola"), "say Hola"),
             (json!(null), "say "),
+            (json!([6]), "say [6]"),
             (
-                json!([{"type": "thinking"}, {"type": "text", "text": "Ho\0la"}]),
+                json!([{"type": "thinking", "text": "740"}, {"type": "text", "text": "Ho\0la"}]),
                 "say Hola",
             ),
             (

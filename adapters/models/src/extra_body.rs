@@ -6,12 +6,16 @@ use crate::Api;
 
 /// Providers refuse these in a request without tools.
 const ABOUT_TOOLS: [&str; 2] = ["tool_choice", "parallel_tool_calls"];
+/// Providers refuse this in a request that is not streamed.
+const ABOUT_STREAMS: &str = "stream_options";
 
 /// An API's default fields, under those that the operator adds, such as `{"temperature": 0}`.
 #[derive(Clone, Debug)]
 pub struct ExtraBody {
     with_tools: Map<String, Value>,
     without_tools: Map<String, Value>,
+    /// Only answers are streamed, and they are offered no tools.
+    streamed: Map<String, Value>,
 }
 
 impl ExtraBody {
@@ -35,16 +39,21 @@ impl ExtraBody {
         }
         let mut without_tools = with_tools.clone();
         without_tools.retain(|name, _| !ABOUT_TOOLS.contains(&name.as_str()));
+        let streamed = without_tools.clone();
+        with_tools.shift_remove(ABOUT_STREAMS);
+        without_tools.shift_remove(ABOUT_STREAMS);
         Ok(Self {
             with_tools,
             without_tools,
+            streamed,
         })
     }
 
-    pub(crate) fn fields(&self, has_tools: bool) -> &Map<String, Value> {
-        match has_tools {
-            true => &self.with_tools,
-            false => &self.without_tools,
+    pub(crate) fn fields(&self, has_tools: bool, is_streamed: bool) -> &Map<String, Value> {
+        match (has_tools, is_streamed) {
+            (true, _) => &self.with_tools,
+            (false, true) => &self.streamed,
+            (false, false) => &self.without_tools,
         }
     }
 }
@@ -57,7 +66,7 @@ mod tests {
 
     fn fields(api: Api, json: &str, has_tools: bool) -> Value {
         let extra = ExtraBody::new(api, Some(json)).unwrap();
-        extra.fields(has_tools).clone().into()
+        extra.fields(has_tools, false).clone().into()
     }
 
     #[test]

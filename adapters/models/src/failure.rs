@@ -16,6 +16,8 @@ use crate::cause::Cause;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const MAX_CODE_BYTES: usize = 64;
 const WORKERS_AI_QUOTA_CODE: u32 = 3036;
+/// Where an error repeats the model's output or the request, whose words say nothing of its cause.
+const ECHOES: [&str; 2] = ["failed_generation", "input"];
 
 pub(super) struct ModelFailure {
     pub cause: Cause,
@@ -134,7 +136,8 @@ fn classify(status: u16, error: &Value) -> Cause {
         Some(code @ 400..=599) if status == 200 => code,
         _ => status.into(),
     };
-    match (status, Cause::named_in(&error.to_string())) {
+    let words = own_words(error).to_lowercase();
+    match (status, Cause::named_in(&words)) {
         _ if error["code"] == WORKERS_AI_QUOTA_CODE => Cause::QuotaExhausted,
         (402, _) | (_, Some(Cause::QuotaExhausted)) => Cause::QuotaExhausted,
         (413, _) => Cause::ContextTooSmall,
@@ -143,10 +146,24 @@ fn classify(status: u16, error: &Value) -> Cause {
         (401 | 403, _) => Cause::Unauthorized,
         (_, Some(named)) => named,
         (300..=399 | 404 | 405, _) => Cause::NotFound,
-        (200, _) if machine_codes(error).contains("invalid") => Cause::Refused,
-        (200 | 500 | 520..=524, _) => Cause::ServerError,
-        _ => Cause::Refused,
+        (500 | 520..=524, _) => Cause::ServerError,
+        (200, _) if !machine_codes(error).contains("invalid") => Cause::ServerError,
+        _ => Cause::hinted_at_in(&words).unwrap_or(Cause::Refused),
     }
+}
+
+fn own_words(error: &Value) -> String {
+    let parts: Vec<_> = match error {
+        Value::String(text) => return text.clone(),
+        Value::Array(items) => items.iter().map(own_words).collect(),
+        Value::Object(members) => members
+            .iter()
+            .filter(|(name, _)| !ECHOES.contains(&name.as_str()))
+            .map(|(_, member)| own_words(member))
+            .collect(),
+        _ => Vec::new(),
+    };
+    parts.join("\n")
 }
 
 fn seconds(text: &str) -> Option<Duration> {
@@ -212,7 +229,16 @@ mod tests {
             (400, r#"{"message":"requires --enable-auto-tool-choice"}"#, ToolsOff),
             (400, r#"{"error":{"message":"gemma does not support tools"}}"#, ToolsUnsupported),
             (401, r#"{"error":{"code":401}}"#, Unauthorized),
+            (400, r#"[{"error":{"message":"API key not valid."}}]"#, Unauthorized),
+            (400, r#"{"error":{"code":"content_filter"}}"#, Declined),
+            (422, r#"{"message":{"detail":[{"loc":["stream_options"],"msg":"Extra inputs"}]}}"#, StreamOptions),
+            (400, r#"{"error":"The prompt overflows the context."}"#, ContextTooSmall),
+            (400, r#"{"error":"This model does not take images."}"#, ImagesUnsupported),
             (404, "", NotFound),
+            (404, r#"{"error":{"message":"model 'long-context' not found"}}"#, NotFound),
+            (400, r#"{"error":{"message":"Invalid schema for 'find_image'"}}"#, Refused),
+            (500, r#"{"error":{"message":"failed to create context"}}"#, ServerError),
+            (400, r#"{"error":{"failed_generation":"Your credit balance is 5"}}"#, Refused),
             (200, r#"{"error":{"code":402}}"#, QuotaExhausted),
             (200, r#"{"choices":[{"error":{"code":502}}]}"#, Overloaded),
             (200, r#"{"type":"error","error":{"type":"overloaded_error"}}"#, Overloaded),

@@ -19,6 +19,7 @@ mod reply;
 mod settings;
 mod visible;
 
+pub use aliases::Aliases;
 pub use codec::Api;
 pub use completion::{Completion, Proposal};
 pub use extra_body::ExtraBody;

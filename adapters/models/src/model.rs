@@ -85,7 +85,17 @@ impl Model {
 
     /// Like [`Self::complete`], for an operator who wants to be told what the log would say.
     pub async fn examine(&self, prompt: &Prompt<'_>) -> Result<Completion, Diagnosis> {
-        let failure = match self.client.call(prompt, None).await {
+        self.diagnose(self.client.call(prompt, None).await)
+    }
+
+    /// Like [`Self::examine`], asking for a stream.
+    pub async fn examine_stream(&self, prompt: &Prompt<'_>) -> Result<Completion, Diagnosis> {
+        let mut unheard = |_: Fragment<'_>| {};
+        self.diagnose(self.client.call(prompt, Some(&mut unheard)).await)
+    }
+
+    fn diagnose(&self, outcome: Result<Completion, ModelFailure>) -> Result<Completion, Diagnosis> {
+        let failure = match outcome {
             Ok(completion) => match completion.defect() {
                 None => return Ok(completion),
                 Some(cause) => ModelFailure::new(cause),

@@ -59,10 +59,7 @@ async fn read_stream(
         if is_keep_alive(&event) {
             continue;
         }
-        let event = parse_event(&event).map_err(|mut failure| {
-            failure.follows_text = !stream.completion.content.is_empty();
-            failure
-        })?;
+        let event = parse_event(&event).map_err(|failure| during(&stream, failure))?;
         if codec.absorb(&event, &mut stream).is_break() {
             break;
         }
@@ -70,8 +67,13 @@ async fn read_stream(
     }
     match stream.completion.end {
         Some(_) => Ok(stream.completion),
-        None => Err(ModelFailure::new(Cause::Interrupted)),
+        None => Err(during(&stream, ModelFailure::new(Cause::Interrupted))),
     }
+}
+
+fn during(stream: &Stream, mut failure: ModelFailure) -> ModelFailure {
+    failure.follows_text = !stream.completion.content.is_empty();
+    failure
 }
 
 /// Any other event that cannot be read may have held part of the answer, so it fails the call.

@@ -254,3 +254,19 @@ async fn the_vision_model_has_the_first_ones_extra_body_unless_it_has_its_own() 
         assert_eq!(session.world.model.last().json()["seed"], seed);
     }
 }
+
+#[tokio::test]
+async fn a_models_own_key_wins_over_the_headers_that_it_inherits() {
+    let headers = r#"{"Authorization": "Basic FIRST", "x-team": "support"}"#;
+    let (world, _) = World::with_lookup(&[
+        ("FORGIUM_MODEL_HEADERS", headers),
+        ("FORGIUM_FALLBACK_MODEL", "second"),
+        ("FORGIUM_FALLBACK_MODEL_API_KEY", "OWN"),
+    ])
+    .await;
+    world.model.script([Line::raw(401, "")]);
+    world.api.say(QUESTION).await.answered();
+    let sent = world.model.last().headers;
+    assert_eq!(sent["authorization"], "Bearer OWN");
+    assert_eq!(sent["x-team"], "support");
+}

@@ -133,3 +133,13 @@ async fn a_passing_fault_is_retried_however_it_is_reported_and_a_lack_of_credit_
     world.api.say(QUESTION).await.turn("failed", NO_SELECTION);
     assert_eq!(world.node.logged("quota_exhausted").await["status"], 402);
 }
+
+#[tokio::test]
+async fn a_stream_that_breaks_before_any_text_is_retried() {
+    let (world, _) = World::with_lookup(&[]).await;
+    world
+        .model
+        .script([looks_up_ana(), Line::streams(&[], false)]);
+    assert_eq!(done(&ask_for_stream(&world).await)["outcome"], "answered");
+    assert_eq!(world.model.seen().len(), 3);
+}

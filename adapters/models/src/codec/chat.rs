@@ -31,8 +31,6 @@ pub(super) struct Chat;
 #[derive(Serialize)]
 struct Fields<'a> {
     messages: Vec<ChatMessage<'a>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    stream_options: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -58,7 +56,11 @@ struct Function<'a> {
 
 impl Codec for Chat {
     fn own_fields(&self) -> &'static [&'static str] {
-        &["model", "messages", "tools", "stream", "stream_options"]
+        &["model", "messages", "tools", "stream"]
+    }
+
+    fn default_fields(&self) -> Vec<(&'static str, Value)> {
+        vec![("stream_options", json!({"include_usage": true}))]
     }
 
     fn encode(&self, request: &Request) -> Bytes {
@@ -74,7 +76,6 @@ impl Codec for Chat {
         let messages = messages.map(|it| message(it, request.pads_reasoning));
         let fields = Fields {
             messages: once(system).chain(messages).collect(),
-            stream_options: request.is_streamed.then(|| json!({"include_usage": true})),
         };
         request.body(fields, prompt.tools.iter().map(|it| tool(it)).collect())
     }
@@ -147,8 +148,8 @@ fn read(reply: &Value, completion: &mut Completion) {
     match &message["content"] {
         Value::Null => {}
         Value::String(words) => completion.write(words),
-        Value::Array(parts) => {
-            for part in parts {
+        Value::Array(parts) if parts.iter().all(Value::is_object) => {
+            for part in parts.iter().filter(|it| !is_reasoning(it)) {
                 completion.write(text(&part["text"]));
             }
         }
@@ -157,4 +158,8 @@ fn read(reply: &Value, completion: &mut Completion) {
     }
     let function = &message["tool_calls"][0]["function"];
     completion.calls(&function["name"], &function["arguments"]);
+}
+
+fn is_reasoning(part: &Value) -> bool {
+    !matches!(text(&part["type"]), "" | "text" | "output_text")
 }

@@ -138,21 +138,26 @@ fn timeout(flags: ModelFlags) -> Result<Option<Duration>> {
     timeout.with_context(|| format!("{}_TIMEOUT must be a duration such as 30s", flags.variable))
 }
 
+/// What is inherited is set first, so that an inherited `Authorization` cannot replace a model's own key.
 fn headers(own: ModelFlags, defaults: ModelFlags) -> Result<Headers> {
-    let find = |suffix: &str| -> Option<(String, SecretString)> {
-        [own, defaults].iter().find_map(|flags| {
-            let variable = format!("{}{suffix}", flags.variable);
-            secret(&variable).map(|value| (variable, value))
-        })
+    let find = |flags: ModelFlags, suffix: &str| -> Option<(String, SecretString)> {
+        let variable = format!("{}{suffix}", flags.variable);
+        secret(&variable).map(|value| (variable, value))
     };
+    let inherited = |suffix| find(defaults, suffix).filter(|_| find(own, suffix).is_none());
     let mut headers = Headers::default();
-    if let Some((variable, key)) = find("_API_KEY") {
-        let set = headers.set_api_key(key.expose_secret());
-        set.map_err(|rule| anyhow!("{variable} {rule}"))?;
-    }
-    if let Some((variable, json)) = find("_HEADERS") {
-        let set = headers.set_from_json(json.expose_secret());
-        set.map_err(|rule| anyhow!("{variable} {rule}"))?;
+    for (key, json) in [
+        (inherited("_API_KEY"), inherited("_HEADERS")),
+        (find(own, "_API_KEY"), find(own, "_HEADERS")),
+    ] {
+        if let Some((variable, key)) = key {
+            let set = headers.set_api_key(key.expose_secret());
+            set.map_err(|rule| anyhow!("{variable} {rule}"))?;
+        }
+        if let Some((variable, json)) = json {
+            let set = headers.set_from_json(json.expose_secret());
+            set.map_err(|rule| anyhow!("{variable} {rule}"))?;
+        }
     }
     Ok(headers)
 }

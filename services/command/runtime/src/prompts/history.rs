@@ -79,11 +79,27 @@ fn asked_fields(memory: &Memory) -> String {
 }
 
 fn clip(text: &str) -> &str {
+    let text = text.trim_start();
     let end = (text.len() > MAX_CHARACTERS).then(|| text.char_indices().nth(MAX_CHARACTERS));
     or_image(end.flatten().map_or(text, |(end, _)| &text[..end]))
 }
 
-/// A message has no text only when it was an image, and providers refuse empty content.
+/// A message has no text only when it was an image, and providers refuse blank content.
 pub(super) fn or_image(text: &str) -> &str {
-    if text.is_empty() { "[image]" } else { text }
+    if text.trim().is_empty() {
+        "[image]"
+    } else {
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_earlier_message_is_blank() {
+        assert_eq!(clip(" \n"), "[image]");
+        assert_eq!(clip(&format!("{}hola", " ".repeat(MAX_CHARACTERS))), "hola");
+    }
 }

@@ -1,4 +1,4 @@
-//! Each model, with one real request of the kind that it will get.
+//! Each model, with real requests of the kinds that it will get.
 
 use std::time::Instant;
 
@@ -7,7 +7,7 @@ use forgium_models::{Completion, Message, Model, Prompt, Role, Tool};
 use forgium_runtime::Models;
 use serde_json::{Value, json};
 
-use super::{Check, ORDER_NUMBER, ocr};
+use super::{Check, ORDER_NUMBER, Status, ocr};
 
 const TOOL: &str = "find_order";
 const ABOUT_TOOLS: &str = "choose a model that can call tools. llama.cpp needs a chat template that \
@@ -15,23 +15,33 @@ const ABOUT_TOOLS: &str = "choose a model that can call tools. llama.cpp needs a
 
 /// One at a time, since they may share a server that would make each look slow.
 pub async fn check(models: &Models) -> Vec<Check> {
-    let asking = || order_prompt(format!("Where is order {ORDER_NUMBER}?"), None);
     let mut checks = vec![match &models.primary {
-        Some(model) => ask("model", model, &asking(), judge_call).await,
+        Some(model) => check_turn("model", model).await,
         None => Check::ok("model", "the built-in engine, which needs no provider"),
     }];
     if let Some(model) = &models.fallback {
-        checks.push(ask("fallback model", model, &asking(), judge_call).await);
+        checks.push(check_turn("fallback model", model).await);
     }
     if let Some(model) = &models.review {
-        let mut prompt = Prompt::new("Reply in one word.");
-        prompt.push(Role::User, "Is snow white?");
-        checks.push(ask("review model", model, &prompt, judge_words).await);
+        checks.push(ask("review model", model, &word_prompt(), judge_words).await);
     }
     if let Some(model) = &models.vision {
         checks.push(check_vision(model).await);
     }
     checks
+}
+
+/// A provider may take a call and refuse a stream, which the widget and AG-UI always ask for.
+async fn check_turn(name: &'static str, model: &Model) -> Check {
+    let prompt = order_prompt(format!("Where is order {ORDER_NUMBER}?"), None);
+    let called = ask(name, model, &prompt, judge_call).await;
+    if called.status == Status::Ok
+        && let Err(fault) = model.examine_stream(&word_prompt()).await
+    {
+        let detail = format!("{} cannot stream an answer: {}", who(model), fault.finding);
+        return Check::failed(name, detail).advise(fault.advice);
+    }
+    called
 }
 
 async fn check_vision(model: &Model) -> Check {
@@ -44,6 +54,12 @@ async fn check_vision(model: &Model) -> Check {
         }
         Err(error) => Check::failed(NAME, error),
     }
+}
+
+fn word_prompt() -> Prompt<'static> {
+    let mut prompt = Prompt::new("Reply in one word.");
+    prompt.push(Role::User, "Is snow white?");
+    prompt
 }
 
 fn order_prompt(text: String, image: Option<&[u8]>) -> Prompt<'_> {
@@ -69,11 +85,7 @@ async fn ask(
     prompt: &Prompt<'_>,
     judge: fn(Completion) -> Verdict,
 ) -> Check {
-    let settings = model.settings();
-    // The rest of the URL may hold a credential.
-    let origin = settings.url.origin().ascii_serialization();
-    let who = format!("{} ({} API at {origin})", settings.name, settings.api);
-    let started = Instant::now();
+    let (who, started) = (who(model), Instant::now());
     let outcome = model.examine(prompt).await.map(judge);
     let seconds = started.elapsed().as_secs_f64();
     match outcome {
@@ -81,6 +93,13 @@ async fn ask(
         Ok((deed, Some(advice))) => Check::failed(name, format!("{who} {deed}")).advise(advice),
         Err(fault) => Check::failed(name, format!("{who}: {}", fault.finding)).advise(fault.advice),
     }
+}
+
+fn who(model: &Model) -> String {
+    let settings = model.settings();
+    // The rest of the URL may hold a credential.
+    let origin = settings.url.origin().ascii_serialization();
+    format!("{} ({} API at {origin})", settings.name, settings.api)
 }
 
 fn judge_call(completion: Completion) -> Verdict {
