@@ -221,3 +221,24 @@ async fn only_the_last_message_is_believed_and_a_bad_one_is_pointed_at() {
     assert!(send("user", json!(ASK)).await.text.contains(ANSWER));
     assert!(!world.model.has_been_told("MARKER"));
 }
+
+#[tokio::test]
+async fn a_long_history_is_taken_and_one_that_is_too_large_is_told_why() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let session = session(&world).await;
+    let send = async |earlier: Value| {
+        let earlier = json!({"id": "0", "role": "user", "content": earlier});
+        let messages = json!([earlier, {"id": "1", "role": "user", "content": ASK}]);
+        let run = json!({"threadId": "c1", "runId": "r1", "messages": messages});
+        session.post(ROUTE, &run).await
+    };
+    let prose = r#"a, "b", c\, "#.repeat(40_000);
+    assert!(send(prose.into()).await.text.contains(ANSWER));
+    for (earlier, cause) in [
+        (json!(["\\", vec![0; 40_000]]), "32000 JSON values"),
+        (json!("A".repeat(16 << 20)), "Earlier messages count"),
+    ] {
+        let problem = send(earlier).await.problem(413, "too_large");
+        assert!(problem["detail"].to_string().contains(cause), "{problem}");
+    }
+}

@@ -217,3 +217,19 @@ async fn a_page_says_that_it_is_one_and_how_to_get_the_next() {
         [2, 45, 2]
     );
 }
+
+#[tokio::test]
+async fn a_name_that_the_agents_provider_would_refuse_has_a_stand_in() {
+    let world = World::start().await;
+    let input = object(json!({"filter[name]": text(99)}), &["filter[name]"]);
+    world.publish(json!({"input_schema": input})).await;
+    let agent = agent_of_alice(&world).await;
+
+    let listed = ask(&agent, "tools/list", json!({})).await.expect(200);
+    let schema = &listed["result"]["tools"][0]["inputSchema"];
+    assert_eq!(schema["required"], json!(["filter_name"]));
+    for name in ["filter_name", "filter[name]"] {
+        look_up(&agent, json!({name: "Ana"}), false).await;
+        assert_eq!(world.host.last().json(), json!({"filter[name]": "Ana"}));
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use forgium_answers::{Answer, Lookup, screen};
 use forgium_core::account::Account;
-use forgium_core::capability::{Capability, ResultHandling, ResultVisibility};
+use forgium_core::capability::{Capability, Definition, ResultHandling, ResultVisibility};
 use forgium_core::catalog::{Catalog, MCP_CHANNEL};
 use forgium_core::document::Fault;
 use forgium_core::identity::Identity;
@@ -67,8 +67,14 @@ impl ToolCall {
         })
     }
 
-    /// `None` if there is no such tool. The faults are those of the arguments.
-    pub fn plan(self, account: &Account, identity: &Identity) -> Option<(Plan, Vec<Fault>)> {
+    /// `None` if there is no such tool. The faults are those of the arguments, after
+    /// `restore_names` has given them the names that the capability uses.
+    pub fn plan(
+        self,
+        account: &Account,
+        identity: &Identity,
+        restore_names: fn(&Definition, &mut Value),
+    ) -> Option<(Plan, Vec<Fault>)> {
         let mut offered = tools(account, identity).into_iter();
         let mut selection = Selection {
             capability: offered.find(|it| it.name() == self.name)?,
@@ -76,6 +82,7 @@ impl ToolCall {
             recovered: false,
             left_out: Box::default(),
         };
+        restore_names(&selection.capability.definition, &mut selection.arguments);
         Some(match selection.capability.check(&selection.arguments) {
             Ok(checked) => (Plan::Call(selection, checked), Vec::new()),
             Err(faults) => {

@@ -35,7 +35,7 @@ pub async fn run(
     body: Body,
 ) -> Result<Response> {
     let (bearer, (run, message), memory) =
-        channel::receive(&commands.store, &headers, body, read).await?;
+        channel::receive(&commands.store, &headers, body, too_large, read).await?;
     let key = format!("ag-ui:{}", run.run_id);
     let mut narrator = Narrator::new(run);
     let mut opening = narrator.start();
@@ -64,6 +64,13 @@ pub async fn run(
         Ok((mark, sse::respond(events)).into_response())
     };
     tasks.spawn(turn.instrument(span)).await?
+}
+
+fn too_large() -> String {
+    format!(
+        "The run is larger than {} MiB. Earlier messages count too, so leave out their images.",
+        message::MAX_BODY_BYTES >> 20
+    )
 }
 
 fn read(document: Value, bearer: &Bearer) -> Result<(AgentRun, Option<Message>)> {

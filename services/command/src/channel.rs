@@ -44,6 +44,7 @@ pub async fn receive<T: Send + 'static>(
     store: &Store,
     headers: &HeaderMap,
     body: Body,
+    too_large: fn() -> String,
     read: fn(Value, &Bearer) -> Result<T>,
 ) -> Result<(Arc<Bearer>, T, BodyMemory)> {
     let confirm = async || authenticate(store.database(), headers, Action::Converse).await;
@@ -54,7 +55,8 @@ pub async fn receive<T: Send + 'static>(
         confirm().await?;
     }
     let sender = Arc::clone(&bearer);
-    match message::read(headers, body, move |document| read(document, &sender)).await {
+    let read = move |document| read(document, &sender);
+    match message::read(headers, body, too_large, read).await {
         Ok((read, memory)) => Ok((bearer, read, memory)),
         Err(problem) => confirm().await.and(Err(problem)),
     }

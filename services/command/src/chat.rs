@@ -10,6 +10,7 @@ use axum::response::sse::Event;
 use axum::response::{IntoResponse, Response};
 use forgium_api::{Code, Problem, Result};
 use forgium_conversation::{ChatMessage, Message, Sender};
+use forgium_receipts::ImageError;
 use forgium_runtime::{Entry, Progress, Reply};
 use forgium_store::Bearer;
 use futures_util::StreamExt;
@@ -41,7 +42,8 @@ pub async fn send(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    let (bearer, message, memory) = channel::receive(&commands.store, &headers, body, read).await?;
+    let (bearer, message, memory) =
+        channel::receive(&commands.store, &headers, body, too_large, read).await?;
     let IdempotencyKey(key) = key?;
     let span = turn_span(bearer.grant, &headers);
     let is_streamed = accepts_events(&headers);
@@ -69,6 +71,11 @@ pub async fn send(
         Ok((mark, reply).into_response())
     };
     tasks.spawn(turn.instrument(span)).await?
+}
+
+/// Only an image makes a message this large, and its own limit is the one to keep to.
+fn too_large() -> String {
+    format!("The image {}.", ImageError::TooManyBytes)
 }
 
 fn read(document: Value, bearer: &Bearer) -> Result<Message> {

@@ -11,7 +11,7 @@ use forgium_conversation::paging::SHOW_MORE;
 use forgium_core::capability::{Capability, Definition, Revision};
 use forgium_core::id::CapabilityId;
 use forgium_core::schema;
-use forgium_models::{REPORT_GAP, Tool};
+use forgium_models::{Aliases, REPORT_GAP, Tool};
 use quick_cache::sync::Cache;
 use serde_json::{Map, Value, json};
 
@@ -98,12 +98,19 @@ fn tool(definition: &Definition) -> Arc<Tool> {
 
 /// The description and the parameters for an agent, which is also told the units of the result.
 pub fn describe_for_an_agent(definition: &Definition) -> (String, Value) {
-    let (description, parameters) = described(definition);
+    let (description, mut parameters) = described(definition);
+    // The agent passes the schema on to its own model's provider.
+    Aliases::introduce(&mut parameters);
     let shape = forgium_answers::shape_view(&definition.output_schema);
     (
         format!("{description}\nThe shape of `result`: {shape}"),
         parameters,
     )
+}
+
+/// Undoes the stand-ins that [`describe_for_an_agent`] gave. A real name is taken too.
+pub(crate) fn restore_names(definition: &Definition, arguments: &mut Value) {
+    Aliases::introduce(&mut simplified(&definition.input_schema)).restore(arguments);
 }
 
 fn described(definition: &Definition) -> (String, Value) {

@@ -28,6 +28,7 @@ use crate::patience::Patience;
 use crate::progress::ProgressSink;
 use crate::selection::{Question, Selector};
 use crate::telemetry::Instruments;
+use crate::tools::restore_names;
 use crate::{Admitted, Progress, Reply, Topics};
 
 pub struct Turns {
@@ -91,7 +92,7 @@ impl Turns {
         call: ToolCall,
     ) -> forgium_log::Result<Option<(RunId, ToolResult)>> {
         let (account, identity) = (&admitted.snapshot.account, &admitted.message.identity);
-        let Some((plan, faults)) = call.plan(account, identity) else {
+        let Some((plan, faults)) = call.plan(account, identity, restore_names) else {
             return Ok(None);
         };
         let mut running = RunningTurn {
