@@ -147,11 +147,10 @@ fn drop_stale_details(arguments: &mut Map<String, Value>, offer: Offer, changed:
 /// about the user ("my email") or the conversation has moved on: then the form asks.
 pub fn about_the_same<'a>(said: &Utterance<'a>) -> Option<Proposal<'a>> {
     let tokens = &said.gist.tokens;
-    let has_pronoun = tokens.iter().any(|it| is_third_person(&it.folded));
-    if !(has_pronoun || said.continues()) || !tokens.iter().all(is_no_value) {
+    if !leaves_out_its_subject(said) {
         return None;
     }
-    let (offer, is_certain) = asked_for(said, has_pronoun)?;
+    let (offer, is_certain) = asked_for(said)?;
     let mut arguments = Map::new();
     let topic = said.topic().filter(|_| !tokens.iter().any(is_owners));
     if let Some((earlier, memory)) = topic {
@@ -176,8 +175,17 @@ pub fn about_the_same<'a>(said: &Utterance<'a>) -> Option<Proposal<'a>> {
     })
 }
 
+pub fn leaves_out_its_subject(said: &Utterance) -> bool {
+    (has_pronoun(said) || said.continues()) && said.gist.tokens.iter().all(is_no_value)
+}
+
+fn has_pronoun(said: &Utterance) -> bool {
+    let mut tokens = said.gist.tokens.iter();
+    tokens.any(|it| is_third_person(&it.folded))
+}
+
 /// The capability that such a request is for, and whether that is certain.
-fn asked_for<'a>(said: &Utterance<'a>, has_pronoun: bool) -> Option<(Offer<'a>, bool)> {
+fn asked_for<'a>(said: &Utterance<'a>) -> Option<(Offer<'a>, bool)> {
     let knows_every_word = |offer: &Offer| {
         let gist = said.gist_for(*offer);
         gist.known_words > 0 && gist.unknown_words == 0 && gist.arguments.is_empty()
@@ -193,9 +201,16 @@ fn asked_for<'a>(said: &Utterance<'a>, has_pronoun: bool) -> Option<(Offer<'a>, 
     if let Some(offer) = familiar.find(knows_every_word) {
         return Some((offer, true));
     }
-    // One unknown word may be a synonym ("his mobile"). Beside a known one, it may change whom the
+    let (topic, _) = said.topic()?;
+    let is_topic = |it: Offer| it.capability.id == topic.capability.id;
+    if said.resemblance.rewords_the_topic && settled.is_none_or(is_topic) {
+        return Some((topic, true));
+    }
+    if !has_pronoun(said) {
+        return None;
+    }
+    // One unknown word may still be a synonym. Beside a known one, it may change whom the
     // request is about ("his wife's phone").
-    let (topic, _) = said.topic().filter(|_| has_pronoun)?;
     let is_closest = said
         .routes
         .closest

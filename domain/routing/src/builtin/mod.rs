@@ -18,6 +18,7 @@ mod row;
 mod sentence;
 mod small_words;
 mod speech;
+mod synonyms;
 #[cfg(test)]
 mod tests;
 mod utterance;
@@ -31,6 +32,7 @@ use proposal::{Proposal, decide, fill};
 pub use remark::{Remark, RemarkEmbeddings, Resemblance};
 pub(crate) use route::nearest;
 use sentence::{Kind, Sentence, Token};
+pub use synonyms::Synonyms;
 use utterance::{MAX_FOLLOW_UP_TOKENS, Utterance};
 
 use crate::CatalogIndex;

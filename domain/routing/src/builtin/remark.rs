@@ -146,11 +146,13 @@ impl RemarkEmbeddings {
     }
 }
 
-/// The remarks that a message is close to in meaning. There are none without embeddings, and none
+/// What a message is close to in meaning. There is nothing without embeddings, and nothing
 /// for the first message of a conversation.
 #[derive(Clone, Copy, Default)]
 pub struct Resemblance {
     pub whole: Option<Remark>,
     /// This is judged from the text that [`super::without_values`] gives.
     pub without_values: Option<Remark>,
+    /// The words that the last capability lacks are [`super::Synonyms`] of its own.
+    pub rewords_the_topic: bool,
 }

@@ -121,6 +121,15 @@ fn result_of(call: &Selection) -> Option<Value> {
 
 /// What became of the last message: the call that was made, or else the reply.
 fn talk_with(catalog: Catalog, messages: &[&str], similarity: Option<&Similarity>) -> String {
+    talk_by_meaning(catalog, messages, similarity, |_, _| Resemblance::default())
+}
+
+fn talk_by_meaning(
+    catalog: Catalog,
+    messages: &[&str],
+    similarity: Option<&Similarity>,
+    resemblance: impl Fn(&Turn, &CatalogIndex) -> Resemblance,
+) -> String {
     let (index, mut conversation) = (CatalogIndex::new(catalog), Conversation::default());
     let catalog = index.catalog();
     let mut last = String::new();
@@ -135,7 +144,7 @@ fn talk_with(catalog: Catalog, messages: &[&str], similarity: Option<&Similarity
         let plan = plan(
             &turn,
             catalog.eligible(),
-            choose(&turn, &index, similarity, Resemblance::default()),
+            choose(&turn, &index, similarity, resemblance(&turn, &index)),
         );
         let call = match &plan {
             Plan::Call(selection, _) => Some(format!(
@@ -307,6 +316,31 @@ fn values_alone_repeat_the_last_request() {
 }
 
 const JUANS_EMAIL: &str = "¿Cuál es el email de Juan Pérez?";
+
+#[test]
+fn a_follow_up_may_ask_in_a_word_that_means_one_of_the_capabilitys() {
+    let vector = |word: &String| match word.as_str() {
+        "phone" | "celular" => vec![1.0, 0.0, 0.0],
+        "hermana" | "edad" => vec![0.0, 1.0, 0.0],
+        _ => vec![0.0, 0.0, 1.0],
+    };
+    let resemblance = |turn: &Turn, index: &CatalogIndex| Resemblance {
+        rewords_the_topic: Synonyms::in_question(turn, index)
+            .is_some_and(|it| it.are_found(it.texts().iter().map(vector).collect())),
+        ..Resemblance::default()
+    };
+    for (message, is_called) in [
+        ("¿Y su celular?", true),
+        ("¿Y el celular?", true),
+        ("¿Y mi celular?", false),
+        ("¿Y su edad?", false),
+        ("¿Y el celular de su hermana?", false),
+    ] {
+        let outcome = talk_by_meaning(catalog(), &[JUANS_EMAIL, message], None, resemblance);
+        let call = r#"lookup_person {"name":"Juan Pérez"}"#;
+        assert_eq!(outcome == call, is_called, "{message}: {outcome}");
+    }
+}
 
 #[test]
 fn a_new_name_takes_the_place_of_the_last_one() {

@@ -11,7 +11,8 @@ use forgium_core::catalog::Catalog;
 use forgium_core::id::{AccountId, CapabilityId};
 use forgium_embedding::{Embedder, Encoder};
 use forgium_limiter::Limiter;
-use forgium_routing::builtin::{self, RemarkEmbeddings, Resemblance};
+use forgium_routing::CatalogIndex;
+use forgium_routing::builtin::{self, RemarkEmbeddings, Resemblance, Synonyms};
 use forgium_routing::ranking::{Embedding, Passages, Similarity};
 use forgium_store::{Snapshot, Store};
 use quick_cache::sync::Cache;
@@ -112,10 +113,11 @@ impl Embeddings {
         ready.iter().any(Option::is_some).then_some(similarity)
     }
 
-    /// The remarks that the message is close to, for the built-in engine.
+    /// What the message is close to in meaning, for the built-in engine.
     pub(crate) async fn resemblance(
         &self,
         turn: &Turn<'_>,
+        index: &CatalogIndex,
         message_vector: Option<&[f32]>,
     ) -> Option<Resemblance> {
         // An opening message responds to nothing, so it need not wait for these embeddings.
@@ -126,7 +128,12 @@ impl Embeddings {
             Some(text) => encoder.embed(vec![text]).await?.pop(),
             None => None,
         };
+        let rewords_the_topic = match Synonyms::in_question(turn, index) {
+            Some(words) => words.are_found(encoder.embed(words.texts()).await?),
+            None => false,
+        };
         Some(Resemblance {
+            rewords_the_topic,
             whole: remarks.nearest(message_vector?),
             without_values: rest.and_then(|vector| remarks.nearest(&vector)),
         })

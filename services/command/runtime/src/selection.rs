@@ -74,7 +74,9 @@ impl Selector {
         let mut offer = Offer::of(candidates(turn, index, similarity.as_ref()));
         let plan = match &self.models.primary {
             None => {
-                let resemblance = self.embeddings.resemblance(turn, message_vector.as_deref());
+                let resemblance =
+                    self.embeddings
+                        .resemblance(turn, index, message_vector.as_deref());
                 let resemblance = Box::pin(patience.wait_for(resemblance))
                     .await
                     .unwrap_or_default();
