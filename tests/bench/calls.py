@@ -154,18 +154,24 @@ def measure_corpus(options: argparse.Namespace) -> None:
     is_that_day = datetime.now(UTC).date() == CORPUS_TODAY
     cases = [it for it in lines_of(options.corpus / "cases.jsonl") if is_that_day or not it.get("dated")]
     verdicts: dict[str, list[bool]] = defaultdict(list)
+    missed: list[str] = []
     with start(options.forgium, is_scripted=False, model_url=url) as forgium:
         for business in options.businesses:
             forgium.load([each | AUTH | {"method": "POST", "url": url} for each in catalogs[business]])
             for case in (it for it in cases if it["catalog"] == business):
                 sent = play(forgium, case["locale"], case["turns"])
                 verdicts["true calls sent"] += sent
+                missed += [f"{case['id']}: a true call was not sent"] * sent.count(False)
                 *earlier, last = case["turns"]
                 for bad in (it for it in case["bad"] if "answer" not in it and sent[-1]):
                     false = last | {"call": bad.get("call") or last["call"] | {"arguments": bad["arguments"]}}
-                    verdicts[f"{bad['kind']} stopped"].append(not play(forgium, case["locale"], [*earlier, false])[-1])
+                    is_sent = play(forgium, case["locale"], [*earlier, false])[-1]
+                    verdicts[f"{bad['kind']} stopped"].append(not is_sent)
+                    missed += [f"{case['id']}: {bad['kind']} was sent"] * is_sent
     for name, each in verdicts.items():
         print(f"  {name:26} {share(sum(each), len(each))}")
+    if options.misses:
+        print(*missed, sep="\n")
 
 
 def main() -> None:
@@ -184,6 +190,7 @@ def main() -> None:
     selection.set_defaults(measure=measure_selection)
     corpus = measures.add_parser("corpus")
     corpus.add_argument("businesses", nargs="+", metavar="BUSINESS")
+    corpus.add_argument("--misses", action="store_true", help="name the cases that went wrong")
     corpus.set_defaults(measure=measure_corpus)
     options = parser.parse_args()
     options.measure(options)

@@ -61,6 +61,13 @@ impl Locale {
         }
     }
 
+    /// Whether the region lies south of the equator, or `None` if there is no region.
+    pub fn is_southern(&self) -> Option<bool> {
+        const SOUTHERN: [&str; 10] = ["AR", "AU", "BO", "BR", "CL", "NZ", "PE", "PY", "UY", "ZA"];
+
+        self.region().map(|it| SOUTHERN.contains(&it))
+    }
+
     /// What the user's clock shows at that moment.
     pub fn local(&self, moment: DateTime<Utc>) -> NaiveDateTime {
         moment.with_timezone(&self.zone).naive_local()

@@ -38,6 +38,12 @@ static VALUES: LazyLock<HashMap<&str, u64>> = LazyLock::new(|| {
     values
 });
 
+/// The number of an English ordinal from "thirteenth" on, which is its cardinal with an ending.
+pub fn of_ordinal(word: &str) -> Option<u64> {
+    let cardinal = word.strip_suffix("th")?.replace("tie", "ty");
+    VALUES.get(cardinal.as_str()).copied().filter(|it| *it > 12)
+}
+
 /// The power of ten that a folded word multiplies by.
 pub fn scale(word: &str) -> Option<u32> {
     match word {
@@ -58,6 +64,11 @@ fn slang_scale(word: &str) -> Option<u32> {
         "palo" | "palos" => Some(6),
         _ => None,
     }
+}
+
+/// The power of ten of a folded word that is known to follow a number or a share, slang included.
+pub fn scale_of(word: &str) -> Option<u32> {
+    scale(word).or_else(|| slang_scale(word))
 }
 
 /// The power of ten, and the length, of a scale such as `k` or ` mil millones` that opens `text`.

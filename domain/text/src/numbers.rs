@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::{currency, fold, has_digit, number_words};
+pub use number_words::scale_of;
 
 /// Beyond this, a power of ten is left as it was written.
 const MAX_EXPONENT: i32 = 64;

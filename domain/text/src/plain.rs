@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use crate::dates::month_named;
 use crate::tokens::word_spans;
-use crate::{ends_with_digit, fold, numbers, pattern};
+use crate::{ends_with_digit, fold, number_words, numbers, pattern, words};
 
 /// Words that give a number without being one, from 1 upwards.
 const COUNTING_WORDS: [&str; 12] = [
@@ -27,6 +28,11 @@ const ORDINAL_ENDINGS: [&str; 15] = [
     "st", "nd", "rd", "th", "o", "ro", "er", "ero", "ra", "do", "da", "to", "ta", "mo", "vo",
 ];
 
+static COMPOUND_ORDINAL: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(?-u:\b)(?:(?<twenty>twenty)|thirty)[ -](?<unit>first|second|third|[a-z]+th)(?-u:\b)",
+    )
+});
 static DIGIT: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d"));
 /// A digit that is not ASCII, or a letter of a script whose words have no spaces between them.
 static FOREIGN: LazyLock<Regex> = LazyLock::new(|| {
@@ -59,7 +65,7 @@ fn ascii_digit(digit: char) -> char {
 
 /// The text folded, with every number in digits: "el cuarto B, 40 lucas" is "el 4 b, 40000".
 pub fn plain(text: &str) -> String {
-    let folded = fold(&with_numbers_in_digits(text));
+    let folded = fold(&with_numbers_in_digits(&with_compound_ordinals(text)));
     let mut plain = String::with_capacity(folded.len());
     let mut copied = 0;
     for span in word_spans(&folded) {
@@ -71,6 +77,17 @@ pub fn plain(text: &str) -> String {
         }
     }
     plain + &folded[copied..]
+}
+
+/// "Twenty-first" is one number.
+fn with_compound_ordinals(text: &str) -> Cow<'_, str> {
+    COMPOUND_ORDINAL.replace_all(text, |parts: &Captures| {
+        let tens = parts.name("twenty").map_or(30, |_| 20);
+        match counted_by(&fold(&parts["unit"])) {
+            Some(unit @ ..10) => (tens + unit).to_string(),
+            _ => parts[0].to_owned(),
+        }
+    })
 }
 
 /// The "cuarto" of "las 5 menos cuarto" is no 4.
@@ -87,18 +104,30 @@ pub fn counted_by(word: &str) -> Option<usize> {
     match &word[..word.len() - ending.len()] {
         "" => {
             let is_it = |spellings: &&str| spellings.split(' ').any(|it| it == word);
-            COUNTING_WORDS.iter().position(is_it).map(|at| at + 1)
+            let listed = COUNTING_WORDS.iter().position(is_it).map(|at| at + 1);
+            listed.or_else(|| number_words::of_ordinal(word)?.try_into().ok())
         }
         digits if digits.len() <= 2 && ORDINAL_ENDINGS.contains(&ending) => digits.parse().ok(),
         _ => None,
     }
 }
 
+/// "The March one" is not the first of March.
+fn is_pronoun(before: &str, written: &str) -> bool {
+    let mut before = words(before).rev();
+    written == "one"
+        && before.next().and_then(month_named).is_some()
+        && before
+            .next()
+            .is_some_and(|it| it.eq_ignore_ascii_case("the"))
+}
+
 fn with_numbers_in_digits(text: &str) -> String {
     let mut rewritten = String::new();
     let mut copied = 0;
     for number in numbers::find(text) {
-        if text[number.span.clone()].contains(char::is_alphabetic) {
+        let (before, written) = (&text[..number.span.start], &text[number.span.clone()]);
+        if written.contains(char::is_alphabetic) && !is_pronoun(before, written) {
             rewritten.push_str(&text[copied..number.span.start]);
             rewritten.push_str(number.readings[0].trim_start_matches('-'));
             copied = number.span.end;
@@ -115,6 +144,7 @@ mod tests {
     fn numbers_become_digits() {
         assert_eq!(plain("el Cuarto B, 40 lucas"), "el 4 b, 40000");
         assert_eq!(plain("the 2nd, ten grand, 1º"), "the 2, 10000, 1");
+        assert_eq!(plain("the Twenty-first or thirtieth"), "the 21 or 30");
         assert_eq!(plain("Lucas's grand total"), "lucas's grand total");
     }
 

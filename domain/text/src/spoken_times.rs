@@ -24,8 +24,11 @@ static RULES: LazyLock<Vec<(Regex, Rewrite)>> = LazyLock::new(|| {
     let minutes = "(?<minutes>media|half|quarter|cuarto|[1-5][05])";
 
     #[rustfmt::skip]
-    let rules: [(String, Rewrite); 13] = [
+    let rules: [(String, Rewrite); 16] = [
         (format!("{edge}(?:noon|midday|mediodia){edge}"), |_| Some("12:00pm".into())),
+        (format!("{start}{hour} ?-?ish{edge}"), past),
+        (format!("{start}{hour}(?<minutes>[0-5][05])(?<tail> ?[ap]m{edge})"), past),
+        (format!("{cue}(?<minutes>half) {hour}{edge}"), past),
         (format!("(?<lead>{edge}a la )una{edge}"), |_| Some("1".into())),
         (format!(r"(?<lead>[0-9]|media) ?(?:a\.? ?m|{part} (?:manana|madrugada|morning)){edge}"), |_| Some(" am".into())),
         (format!(r"(?<lead>[0-9]|media) ?(?:p\.? ?m|{part} (?:tarde|noche|afternoon|evening|night)){edge}"), |_| Some(" pm".into())),
@@ -119,6 +122,9 @@ mod tests {
             ("2-4pm", "2:00pm-4:00pm"),
             ("11 to 1:30 p.m", "11:00am to 1:30pm"),
             ("entre las 9 y las 11", "entre las 9:00 y las 11:00"),
+            ("at half three", "at 3:30"),
+            ("7ish", "7:00"),
+            ("730pm", "7:30 pm"),
             ("at noon", "at 12:00 pm"),
         ] {
             assert_eq!(as_on_a_clock(&plain(said)), written);

@@ -85,7 +85,7 @@ impl Dated {
             Self::Days(days)
                 if matches!(mention.certainty, Certainty::Vague | Certainty::Within) =>
             {
-                days.iter().any(|it| overlap(*it, *said))
+                days.iter().any(|it| it.overlaps(*said))
             }
             Self::Days(days) => days.iter().any(|it| bounds(field, *it, *said, today)),
             Self::Part(of, number) => [said.first, said.last].map(of).contains(number),
@@ -113,6 +113,20 @@ impl Dated {
             && known.dates_said().iter().any(is_eve)
     }
 
+    /// A stay that is moved to another day, as by "from the 20th instead", keeps its length.
+    fn ends_a_moved_stay(&self, known: &Known, field: &Field) -> bool {
+        let ([said], Some(End::Last), Some(day)) = (known.dates_said(), End::of(field), self.day())
+        else {
+            return false;
+        };
+        let [one, other] = known.anchors()[..] else {
+            return false;
+        };
+        let length = (other.first - one.first).abs();
+        let is_start = |it: &Period| it.is_one_day() && day - it.first == length;
+        known.last_call().is_some() && said.readings.iter().any(is_start)
+    }
+
     fn is_now(&self, today: NaiveDate) -> bool {
         match self {
             Self::Days(days) => days.iter().any(|it| it.contains(today)),
@@ -127,7 +141,10 @@ impl Dated {
         if moment(field, &plain(field.value)).is_some_and(at_another_time) {
             return None;
         }
-        if said.iter().any(agrees) || self.ends_a_night(known, field) {
+        if said.iter().any(agrees)
+            || self.ends_a_night(known, field)
+            || self.ends_a_moved_stay(known, field)
+        {
             return Some(Origin::Message);
         }
         let mut looked_up = known
@@ -191,10 +208,6 @@ fn bounds(field: &Field, value: Period, said: Period, today: NaiveDate) -> bool 
         }
         _ => said.covers(value) || value.covers(said),
     }
-}
-
-fn overlap(one: Period, other: Period) -> bool {
-    one.first <= other.last && other.first <= one.last
 }
 
 fn moment(field: &Field, written: &str) -> Option<Moment> {

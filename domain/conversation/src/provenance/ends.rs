@@ -3,6 +3,7 @@
 use forgium_core::document::plain;
 use forgium_text::{Language, Lexicon, humanise, words};
 
+use super::abbreviations::is_contraction;
 use super::field::Field;
 use super::phrases::Phrase;
 use super::{Known, Traced};
@@ -58,10 +59,13 @@ fn are_a_pair(first: &Field, last: &Field, [opens, closes]: [&Lexicon; 2]) -> bo
 fn follows(known: &Known, field: &Field, leads: &dyn Fn(&str) -> bool) -> bool {
     let value = plain(field.value);
     let wanted = Phrase::new(&value);
+    let is_code = value.len() == 3 && value.bytes().all(|it| it.is_ascii_uppercase());
     let said: Vec<&str> = words(known.message.plain()).collect();
     let opens_with_it = |rest: &[&str]| {
         let mut lengths = 1..=rest.len().min(MAX_WORDS_OF_AN_END);
+        let is_its_code = |word: &&str| is_code && is_contraction(wanted.squeezed(), word);
         lengths.any(|length| rest[..length].concat() == wanted.squeezed())
+            || rest.first().is_some_and(is_its_code)
     };
     (0..said.len()).any(|at| leads(said[at]) && opens_with_it(&said[at + 1..]))
 }

@@ -41,6 +41,25 @@ pub struct Figure {
     pub is_zero_padded: bool,
 }
 
+impl Figure {
+    /// A figure that is worked out from the words in `span`.
+    pub fn made(value: Decimal, counts: Counts, span: Range<usize>) -> Self {
+        Self {
+            readings: vec![value.normalize().to_string()],
+            misreading: None,
+            counts,
+            span,
+            is_implied: true,
+            is_zero_padded: false,
+        }
+    }
+
+    /// The likeliest reading.
+    pub fn value(&self) -> Option<Decimal> {
+        self.readings[0].parse().ok()
+    }
+}
+
 /// The numbers that are written in digits or in words, in order.
 pub fn stated_in(text: &str) -> Vec<Figure> {
     let mut compounds = tokens(text).filter(|it| is_compound(it.text)).peekable();

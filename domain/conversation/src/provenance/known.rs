@@ -106,8 +106,12 @@ impl<'a> Known<'a> {
     pub(super) fn was_given_before(&self, field: &Field) -> bool {
         let value = plain(field.value);
         let mut typed = self.references().filter(is_typed);
-        !self.withheld.contains(value.as_str())
+        !self.is_withheld(&value)
             && (self.is_trusted(field) || self.repeats(field) || typed.any(|it| it.value == value))
+    }
+
+    pub(super) fn is_withheld(&self, value: &str) -> bool {
+        self.withheld.contains(value)
     }
 
     pub(super) fn is_trusted(&self, field: &Field) -> bool {
@@ -124,6 +128,7 @@ impl<'a> Known<'a> {
         Calendar {
             today: self.turn.locale.today(self.turn.now.utc()),
             order: self.turn.locale.date_order(),
+            is_southern: self.turn.locale.is_southern(),
             anchors,
         }
     }
@@ -144,7 +149,7 @@ impl<'a> Known<'a> {
 
     /// The dates that "the month before" may count from: those of the last call, or else of its
     /// result, where a field that is named like an input says what the lookup covered.
-    fn anchors(&self) -> Vec<Period> {
+    pub(super) fn anchors(&self) -> Vec<Period> {
         const MAX_ANCHORS: usize = 8;
 
         let mut memories = self.turn.conversation.0.iter().map(|it| &it.memory);

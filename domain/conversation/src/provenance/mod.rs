@@ -4,6 +4,8 @@
 //! ([`coherence`]). Any other must not be [`stale`]: the message may not have offered something in its
 //! place. The checks compare spellings and dates, and do not understand meaning.
 
+mod abbreviations;
+mod changes;
 mod codes;
 mod coherence;
 mod dates;
@@ -11,8 +13,10 @@ mod dictation;
 mod ends;
 mod field;
 mod figures;
+mod kinds;
 mod known;
 mod leftovers;
+mod party;
 mod phrases;
 mod quantities;
 mod rows;
@@ -20,6 +24,7 @@ mod series;
 mod slips;
 mod source;
 mod spelling;
+mod spoken;
 mod stale;
 mod subject;
 mod texts;
@@ -78,7 +83,7 @@ pub struct Refused {
 pub enum Mentioned {
     /// The rest of the call accounts for every word.
     No,
-    /// Some words are left over, and may imply a value as "me and my wife" implies two guests.
+    /// Some words are left over, and may imply a value as "our honeymoon" implies two guests.
     Perhaps,
     Yes,
 }

@@ -1,5 +1,6 @@
 //! Whether a number in a call was said, in the unit that its field counts.
 
+use forgium_core::schema;
 use forgium_core::schema::annotations::{self, Quantity};
 use forgium_text::currency::Currency;
 use forgium_text::periods::{Mention, Period};
@@ -12,7 +13,7 @@ use super::dates::{Dated, is_clipped_year, is_exact};
 use super::field::Field;
 use super::figures::{Counts, Figure};
 use super::source::Source;
-use super::{Known, Origin};
+use super::{Known, Origin, changes, party};
 
 static ONE: Lexicon = Lexicon::new("a an un una single only alone myself solo sola");
 static NIGHTS: Lexicon = Lexicon::new("night noche");
@@ -28,6 +29,8 @@ pub fn origin(known: &Known, field: &Field, written: &str) -> Option<Origin> {
     if is_said(&known.message, field, &reading)
         || is_length_of_stay(known, field, &reading)
         || is_clipped_year(known, field, &reading)
+        || is_just_beyond(&known.message, field, &reading)
+        || changes::gives_number(known, field, &reading)
     {
         return Some(Origin::Message);
     }
@@ -47,6 +50,29 @@ fn is_said(source: &Source, field: &Field, reading: &str) -> bool {
     let is_scale = || reading.ends_with("000") && !source.has_phrase(reading);
     figures.iter().any(|figure| gives(figure, field, reading))
         || (!is_a_figure() && source.has_digits(reading) && !is_scale())
+        || (is_a_count(field) && unit(field).is_none() && party::has_size(source, reading))
+}
+
+/// A count that is "more than 3" is at least 4, and one that is "under 18" is at most 17.
+fn is_just_beyond(message: &Source, field: &Field, reading: &str) -> bool {
+    let said: Vec<&str> = [""].into_iter().chain(words(message.plain())).collect();
+    let nearest = |words: &[&str]| {
+        let step = match words[..2] {
+            ["more", "than"] | ["mas" | "mayores", "de"] | [_, "over" | "above"] => 1,
+            ["less" | "fewer", "than"] | ["menos" | "menores", "de"] | [_, "under" | "below"] => -1,
+            _ => return None,
+        };
+        words[2].parse::<i64>().ok()?.checked_add(step)
+    };
+    let mut bounds = said.windows(3).filter_map(nearest);
+    let is_whole = schema::type_of(field.schema) == Some("integer");
+    let is_in_its_unit = |bound: i64| {
+        let mut said = [bound - 1, bound.saturating_add(1)].into_iter();
+        said.any(|it| is_said(message, field, &it.to_string()))
+    };
+    is_whole
+        && is_a_count(field)
+        && bounds.any(|it| it.to_string() == reading && is_in_its_unit(it))
 }
 
 fn has_reading(figure: &Figure, reading: &str) -> bool {
@@ -67,7 +93,7 @@ pub fn gives(figure: &Figure, field: &Field, reading: &str) -> bool {
     };
     match figure.counts {
         Counts::Percent | Counts::Cents => is_shifted(0) || is_shifted(-2),
-        Counts::Unit(said) => in_unit(said),
+        Counts::Unit(said) => !belongs_to_a_sibling(field, said) && in_unit(said),
         Counts::PartIn(said) => !takes_whole_measure(field, said) && in_unit(said),
         Counts::Together => is_a_count(field) && unit(field).is_none() && is_shifted(0),
         Counts::Anything => as_written() || is_index_of(figure, field, reading),
@@ -85,6 +111,15 @@ fn is_index_of(figure: &Figure, field: &Field, reading: &str) -> bool {
     figure.is_implied
         && place.is_some_and(|it| figure.readings[0] == it.to_string())
         && counts_from_zero()
+}
+
+/// "48 months" is no `amount` where another field takes the term.
+fn belongs_to_a_sibling(field: &Field, said: &Unit) -> bool {
+    let mut others = field.siblings().filter_map(|(name, it)| unit_of(name, it));
+    said.is_duration()
+        && unit(field).is_none()
+        && field.label().is_named_with(&AMOUNT)
+        && others.any(|it| it.measures_the_same_as(said))
 }
 
 /// A field for the minutes alone has one for the hours beside it.

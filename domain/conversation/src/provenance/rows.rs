@@ -6,12 +6,17 @@ use forgium_text::asking::is_generic;
 use forgium_text::moment::Moment;
 use forgium_text::names::is_common;
 use forgium_text::ordinals::Ordinal;
+use forgium_text::periods::Mention;
 use forgium_text::{
     content_words, fold, has_digit, is_negation, is_stop_word, singular, stem, words,
 };
 use rust_decimal::Decimal;
 
-use super::{Known, spelling, subject};
+use super::dates::is_exact;
+use super::figures::Figure;
+use super::leftovers::Leftovers;
+use super::slips::is_slip;
+use super::{Known, abbreviations, subject};
 use crate::hidden::is_hidden_memory;
 use crate::{Memory, Reference, Rows};
 
@@ -29,8 +34,10 @@ pub struct Listed<'a> {
     own: &'a Rows,
     /// The folded words of the message that may point at a row.
     said: Vec<String>,
-    /// The amounts of the message that have decimals, and so are seldom a row's by chance.
+    /// The amounts of the message that have decimals or an article, and so are seldom a row's by chance.
     amounts: Vec<String>,
+    /// The place that the message gives as "number 2" or "#2".
+    number: Option<Ordinal>,
     has_pronoun: bool,
 }
 
@@ -56,12 +63,20 @@ impl<'a> Listed<'a> {
             .collect();
         let other = said.iter().rposition(|it| OTHER.contains(&it.as_str()));
         said.drain(..other.unwrap_or(0));
-        let readings = known.message.figures().iter().flat_map(|it| &it.readings);
+        let picks = |it: &&Figure| {
+            let before = words(&known.message.text()[..it.span.start]).next_back();
+            let is_introduced = before.is_some_and(|it| ARTICLES.contains(&it) || it == "de");
+            it.readings
+                .iter()
+                .any(|it| it.contains('.') || (is_introduced && it.len() > 2))
+        };
+        let figures = known.message.figures().iter().filter(picks);
         is_open.then_some(Self {
             memory,
             own,
             said,
-            amounts: readings.filter(|it| it.contains('.')).cloned().collect(),
+            amounts: figures.flat_map(|it| it.readings.clone()).collect(),
+            number: numbered(known),
             has_pronoun: subject::has_pronoun(known),
         })
     }
@@ -75,8 +90,12 @@ impl<'a> Listed<'a> {
             Some(next) => is_stop_word(next) && !matches!(*next, "de" | "del" | "of"),
         };
         let mut places = (0..said.len()).filter_map(|at| Some((at, Ordinal::named(said[at])?)));
-        let (Some((at, ordinal)), None) = (places.next(), places.next()) else {
-            return false;
+        let (at, ordinal) = match (places.next(), places.next(), self.number) {
+            (Some(only), None, _) => only,
+            (None, _, Some(number)) if !said.iter().any(|it| self.has_word(it)) => {
+                (said.len() - 1, number)
+            }
+            _ => return false,
         };
         let shown = self.in_order_shown();
         let as_shown = ordinal.index_in(shown.len()).map(|place| shown[place]);
@@ -109,6 +128,40 @@ impl<'a> Listed<'a> {
         named.contains(&false) && !named.contains(&true)
     }
 
+    /// "The December one" and "la del 3 de marzo" pick a row by a date that the call has no use for.
+    pub fn is_another_date_meant(&self, known: &Known, leftovers: &Leftovers) -> bool {
+        let text = known.message.plain();
+        let picks = |it: &&&Mention| {
+            let before: Vec<&str> = words(&text[..it.span.start]).collect();
+            let is_spanish = matches!(before[..], [.., "el" | "la", "de" | "del"]);
+            is_exact(it) && (is_spanish || text[it.span.end..].starts_with(" one"))
+        };
+        let Some(said) = leftovers.dates.iter().find(picks) else {
+            return false;
+        };
+        let is_then = |it: &Reference| {
+            let period = known.period_of(&it.value);
+            period.is_some_and(|own| said.readings.iter().any(|it| it.overlaps(own)))
+        };
+        let dated = self.values().filter(|(it, _)| is_then(it));
+        let is_own: Vec<bool> = dated.map(|(_, rows)| self.is_among(rows)).collect();
+        is_own.contains(&false) && !is_own.contains(&true) && !self.is_named()
+    }
+
+    pub fn has_value(&self, value: &str) -> bool {
+        self.values()
+            .any(|(it, rows)| it.value == value && self.is_among(rows))
+    }
+
+    /// Whether any row has the number, which is then no place in the list.
+    fn has_word(&self, number: &str) -> bool {
+        let has_it = |text: &str| words(text).any(|it| it.trim_start_matches('0') == number);
+        let mut named = self
+            .values()
+            .filter(|(it, _)| Moment::parse(&it.value).is_none());
+        has_digit(number) && named.any(|(it, _)| has_it(&it.value))
+    }
+
     pub fn is_named(&self) -> bool {
         self.named().contains(&true)
     }
@@ -116,7 +169,7 @@ impl<'a> Listed<'a> {
     /// Whether a word may be short for a name of this row, as "Liz" is for "Elizabeth".
     pub fn may_be_called(&self, word: &str) -> bool {
         let shortens =
-            |it: &Mark| it.word.contains(word) || spelling::is_contraction(word, &it.word);
+            |it: &Mark| it.word.contains(word) || abbreviations::is_contraction(word, &it.word);
         word.len() > 2
             && self
                 .marks()
@@ -143,6 +196,10 @@ impl<'a> Listed<'a> {
                         .iter()
                         .filter(|it| stem(&it.word) == root || is_clipped(it)),
                 );
+            }
+            if having.is_empty() {
+                let is_mistyped = |it: &&Mark| it.is_name && is_slip(&word, &it.word);
+                having.extend(marks.iter().filter(is_mistyped));
             }
             let is_own = having.first()?.is_own;
             having
@@ -197,6 +254,18 @@ impl<'a> Listed<'a> {
         let rows = shown.into_iter().map(|(_, row)| row);
         rows.filter(|row| seen.insert(*row)).collect()
     }
+}
+
+/// The place with which the message ends, as "open number 2" and "#2" do.
+fn numbered(known: &Known) -> Option<Ordinal> {
+    let text = known
+        .message
+        .plain()
+        .trim_end_matches(|it: char| !it.is_alphanumeric());
+    let before = text.trim_end_matches(|it: char| it.is_ascii_digit());
+    let is_introduced =
+        ["#", "number ", "numero ", "option ", "opcion "].map(|it| before.ends_with(it));
+    Ordinal::numbered(&text[before.len()..]).filter(|_| is_introduced.contains(&true))
 }
 
 fn marks_in(value: &str, is_own: bool) -> impl Iterator<Item = Mark> + use<> {

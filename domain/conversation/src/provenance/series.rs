@@ -47,10 +47,6 @@ fn gap<'a>(text: &'a str, first: &Figure, second: &Figure) -> &'a str {
     &text[first.span.end..second.span.start]
 }
 
-fn value(figure: &Figure) -> Option<Decimal> {
-    figure.readings[0].parse().ok()
-}
-
 /// The 2 of "between 2 and 3k" is 2,000. That of "order 2 and 3k" may be either.
 fn share_scale(text: &str, first: &mut Figure, second: &Figure) -> Option<()> {
     let written = &text[second.span.clone()];
@@ -58,7 +54,7 @@ fn share_scale(text: &str, first: &mut Figure, second: &Figure) -> Option<()> {
     let unscaled: Decimal = numbers::in_digits(digits).first()?.readings[0]
         .parse()
         .ok()?;
-    let (low, high) = (value(first)?, value(second)?);
+    let (low, high) = (first.value()?, second.value()?);
     if high == unscaled || low >= unscaled {
         return None;
     }
@@ -83,12 +79,12 @@ fn measure(text: &str, first: &mut Figure, second: &mut Figure) -> Option<Figure
         Counts::Anything if !opens_with_a_noun(&text[second.span.end..]) => large.subdivision()?,
         _ => return None,
     };
-    let rest = *small.convert(value(second)?, large).first()?;
-    let whole = *large.convert(value(first)?, small).first()?;
+    let rest = *small.convert(second.value()?, large).first()?;
+    let whole = *large.convert(first.value()?, small).first()?;
     if small == large || rest >= Decimal::ONE {
         return None;
     }
-    let total = whole.checked_add(value(second)?)?;
+    let total = whole.checked_add(second.value()?)?;
     (first.counts, second.counts) = (Counts::PartIn(large), Counts::PartIn(small));
     Some(made_of(first, second, total, Counts::Unit(small)))
 }
@@ -96,7 +92,7 @@ fn measure(text: &str, first: &mut Figure, second: &mut Figure) -> Option<Figure
 /// "3 boxes of 20 kg" weigh 60.
 fn product(count: &Figure, each: &Figure) -> Option<Figure> {
     let is_measure = matches!(each.counts, Counts::Unit(it) if !it.is_duration());
-    let total = value(count)?.checked_mul(value(each)?)?;
+    let total = count.value()?.checked_mul(each.value()?)?;
     (is_count(count) && is_measure).then(|| made_of(count, each, total, each.counts))
 }
 
@@ -121,17 +117,14 @@ fn sum(text: &str, figures: &[Figure]) -> Option<Figure> {
         .chunk_by(adds)
         .find(|it| it.len() > 1 || adds_one(it))?;
     let one_more = adds_one(counts).then_some(Decimal::ONE);
-    let total = counts.iter().filter_map(value).chain(one_more).sum();
+    let total = counts
+        .iter()
+        .filter_map(Figure::value)
+        .chain(one_more)
+        .sum();
     Some(made_of(&counts[0], counts.last()?, total, Counts::Together))
 }
 
 fn made_of(first: &Figure, last: &Figure, total: Decimal, counts: Counts) -> Figure {
-    Figure {
-        readings: vec![total.normalize().to_string()],
-        misreading: None,
-        counts,
-        span: first.span.start..last.span.end,
-        is_implied: true,
-        is_zero_padded: false,
-    }
+    Figure::made(total, counts, first.span.start..last.span.end)
 }

@@ -21,6 +21,9 @@ pub fn is_slip(said: &str, meant: &str) -> bool {
     {
         return true;
     }
+    if sound_alike(said, meant) {
+        return true;
+    }
     if meant.chars().count() < MIN_LETTERS_FOR_A_SLIP || !is_one_edit {
         return false;
     }
@@ -49,6 +52,34 @@ pub fn is_slip(said: &str, meant: &str) -> bool {
         _ if is_swap => at + 2 < long.len(),
         _ => short.len() >= MIN_LETTERS_FOR_ANY_SLIP || is_in(&SOUNDING_ALIKE) || is_in(&KEYBOARD),
     }
+}
+
+/// "Basquez" and "Vásquez" are one word to the ear. Short names differ by such a letter, as "Sara" and
+/// "Sarah" do, so there it may only have moved, as in "Jhon".
+fn sound_alike(said: &str, meant: &str) -> bool {
+    const SOUNDS: [(&str, &str); 10] = [
+        ("ch", "C"),
+        ("sh", "S"),
+        ("h", ""),
+        ("v", "b"),
+        ("z", "s"),
+        ("ce", "se"),
+        ("ci", "si"),
+        ("ge", "je"),
+        ("gi", "ji"),
+        ("ll", "y"),
+    ];
+
+    let sound = |word: &str| {
+        let respelled = |word: String, (from, to): &(&str, &str)| word.replace(from, to);
+        SOUNDS.iter().fold(word.to_owned(), respelled)
+    };
+    let has_moved = || said.len() == meant.len() && said.contains('h') && meant.contains('h');
+    let is_long = meant.len() >= MIN_LETTERS_FOR_A_SLIP;
+    said != meant
+        && said.len().abs_diff(meant.len()) <= 1
+        && (is_long || has_moved())
+        && sound(said) == sound(meant)
 }
 
 /// Whether the word without this inner letter reads as a slip: "northwnd" and "parqe" do.

@@ -13,7 +13,7 @@ use regex::{Captures, Regex};
 use super::dictation;
 use super::figures::{self, Figure};
 use super::phrases::{Phrase, Phrases};
-use super::series;
+use super::{series, spoken};
 
 /// A word that is a number sign or a currency and then a number, or a number and then a currency.
 static TOUCHING: LazyLock<Regex> = LazyLock::new(|| {
@@ -76,6 +76,7 @@ impl Source {
             let mut implied = figures::implied_in(&self.text, &all);
             series::read_together(&self.text, &mut all);
             all.append(&mut implied);
+            spoken::read_together(&self.text, &mut all);
             all
         })
     }

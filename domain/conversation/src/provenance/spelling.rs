@@ -5,15 +5,16 @@
 
 use std::ops::Range;
 
-use forgium_text::asking::is_generic;
-use forgium_text::names::is_common;
 use forgium_text::plain::plain;
 use forgium_text::tokens::{Token, tokens, word_spans};
-use forgium_text::units::Unit;
 use forgium_text::{has_digit, is_stop_word, singular, words};
 
+use super::abbreviations::{
+    as_on_an_envelope, is_clipping, is_initials_of, is_marked_as_short_for, is_short_for,
+    is_shortened_in,
+};
 use super::figures::opens_with_a_noun;
-use super::slips::{is_consonant, is_slip};
+use super::slips::is_slip;
 use super::source::Source;
 
 /// "Cardiólogo" and "cardiología" share this much, while "carta" and "cartel" do not.
@@ -23,7 +24,6 @@ const MIN_SHARED_ROOT_OF_A_NAME: usize = 9;
 pub const TITLES: [&str; 9] = [
     "dr", "dra", "doctor", "doctora", "sr", "sra", "mr", "mrs", "ms",
 ];
-const MIN_INITIALS: usize = 3;
 /// These are stop words, but they stand between two names and never inside one.
 const CONJUNCTIONS: [&str; 4] = ["y", "and", "o", "or"];
 
@@ -37,8 +37,11 @@ pub fn is_respelled(source: &Source, text: &str) -> bool {
     }
     has_nearly(source, &wanted)
         || is_initials_of(source, text, &wanted)
-        || is_abbreviated_in(source, &wanted)
-        || is_contracted_in(source, &wanted)
+        || is_shortened_in(source, &wanted)
+        || (text.contains('&')
+            && ["and", "y"]
+                .iter()
+                .any(|it| source.has_phrase(&text.replace('&', it))))
         || is_owner_in(source, &wanted)
         || match text.starts_with(char::is_uppercase) {
             true => source.has_word(|said| is_form_of_name(said, &wanted)),
@@ -52,7 +55,11 @@ pub fn has_nearly(source: &Source, wanted: &str) -> bool {
     let wanted = significant(wanted);
     let is_close = |said: &[&str]| {
         let has_whole_word = said.iter().zip(&wanted).any(|(a, b)| a == b);
-        let differs = |(a, b): &(&&str, &&str)| a != b && !(has_whole_word && is_short_for(a, b));
+        // After the last word, a point may only end the sentence.
+        let is_short = |a: &str, b: &&str| {
+            is_short_for(a, b) || (Some(b) != wanted.last() && is_marked_as_short_for(source, a, b))
+        };
+        let differs = |(a, b): &(&&str, &&str)| a != b && !(has_whole_word && is_short(a, b));
         let mut differing = said.iter().zip(&wanted).filter(differs);
         match (differing.next(), differing.next()) {
             (Some((said, meant)), None) => is_slip(said, meant) && !has_digit(meant),
@@ -65,7 +72,7 @@ pub fn has_nearly(source: &Source, wanted: &str) -> bool {
         && source.plain().lines().any(in_line)
 }
 
-fn significant(text: &str) -> Vec<&str> {
+pub fn significant(text: &str) -> Vec<&str> {
     // The "a" of "4 A" is no article.
     let is_short_code = |word: &str| word.len() == 1 && has_digit(text);
     let matters = |word: &&str| {
@@ -73,43 +80,6 @@ fn significant(text: &str) -> Vec<&str> {
         !is_minor || CONJUNCTIONS.contains(word)
     };
     words(text).filter(matters).map(as_on_an_envelope).collect()
-}
-
-/// One spelling for the words of an address that people abbreviate.
-fn as_on_an_envelope(word: &str) -> &str {
-    match word {
-        "avenue" | "avenida" | "ave" | "avda" => "av",
-        "street" => "st",
-        "road" => "rd",
-        "boulevard" | "bulevar" => "blvd",
-        "north" => "n",
-        "west" => "w",
-        "south" => "s",
-        "east" => "e",
-        other => other,
-    }
-}
-
-/// "Parq" for "parque" and "fco" for "Francisco". What begins and ends as words do is no abbreviation,
-/// so "Martín" is not short for "Martínez".
-fn is_short_for(said: &str, meant: &str) -> bool {
-    let ends_as_a_word = said.ends_with(|last| "aeiouylnrszdt".contains(last));
-    let is_cut = said.len() >= 4 && meant.starts_with(said) && !ends_as_a_word;
-    !has_digit(meant) && (is_cut || (is_unpronounceable(said) && is_contraction(said, meant)))
-}
-
-/// Whether the letters can only be an abbreviation, and not one that has a meaning of its own.
-fn is_unpronounceable(said: &str) -> bool {
-    let consonants = said
-        .chars()
-        .take_while(|&it| is_consonant(it) && it != 'y')
-        .count();
-    let opens_as_a_word = consonants < 2
-        || said.starts_with('s')
-        || said[1..].starts_with(['l', 'r', 'h', 'w', 'j', 's']);
-    let has_meaning = is_common(said) || is_generic(said) || Unit::spelled(said).is_some();
-    let is_odd = consonants == said.len() || (said.len() <= 4 && !opens_as_a_word);
-    said.len() >= MIN_INITIALS && is_odd && !has_meaning
 }
 
 /// "Murphy" for "the murphys job", which lacks its apostrophe.
@@ -120,74 +90,6 @@ fn is_owner_in(source: &Source, wanted: &str) -> bool {
     };
     // Spanish has no such ending, and many of its names end in "es", "as" or "os".
     !wanted.ends_with(['a', 'e', 'o']) && !has_digit(wanted) && word_spans(source.plain()).any(owns)
-}
-
-/// `SSO` for "single sign on", and `PB2` for "planta baja 2".
-fn is_initials_of(source: &Source, text: &str, wanted: &str) -> bool {
-    let wanted: String = words(wanted).collect();
-    let letters = wanted.chars().filter(char::is_ascii_alphabetic).count();
-    // Initials in lower case are told from a word, which a sentence may spell by chance, by their vowels.
-    let is_no_word =
-        !text.contains(char::is_lowercase) || !wanted.contains(['a', 'e', 'i', 'o', 'u']);
-    let is_code = is_no_word && wanted.len() >= MIN_INITIALS && letters > 1;
-    let said: Vec<&str> = words(source.plain()).collect();
-    let spells_it = |start: usize| {
-        let mut rest = wanted.as_str();
-        for word in &said[start..] {
-            match rest.strip_prefix(initial(word)) {
-                Some("") => return true,
-                Some(shorter) => rest = shorter,
-                None => break,
-            }
-        }
-        false
-    };
-    is_code && (0..said.len()).any(spells_it)
-}
-
-/// "New York City" for "nyc". Two letters are initials only in capitals, as "LA" is and "la" is not.
-fn is_abbreviated_in(source: &Source, wanted: &str) -> bool {
-    let initials: String = words(wanted).map(initial).collect();
-    match initials.len() {
-        _ if has_digit(wanted) => false,
-        2 => {
-            // "NYC" is "New York" too.
-            let adds_city =
-                |word: &str| word.strip_suffix('c') == Some(&initials) && !is_common(word);
-            words(source.text()).any(|word| word == initials.to_uppercase())
-                || (initials.chars().all(is_consonant) && source.has_word(adds_city))
-        }
-        MIN_INITIALS.. => {
-            source.has_word(|word| word == initials && !is_stop_word(word) && !is_generic(word))
-        }
-        _ => false,
-    }
-}
-
-/// "Guadalajara" for "gdl".
-fn is_contracted_in(source: &Source, wanted: &str) -> bool {
-    let is_short_for_it = |said: &str| {
-        is_unpronounceable(said)
-            && is_contraction(said, wanted)
-            && significant(wanted)
-                .iter()
-                .all(|it| said.contains(initial(it)))
-    };
-    !has_digit(wanted) && source.has_word(is_short_for_it)
-}
-
-/// Whether `short` has the first letter of `full`, and then some of the others in their order.
-pub fn is_contraction(short: &str, full: &str) -> bool {
-    let mut letters = full.chars();
-    initial(short) == initial(full) && short.chars().all(|it| letters.any(|letter| letter == it))
-}
-
-/// A number has no initial, and is kept whole.
-fn initial(word: &str) -> &str {
-    match has_digit(word) {
-        true => word,
-        false => &word[..word.ceil_char_boundary(1)],
-    }
 }
 
 /// Whether each word was said in some form, in any order.
@@ -209,20 +111,13 @@ fn is_diminutive(said: &str, meant: &str) -> bool {
     stem.len() >= 3 && matches!(ending, Some("ito" | "ita"))
 }
 
-/// "Dermatología" for "dermatólogo", and "Matemática" for "mate". Names differ by less than that.
+/// "Dermatología" for "dermatólogo". Names differ by less than that.
 fn is_form_of_name(said: &str, meant: &str) -> bool {
-    const MIN_LETTERS_CLIPPED: usize = 5;
-
-    let is_clipped = said.len() >= 4
-        && !is_stop_word(said)
-        && meant
-            .strip_prefix(said)
-            .is_some_and(|rest| rest.len() >= MIN_LETTERS_CLIPPED);
     let shares_root = shared(said, meant) >= MIN_SHARED_ROOT_OF_A_NAME && said.len() != meant.len();
     // "Zelled" and "ubered" make a verb of a brand.
     let is_verb = meant.len() > 4 && matches!(said.strip_prefix(meant), Some("d" | "ed" | "ing"));
     meant.chars().all(char::is_alphabetic)
-        && (is_clipped || shares_root || is_verb || is_one_science(said, meant))
+        && (is_clipping(said, meant) || shares_root || is_verb || is_one_science(said, meant))
 }
 
 /// "Urólogo" and "urología", "urologist" and "urology".

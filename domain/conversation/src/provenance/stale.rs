@@ -20,7 +20,7 @@ use super::rows::Listed;
 use super::slips::is_slip;
 use super::spelling::have_one_root;
 use super::subject::{self, FollowUp};
-use super::{Known, Origin, Traced, times};
+use super::{Known, Origin, Traced, changes, times};
 use crate::arguments;
 use crate::hidden::is_hidden_memory;
 
@@ -41,7 +41,7 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
     if Dated::of(known, field).is_some() {
         let may_move = is_a_day(known, field) && End::of(field).is_none();
         let is_carried = old.origin == Some(Origin::Earlier) || known.repeats(field);
-        return (is_carried && has_rival_date(known, all, leftovers))
+        return (is_carried && has_rival_date(known, field, all, leftovers))
             || (may_move
                 && leftovers
                     .dates
@@ -67,7 +67,10 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
                 || (is_repeated(known, all) && has_new_subject(known, field, all, leftovers))
         }
         Value::Number(_) => {
-            has_rival_code(&value, leftovers)
+            has_rival_code(known, &value, leftovers)
+                || (is_repeated(known, all)
+                    && !field.is_identifier()
+                    && changes::factor(&known.message).is_some())
                 || has_rival_figure(known, field, all, leftovers)
                 || (field.is_identifier()
                     && is_repeated(known, all)
@@ -75,7 +78,7 @@ pub fn is_stale(known: &Known, old: &Traced, all: &[Traced], leftovers: &Leftove
         }
         Value::String(_) if has_digit(&value) || value.contains('@') => {
             let is_only_value = all.iter().all(|it| !is_carried_name(it));
-            has_rival_code(&value, leftovers)
+            has_rival_code(known, &value, leftovers)
                 || (is_only_value && has_new_subject(known, field, all, leftovers))
         }
         Value::String(_) => {
@@ -100,11 +103,29 @@ fn is_repeated(known: &Known, all: &[Traced]) -> bool {
     all.iter().all(|it| known.repeats(&it.field))
 }
 
-/// A new day may move one end of a range, but a new month or week replaces both.
-fn has_rival_date(known: &Known, all: &[Traced], leftovers: &Leftovers) -> bool {
+/// A new day may move one end of a range, but a new month or week replaces both, unless the
+/// message gives it as the other end: "through December".
+fn has_rival_date(known: &Known, field: &Field, all: &[Traced], leftovers: &Leftovers) -> bool {
+    let is_other_end = |it: &Mention| {
+        let before = words(&known.message.plain()[..it.span.start]).next_back();
+        match End::of(field) {
+            Some(End::First) => matches!(
+                before,
+                Some("through" | "thru" | "until" | "till" | "hasta")
+            ),
+            Some(End::Last) => matches!(before, Some("since" | "desde")),
+            None => false,
+        }
+    };
     let mut said = known.dates_said().iter();
-    let is_about_dates = |it: &&_| is_exact(it) || is_repeated(known, all) && is_short(known);
-    said.any(|it| is_exact(it) && !it.readings[0].is_one_day())
+    let is_another_stay = |it: &Mention| {
+        let unit = words(&known.message.plain()[it.span.clone()]).next_back();
+        End::of(field) == Some(End::Last) && matches!(unit, Some("nights" | "noches"))
+    };
+    let is_about_dates = |it: &&Mention| {
+        is_exact(it) || (is_repeated(known, all) && (is_short(known) || is_another_stay(it)))
+    };
+    said.any(|it| is_exact(it) && !it.readings[0].is_one_day() && !is_other_end(it))
         || leftovers.dates.iter().any(is_about_dates)
 }
 
@@ -119,7 +140,9 @@ fn has_rival_time(known: &Known, old: &Traced, all: &[Traced]) -> bool {
     };
     let is_new = |it: &Traced| it.origin == Some(Origin::Message) && has_time(it);
     let is_carried = old.origin == Some(Origin::Earlier) && has_time(old);
-    is_carried && times::gives_one(&known.message) && !all.iter().any(is_new)
+    let gives_another =
+        || times::gives_one(&known.message) || changes::moved_time(known, &old.field).is_some();
+    is_carried && gives_another() && !all.iter().any(is_new)
 }
 
 fn is_a_day(known: &Known, field: &Field) -> bool {
@@ -163,7 +186,7 @@ fn has_rival_currency(known: &Known, code: &str, all: &[Traced]) -> bool {
     !named.iter().any(|codes| is_in(codes, code)) && named.iter().any(is_unused)
 }
 
-fn has_rival_code(value: &str, leftovers: &Leftovers) -> bool {
+fn has_rival_code(known: &Known, value: &str, leftovers: &Leftovers) -> bool {
     /// Fewer digits are as likely a count as an identifier.
     const MIN_DIGITS: usize = 3;
 
@@ -174,7 +197,12 @@ fn has_rival_code(value: &str, leftovers: &Leftovers) -> bool {
         false if is_decimal(code) && value.contains(char::is_alphabetic) => false,
         false => digits(code) >= MIN_DIGITS && digits(code) == digits(value),
     };
-    leftovers.codes.iter().any(is_like_it)
+    // The 940 of "the 940 one" is the row's own amount.
+    let is_its_own = |code| Listed::find(known, value).is_some_and(|it| it.has_value(code));
+    leftovers
+        .codes
+        .iter()
+        .any(|it| is_like_it(it) && !is_its_own(it))
 }
 
 /// "74.60" is an amount, while "30.123.456" may be an identifier.
@@ -225,7 +253,9 @@ fn is_anothers(known: &Known, field: &Field, leftovers: &Leftovers) -> bool {
     let row = Listed::find(known, &plain(field.value));
     let row = row.as_ref();
     let is_of_another_row = |it: &Listed| {
-        it.is_another_row_named() || (changes_unasked(known, field, leftovers) && !it.is_named())
+        it.is_another_row_named()
+            || it.is_another_date_meant(known, leftovers)
+            || (changes_unasked(known, field, leftovers) && !it.is_named())
     };
     let goes_back = || changes_unasked(known, field, leftovers) && is_passed_over(known, field);
     row.is_some_and(Listed::is_another_place_meant)

@@ -30,7 +30,7 @@ static OPENERS: Lexicon = Lexicon::new(
      y e o pero que tal lo mejor perdon digo era ahora ah",
 );
 
-static RELATIVES: Lexicon = Lexicon::new(
+pub static RELATIVES: Lexicon = Lexicon::new(
     "hijo hija mama papa madre padre esposo esposa marido mujer senora hermano hermana abuelo abuela \
      nene nena son daughter mom mum dad mother father wife husband partner brother sister kid",
 );

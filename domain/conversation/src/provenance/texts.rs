@@ -6,19 +6,24 @@ use forgium_text::moment::Moment;
 use forgium_text::names::is_common;
 use forgium_text::plain::{in_any_script, plain};
 use forgium_text::tokens::tokens;
-use forgium_text::{Lexicon, TimeZone, fold, has_digit, is_stop_word, numbers, pattern, words};
+use forgium_text::units::Unit;
+use forgium_text::{
+    Lexicon, TimeZone, fold, has_digit, humanise, is_stop_word, numbers, pattern, singular, words,
+};
 use regex::Regex;
 
 use super::dates::Dated;
 use super::field::Field;
 use super::source::Source;
-use super::{Known, Origin, codes, spelling, times};
+use super::{Known, Origin, abbreviations, changes, codes, kinds, spelling, times};
 
 static CODED_PLACES: Lexicon = Lexicon::new("state province provincia airport aeropuerto");
 static ASKS_FOR_REGION: LazyLock<Regex> =
     LazyLock::new(|| pattern("(?i)(?:city(?:,| and)|ciudad(?:,| y)) "));
 /// As in "Austin, TX".
 static WITH_REGION_CODE: LazyLock<Regex> = LazyLock::new(|| pattern(r"[a-z], [A-Z]{2}(?-u:\b)"));
+static DATE_LAYOUT: LazyLock<Regex> =
+    LazyLock::new(|| pattern("^(?i)(?:y{2,4}|a{4}|mm|dd)(?:[-/.](?:y{2,4}|a{4}|mm|dd)){1,2}$"));
 static STANDARD_CODE: LazyLock<Regex> =
     LazyLock::new(|| pattern("^(?:[A-Z]{2,3}|[a-z]{2,3}(?:[-_][A-Z]{2})?)$"));
 
@@ -28,26 +33,26 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
         return Some(Origin::Message);
     }
     if let Some(Moment::Time(time)) = Moment::parse(text) {
-        return times::origin(known, time);
+        return times::origin(known, field, time);
     }
     if let Some(date) = Dated::of(known, field) {
         return date.origin(known, field);
     }
     // A user says "invoice 123" for `INV-00123`.
-    let bare = codes::without_prefix(known, field, text);
-    let has_bare = |source: &Source| {
-        bare.is_some_and(|it| {
-            source.has_phrase(it) || source.has_phrase(it.trim_start_matches('0'))
-        })
-    };
-    if has_bare(&known.message) {
+    let short_forms = codes::short_forms(known, field, text);
+    let has_bare = |source: &Source| short_forms.iter().any(|it| codes::is_said(source, it));
+    if has_bare(&known.message) || changes::amends_text(known, field, text) {
         return Some(Origin::Message);
     }
     if is_said(known.earlier(), text) || has_bare(known.earlier()) {
         return Some(Origin::Earlier);
     }
     // A result has its own spelling, so only what the user typed may have a slip in it.
-    let is_respelled = |source: &Source| !has_address(text) && spelling::is_respelled(source, text);
+    let is_respelled = |source: &Source| {
+        !has_address(text)
+            && (spelling::is_respelled(source, text)
+                || kinds::is_form_in(source, known, field, text))
+    };
     let typed_before = || Source::of(known.turn.conversation.0.iter().map(|it| &*it.message));
     let is_given_by = |source: &Source| {
         adds_region(source, field, text) || is_code_of_a_place(source, field, text)
@@ -59,6 +64,7 @@ pub fn origin(known: &Known, field: &Field, text: &str) -> Option<Origin> {
         return Some(Origin::Earlier);
     }
     let is_chosen = is_standard(field, text)
+        || is_notation(&known.message, field, text)
         || is_described(field, text)
         || (field.is_search_text() && adds_nothing(known, text));
     is_chosen.then_some(Origin::Chosen)
@@ -79,17 +85,39 @@ fn is_standard(field: &Field, text: &str) -> bool {
     (STANDARD_CODE.is_match(text) && field.takes_standard_code()) || is_zone()
 }
 
+/// A unit or a layout for dates says how a result is shown, and there are only a few of each. The unit
+/// must not contradict one that the user named.
+fn is_notation(message: &Source, field: &Field, text: &str) -> bool {
+    let is_named = |word| words(&humanise(field.name)).any(|it| singular(it) == word);
+    let is_free = |unit: &Unit| {
+        let is_rival = |it: &Unit| it != unit && it.measures_the_same_as(unit);
+        !message.has_word(|word| Unit::spelled(word).is_some_and(is_rival))
+    };
+    let unit = Unit::spelled(text).filter(|_| text.len() > 1);
+    ((is_named("unit") || is_named("unidad")) && unit.is_some_and(is_free))
+        || ((is_named("format") || is_named("formato")) && DATE_LAYOUT.is_match(text))
+}
+
 /// `TX` for "Texas" and `MIA` for "Miami". No list of codes is at hand, so the letters must do.
 fn is_code_of_a_place(source: &Source, field: &Field, text: &str) -> bool {
     let is_code = (2..=3).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_uppercase());
     let takes_one =
         field.label().is_named_with(&CODED_PLACES) || field.description().contains("IATA");
     let shortens = |word: &str| {
-        word.len() > text.len() && !is_common(word) && spelling::is_contraction(&fold(text), word)
+        word.len() > text.len()
+            && !is_common(word)
+            && abbreviations::is_contraction(&fold(text), word)
     };
-    let said = || words(source.plain()).collect::<Vec<_>>();
-    let follows_preposition = |pair: &[&str]| is_stop_word(pair[0]) && shortens(pair[1]);
-    is_code && takes_one && said().windows(2).any(follows_preposition)
+    // A place stands beside a preposition, and one of two words gives its initials, as `NY` does.
+    let names_it = |around: &[&str]| {
+        let initials = around[1..].iter().filter_map(|it| it.chars().next());
+        let has_initials =
+            !around[1..].iter().any(|it| is_stop_word(it)) && initials.eq(fold(text).chars());
+        (is_stop_word(around[0]) && (shortens(around[1]) || has_initials))
+            || (matches!(around[2], "to" | "a") && shortens(around[1]))
+    };
+    let said = || [""].into_iter().chain(words(source.plain())).chain([""]);
+    is_code && takes_one && said().collect::<Vec<_>>().windows(3).any(names_it)
 }
 
 fn has_address(text: &str) -> bool {

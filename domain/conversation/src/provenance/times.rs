@@ -5,8 +5,9 @@ use forgium_text::Lexicon;
 use forgium_text::moment::Moment;
 use forgium_text::times::find_times;
 
+use super::field::Field;
 use super::source::Source;
-use super::{Known, Origin};
+use super::{Known, Origin, changes};
 
 static PARTS_OF_DAY: Lexicon = Lexicon::new(
     "morning afternoon evening night tonight midnight lunch dinner now early \
@@ -14,7 +15,10 @@ static PARTS_OF_DAY: Lexicon = Lexicon::new(
 );
 
 /// Where a time of day with no date comes from.
-pub fn origin(known: &Known, time: NaiveTime) -> Option<Origin> {
+pub fn origin(known: &Known, field: &Field, time: NaiveTime) -> Option<Origin> {
+    if let Some(moved) = changes::moved_time(known, field) {
+        return (moved == time).then_some(Origin::Message);
+    }
     if says(&known.message, time) {
         return Some(Origin::Message);
     }

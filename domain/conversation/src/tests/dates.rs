@@ -199,6 +199,105 @@ fn everyday_ways_of_giving_a_day_a_range_or_an_hour_are_read() {
 }
 
 #[test]
+fn a_part_of_a_period_is_that_part() {
+    check([
+        (
+            "la segunda semana de agosto",
+            range("2026-08-08", "2026-08-14"),
+            range("2026-08-17", "2026-08-23"),
+        ),
+        (
+            "last week of july",
+            range("2026-07-25", "2026-07-31"),
+            range("2026-07-01", "2026-07-07"),
+        ),
+        (
+            "los primeros 10 días de julio",
+            range("2026-07-01", "2026-07-10"),
+            range("2026-07-01", "2026-07-20"),
+        ),
+        (
+            "last quarter of 2024",
+            range("2024-10-01", "2024-12-31"),
+            range("2026-04-01", "2026-06-30"),
+        ),
+        (
+            "first half of last year",
+            range("2025-01-01", "2025-06-30"),
+            range("2025-07-01", "2025-12-31"),
+        ),
+        (
+            "segunda quincena de julio",
+            range("2026-07-16", "2026-07-31"),
+            range("2026-07-01", "2026-07-15"),
+        ),
+        (
+            "H2 2025",
+            range("2025-07-01", "2025-12-31"),
+            range("2025-01-01", "2025-06-30"),
+        ),
+        (
+            "week 30",
+            range("2026-07-20", "2026-07-26"),
+            range("2026-07-27", "2026-08-02"),
+        ),
+        (
+            "last spring",
+            range("2026-03-01", "2026-05-31"),
+            range("2026-07-01", "2026-08-31"),
+        ),
+        (
+            "el último viernes de octubre",
+            day("2026-10-30"),
+            day("2026-10-23"),
+        ),
+        ("el 20 del mes pasado", day("2026-08-20"), day("2026-09-20")),
+    ]);
+}
+
+#[test]
+fn a_date_may_be_glued_misspelt_or_counted_from_another() {
+    check([
+        ("15oct", day("2026-10-15"), day("2026-09-15")),
+        ("el savado", day("2026-09-05"), day("2026-09-06")),
+        ("octuber 3", day("2026-10-03"), day("2026-09-03")),
+        ("october twenty-third", day("2026-10-23"), day("2026-10-20")),
+        ("el dia antes del 15", day("2026-09-14"), day("2026-09-15")),
+        ("two fridays ago", day("2026-08-21"), day("2026-08-28")),
+        ("in a fortnight", day("2026-09-15"), day("2026-09-08")),
+        (
+            "last 48 hours",
+            range("2026-08-30", "2026-09-01"),
+            range("2026-08-25", "2026-09-01"),
+        ),
+        (
+            "last 30d",
+            range("2026-08-02", "2026-09-01"),
+            range("2026-07-02", "2026-09-01"),
+        ),
+        (
+            "3/8-15/8",
+            range("2026-08-03", "2026-08-15"),
+            range("2026-08-03", "2026-08-25"),
+        ),
+        (
+            "next monday to thursday",
+            range("2026-09-07", "2026-09-10"),
+            range("2026-09-07", "2026-09-17"),
+        ),
+    ]);
+}
+
+#[test]
+fn a_season_is_that_of_the_users_hemisphere() {
+    let january = range("2025-12-21", "2026-03-20");
+    for (tag, expected) in [("es-AR", true), ("es-ES", false)] {
+        let locale = Locale::parse(tag).unwrap();
+        assert_eq!(is_sent(locale, "el verano pasado", &january), expected);
+    }
+}
+
+#[test]
 fn a_date_is_read_in_the_users_zone_and_order() {
     let american = Locale::parse("en-US").unwrap();
     assert!(is_sent(

@@ -5,6 +5,7 @@ mod dates;
 mod endings;
 mod provenance;
 mod recovery;
+mod shorthand;
 mod stale;
 
 use std::sync::Arc;

@@ -176,6 +176,11 @@ fn the_ends_of_a_route_or_a_range_keep_their_places() {
             json!(["B24 9FD", "LS11 5QP"]),
         ),
         (
+            "madrid to lima",
+            ["from_airport", "to_airport"],
+            json!(["MAD", "LIM"]),
+        ),
+        (
             "Lima, from Quito",
             ["origin", "destination"],
             json!(["Quito", "Lima"]),
@@ -258,7 +263,7 @@ fn a_filter_that_the_user_may_have_implied_is_not_dropped_in_silence() {
         chat.memory().reply.clone()
     };
     let caveat = "\n\nThis lookup did not take into account: guests. Tell me if it should.";
-    assert_eq!(reply("rooms for me and my wife"), reply("rooms") + caveat);
+    assert_eq!(reply("rooms for our honeymoon"), reply("rooms") + caveat);
 }
 
 #[test]

@@ -132,8 +132,8 @@ fn an_old_value_stays_while_nothing_replaces_it() {
 fn may_pick(follow_up: &str, id: u32) -> bool {
     let mut chat = Chat::taking(object(json!({"booking_id": {"type": "integer"}}), &[]));
     let bookings = json!([
-        {"booking_id": 48213, "guest": "Laura Chen", "kind": "double"},
-        {"booking_id": 57904, "guest": "Omar Diaz", "kind": "suite", "due": 74.6},
+        {"booking_id": 48213, "guest": "Laura Chen", "kind": "double", "from": "2026-10-02"},
+        {"booking_id": 57904, "guest": "Omar Diaz", "kind": "suite", "due": 74.6, "total": 940, "from": "2026-11-20"},
     ]);
     chat.run("my bookings", look_up(json!({})), bookings);
     let outcome = chat.send(follow_up, look_up(json!({"booking_id": id})));
@@ -149,6 +149,10 @@ fn an_identifier_belongs_to_the_row_that_is_meant() {
         "the last one",
         "bill for the suite",
         "the $74.60 one",
+        "the 940 one",
+        "open number 2",
+        "the november one",
+        "la del 20 de noviembre",
         "and the other one, omar",
     ] {
         assert!(may_pick(follow_up, 57904), "{follow_up}");
@@ -224,6 +228,42 @@ fn the_one_after_counts_from_the_last_call() {
             json!({"from": "2026-09-04"}),
             "el siguiente viernes",
             json!({"from": "2026-09-11"}),
+        ),
+        (
+            "oct 15 to 18",
+            range("2026-10-15", "2026-10-18"),
+            "push it back a week",
+            range("2026-10-22", "2026-10-25"),
+        ),
+        (
+            "oct 15 to 18",
+            range("2026-10-15", "2026-10-18"),
+            "make it 5 nights",
+            range("2026-10-15", "2026-10-20"),
+        ),
+        (
+            "oct 15 to 18",
+            range("2026-10-15", "2026-10-18"),
+            "from oct 22 instead",
+            range("2026-10-22", "2026-10-25"),
+        ),
+        (
+            "in june",
+            range("2026-06-01", "2026-06-30"),
+            "same month last year",
+            range("2025-06-01", "2025-06-30"),
+        ),
+        (
+            "in june",
+            range("2026-06-01", "2026-06-30"),
+            "extend it through july",
+            range("2026-06-01", "2026-07-31"),
+        ),
+        (
+            "oct 15",
+            json!({"from": "2026-10-15"}),
+            "and the next day?",
+            json!({"from": "2026-10-16"}),
         ),
         (
             "2024",

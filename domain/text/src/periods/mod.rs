@@ -3,7 +3,10 @@
 //! Words that people use in more than one way, such as "next Friday", get every fair reading. The
 //! readings are for checking a date that someone else chose, and none of them is "the" answer.
 
+mod misspelt;
+mod moved;
 mod named;
+mod parts;
 mod period;
 mod relative;
 mod terms;
@@ -19,6 +22,7 @@ use period::{Length, MONTH};
 use terms::Term;
 
 use crate::locale::DateOrder;
+use crate::words;
 
 /// Some readings multiply with the other dates of a text, so only this many terms are read.
 const MAX_TERMS: usize = 4_000;
@@ -32,6 +36,8 @@ const HOMONYMS: [&str; 9] = [
 pub struct Calendar {
     pub today: NaiveDate,
     pub order: Option<DateOrder>,
+    /// Whether summer begins in December, if that is known.
+    pub is_southern: Option<bool>,
     /// The dates that are already in play, from which "the month before" counts.
     pub anchors: Vec<Period>,
 }
@@ -62,10 +68,11 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
     let (mut terms, spans) = terms::terms(&text.replace("fin de semana", "finde        "));
     terms.truncate(MAX_TERMS);
     let read = |frames: &[Period]| {
-        let terms = &terms;
         let reader = Reader {
             calendar,
-            terms,
+            text,
+            terms: &terms,
+            spans: &spans,
             frames,
         };
         reader.read_all()
@@ -90,7 +97,8 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
         let span = spans[at].start..spans[at + found.length - 1].end;
         // "Set 2 alarms" has no more of a date than "set" has.
         let counts_things = found.length == 2 && terms.get(at + 2) == Some(&Term::Other);
-        let is_homonym = HOMONYMS.contains(&&text[spans[at].clone()]);
+        let word = &text[spans[at].clone()];
+        let is_homonym = HOMONYMS.contains(&word) || misspelt::meant_by(word).is_some();
         let certainty = match is_homonym && (found.length == 1 || counts_things) {
             true => Certainty::Possible,
             false => found.certainty,
@@ -106,7 +114,7 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
 
 /// A number that is joined to a day, as the 24 of "dec 20-24" is, is a day too.
 fn settle_ends_of_ranges(terms: &[Term], found: &mut [(usize, Found)]) {
-    use Term::{Month, Number, Other, To, Until};
+    use Term::{Month, Number, Other, To, Until, Weekday};
 
     for index in 1..found.len() {
         let [(start, first), (end, last)] = &mut found[index - 1..=index] else {
@@ -126,6 +134,12 @@ fn settle_ends_of_ranges(terms: &[Term], found: &mut [(usize, Found)]) {
             ([Number(1..=31)], [To | Until], _) if has_month(other) => {
                 first.settle_beside(last, -1)
             }
+            // The Thursday of "next Tuesday to Thursday" is the one after that Tuesday.
+            (_, [To | Until], [Weekday(weekday)]) => {
+                let starts = first.readings.iter().filter(|it| it.is_one_day());
+                let next = |it: &Period| it.last.iter_days().find(|it| it.weekday() == *weekday);
+                last.readings.extend(starts.flat_map(next).map(Period::day));
+            }
             _ => {}
         }
     }
@@ -133,7 +147,10 @@ fn settle_ends_of_ranges(terms: &[Term], found: &mut [(usize, Found)]) {
 
 struct Reader<'a> {
     calendar: &'a Calendar,
+    text: &'a str,
     terms: &'a [Term],
+    /// Where each term stands in the text.
+    spans: &'a [Range<usize>],
     /// The readings of the text's own dates that stand alone.
     frames: &'a [Period],
 }
@@ -148,6 +165,20 @@ struct Found {
 impl Reader<'_> {
     fn today(&self) -> NaiveDate {
         self.calendar.today
+    }
+
+    fn word(&self, at: usize) -> &str {
+        &self.text[self.spans[at].clone()]
+    }
+
+    /// The words that were left out before a term, such as its article.
+    fn gap_before(&self, at: usize) -> &str {
+        let gap = self.spans[at - 1].end..self.spans[at].start;
+        self.text.get(gap).unwrap_or_default()
+    }
+
+    fn follows_of(&self, at: usize) -> bool {
+        words(self.gap_before(at)).any(|it| matches!(it, "of" | "de" | "del"))
     }
 
     /// Each mention, with the position of its first term.
@@ -169,10 +200,14 @@ impl Reader<'_> {
             Term::Number(number) => self.lone_number(number),
             _ => None,
         };
-        self.named(rest)
+        let mut found = (self.part_of_a_period(at))
+            .or_else(|| self.numbered_week(at))
+            .or_else(|| self.named(rest))
             .or_else(|| self.counted(rest))
             .or_else(|| self.adjacent(rest))
-            .or_else(lone_number)
+            .or_else(lone_number)?;
+        found.readings.extend(self.moved(at, found.length));
+        Some(found)
     }
 }
 
@@ -188,6 +223,13 @@ impl Found {
     fn possible(length: usize, readings: Vec<Period>) -> Self {
         Self {
             certainty: Certainty::Possible,
+            ..Self::exact(length, readings)
+        }
+    }
+
+    fn vague(length: usize, readings: Vec<Period>) -> Self {
+        Self {
+            certainty: Certainty::Vague,
             ..Self::exact(length, readings)
         }
     }
@@ -231,14 +273,17 @@ impl Found {
             .flat_map(opened)
             .collect();
         self.readings.extend(more);
-        if cue == Some(Term::Length(Length::Week)) {
+        if let Some(Term::Length(around @ (Length::Week | Length::Weekend))) = cue {
             let days = self.readings.iter().filter(|it| it.is_one_day());
             let weeks: Vec<_> = days
-                .flat_map(|it| Length::Week.periods_from(it.first, 0))
+                .flat_map(|it| around.periods_from(it.first, 0))
                 .collect();
             self.readings.extend(weeks);
         }
-        let is_a_part = matches!(cue, Some(Term::Portion | Term::Length(Length::Week)));
+        let is_a_part = matches!(
+            cue,
+            Some(Term::Portion | Term::Half | Term::Length(Length::Week))
+        );
         if is_a_part && self.certainty == Certainty::Exact {
             self.certainty = Certainty::Within;
         }

@@ -55,6 +55,8 @@ impl Reader<'_> {
                     Some(Period::between(day(first)?, day(last)?))
                 })
             },
+            [Term::Season(month), ..] => self.season(terms, month),
+            [Term::FromToday(offset), Term::Season(month), ..] => self.near_season(month, offset),
             [Month(month), ..] => self.with_year(terms, 1, |year| Period::months(year, month, 1)),
             [Quarter(nth), ..] => self.with_year(terms, 1, |year| nth_of(year, nth, 3)),
             [Number(nth @ 1..=4), Term::Length(QUARTER), ..] => {
@@ -65,6 +67,73 @@ impl Reader<'_> {
             }
             _ => return self.in_a_week(terms).or_else(|| self.weekday(terms)),
         })
+    }
+
+    /// "Week 48", as ISO 8601 counts them. "The week of the 14th" is another thing.
+    pub(super) fn numbered_week(&self, at: usize) -> Option<Found> {
+        let terms = &self.terms[at..];
+        let [
+            Term::Length(Length::Week),
+            Term::Number(week),
+            ref rest @ ..,
+        ] = *terms
+        else {
+            return None;
+        };
+        let is_a_day = matches!(rest, [Term::Month(_), ..]) || self.word(at) == "c";
+        let in_year = |year| {
+            let day = |weekday| NaiveDate::from_isoywd_opt(year, week, weekday);
+            Some(Period::between(day(Weekday::Mon)?, day(Weekday::Sun)?))
+        };
+        (self.gap_before(at + 1) == " " && !is_a_day).then(|| Found {
+            certainty: Certainty::Possible,
+            ..self.with_year(terms, 2, in_year)
+        })
+    }
+
+    /// The season that begins in `month` in the north. To some it opens with that month and to others
+    /// three weeks later, so it allows any day of either.
+    fn seasons(&self, month: u32, year: i32) -> impl Iterator<Item = Period> {
+        let openings = [(false, month), (true, (month + 5) % 12 + 1)].into_iter();
+        let here = openings.filter(|it| self.calendar.is_southern.is_none_or(|own| own == it.0));
+        here.filter_map(move |(_, month)| {
+            let first = NaiveDate::from_ymd_opt(year, month, 1)?;
+            Some(Period::between(
+                first,
+                QUARTER.shift(first.with_day(23)?, 1)?,
+            ))
+        })
+    }
+
+    fn season(&self, terms: &[Term], month: u32) -> Found {
+        match *terms {
+            [_, Term::Number(year), ..] if YEARS.contains(&year) => {
+                let year = full_year(year);
+                let begun = (year - 1..=year).flat_map(|it| self.seasons(month, it));
+                Found::vague(2, begun.filter(|it| it.last.year() >= year).collect())
+            }
+            [_, Term::FromToday(offset), ref rest @ ..]
+                if !matches!(rest, [Term::Length(_), ..]) =>
+            {
+                self.near_season(month, offset)
+            }
+            _ => Found {
+                length: 1,
+                ..self.near_season(month, 0)
+            },
+        }
+    }
+
+    /// The last such season if `offset` is negative, the next if it is positive, and else either.
+    fn near_season(&self, month: u32, offset: i32) -> Found {
+        let today = self.today();
+        let all = (-2..=1).flat_map(|it| self.seasons(month, today.year() + it));
+        let is_meant = |it: &Period| match offset {
+            ..0 => it.last < today && it.days_from(today) <= 366,
+            0 => it.days_from(today) <= MAX_DAYS_WITHOUT_YEAR,
+            1.. => it.first > today && it.days_from(today) <= 366,
+        };
+        Found::vague(2, all.filter(is_meant).collect())
     }
 
     /// A number on its own, which may be a year or a day of the month, or no date at all.

@@ -16,7 +16,7 @@ pub(super) enum Length {
     Day,
     Weekend,
     Week,
-    /// One month, a quarter, half a year or a year.
+    /// One month, two, a quarter, half a year or a year.
     Months(u32),
 }
 
@@ -54,6 +54,10 @@ impl Period {
 
     pub fn covers(self, other: Self) -> bool {
         self.contains(other.first) && self.contains(other.last)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first <= other.last && other.first <= self.last
     }
 
     /// The like period after this one, or before it if `sign` is -1. A part of a week, such as a

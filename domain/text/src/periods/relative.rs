@@ -1,10 +1,10 @@
 //! Days that are counted from another: "ayer", "the past 7 days", "el mes anterior".
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate, Weekday};
 
-use super::period::Length;
+use super::period::{Length, YEAR};
 use super::terms::Term;
-use super::{Certainty, Found, MAX_FRAMES, Period, Reader};
+use super::{Found, MAX_FRAMES, Period, Reader};
 
 /// How far "recently" and "soon" may reach.
 const VAGUE_DAYS: i32 = 92;
@@ -17,6 +17,16 @@ impl Reader<'_> {
         Some(match *terms {
             [Ago, Number(count), Length(length), ..] | [Number(count), Length(length), Ago, ..] => {
                 Found::exact(3, self.ago(length, count.cast_signed()))
+            }
+            [Number(count), Term::Weekday(day), Ago, ..]
+            | [Ago, Number(count), Term::Weekday(day), ..] => {
+                Found::exact(3, Vec::from_iter(self.weekdays_ago(day, count)))
+            }
+            [Latest | FromToday(-1), Number(count), Term::Hours, ..] => {
+                Found::exact(3, self.reaching_by_hours(count, -1))
+            }
+            [FromToday(1), Number(count), Term::Hours, ..] => {
+                Found::exact(3, self.reaching_by_hours(count, 1))
             }
             [Ago, Length(length), ..] | [Length(length), Ago, ..] => {
                 Found::exact(2, self.ago(length, 1))
@@ -70,6 +80,17 @@ impl Reader<'_> {
             [Term::Length(Length::Day), FromThen(sign), Near(days), ..] => {
                 Found::exact(3, from_today(Length::Day, days + sign))
             }
+            // "El día antes del 15". A day that has its month is a frame, and is counted from below.
+            [
+                Term::Length(Length::Day),
+                FromThen(sign),
+                Term::Number(day @ 1..=31),
+                ref rest @ ..,
+            ] if !matches!(rest, [Term::Month(_) | Term::Other, ..]) => {
+                let days = self.day_of_month(day).into_iter();
+                let moved = days.flat_map(|it| Length::Day.periods_from(it.first, sign));
+                Found::exact(3, moved.collect())
+            }
             [FromThen(-1), Near(-1), ..] => Found::exact(2, from_today(Length::Day, -2)),
             // "Pasado mañana" is the day after tomorrow.
             [FromToday(-1), Near(1), ..] => Found::exact(2, from_today(Length::Day, 2)),
@@ -91,6 +112,8 @@ impl Reader<'_> {
             [Term::Length(length), FromThen(sign), FromToday(count), ..] if sign == count => {
                 Found::exact(3, from_today(length, sign + count))
             }
+            // The "last" of "the same month last year" belongs to the year.
+            [Term::Length(_), FromToday(_), Term::Length(YEAR), ..] => return None,
             [FromToday(count), Term::Length(length), ..]
             | [Term::Length(length), FromToday(count), ..] => {
                 Found::exact(2, self.whole(length, count))
@@ -133,6 +156,16 @@ impl Reader<'_> {
         let that_day = length.shift(self.today(), -count).map(Period::day);
         let around_it = length.periods_from(self.today(), -count);
         that_day.into_iter().chain(around_it).collect()
+    }
+
+    fn weekdays_ago(&self, weekday: Weekday, count: u32) -> Option<Period> {
+        let start = Length::Week.shift(self.today(), -count.cast_signed())?;
+        let day = start.iter_days().find(|it| it.weekday() == weekday);
+        day.map(Period::day)
+    }
+
+    fn reaching_by_hours(&self, hours: u32, sign: i32) -> Vec<Period> {
+        self.reaching(Length::Day, sign * hours.div_ceil(24).cast_signed())
     }
 
     /// The last or the next `count`, with today or without it, and in whole periods or not.
@@ -187,13 +220,16 @@ impl Reader<'_> {
         Vec::from_iter(end.and_then(|it| length.shift(it, count)).map(Period::day))
     }
 
-    /// The far end of a stay or a wait, which begins today or on a day that the text names.
+    /// The far end of a stay or a wait, which begins on a day that the text names, or else on one
+    /// that is in play, or today.
     fn lasting(&self, length: Length, count: i32) -> Vec<Period> {
         let in_month = self.terms.windows(2).flat_map(|pair| match *pair {
             [Term::Since, Term::Number(day)] => self.day_of_month(day),
             _ => Vec::new(),
         });
         let named = self.frames.iter().copied().chain(in_month.take(MAX_FRAMES));
+        let in_play = self.calendar.anchors.iter().copied();
+        let named = named.chain(in_play.filter(|_| self.frames.is_empty()));
         let named = named.filter(|it| it.is_one_day());
         let starts = named.map(|it| it.first).chain([self.today()]);
         let after: Vec<NaiveDate> = starts.flat_map(|it| length.shift(it, count)).collect();
@@ -206,10 +242,6 @@ impl Reader<'_> {
 
     fn vaguely(&self, sign: i32) -> Option<Found> {
         let far = Length::Day.shift(self.today(), sign * VAGUE_DAYS)?;
-        Some(Found {
-            length: 1,
-            readings: vec![Period::between(self.today(), far)],
-            certainty: Certainty::Vague,
-        })
+        Some(Found::vague(1, vec![Period::between(self.today(), far)]))
     }
 }

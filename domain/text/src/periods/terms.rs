@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use chrono::Weekday;
 use regex::Regex;
 
+use super::misspelt;
 use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
 use crate::dates::{month_named, weekday_named};
 use crate::tokens::word_spans;
@@ -22,7 +23,8 @@ const EASTER: Term = Term::Feast((3, 15), (4, 26));
 
 /// Two or three numbers with the marks of a date between them, and nothing else joined to them.
 static FIGURES: LazyLock<Regex> = LazyLock::new(|| {
-    let three = "[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}";
+    let three = ["-", "/", r"\."].map(|mark| ["[0-9]{1,4}", "[0-9]{1,2}", "[0-9]{1,4}"].join(mark));
+    let three = three.join("|");
     let two = "[0-9]{1,4}/[0-9]{1,4}|[0-9]{4}-[0-9]{2}|[0-9]{1,2}-[0-9]{4}";
     pattern(&format!(
         r"(?:^|[^[:word:]/.-]|[0-9]-)(?<date>{three}|{two})(?:t[0-9]|(?-u:\b))"
@@ -45,6 +47,9 @@ pub(super) enum Term {
     Holiday(u32, u32),
     /// A feast that moves, with the month and day on which it may first and last fall.
     Feast((u32, u32), (u32, u32)),
+    /// The month in which it begins in the north.
+    Season(u32),
+    Hours,
     /// "Last" is -1, "this" is 0 and "next" is 1.
     FromToday(i32),
     /// "Past" and "último", which may count back from today or name the last whole period.
@@ -58,6 +63,8 @@ pub(super) enum Term {
     PartOfDay,
     /// "Early", "mid" or "fines", which leave it to the reader where the part begins and ends.
     Portion,
+    /// "Half" or "quincena", which is a portion unless it is the first or the second of a period.
+    Half,
     Since,
     Until,
     /// What stands between the ends of a range, such as "al" or a dash.
@@ -75,8 +82,9 @@ pub(super) enum Term {
 
 /// The terms of a folded text, each with its span. Articles and "of" are left out.
 pub(super) fn terms(text: &str) -> (Vec<Term>, Vec<Range<usize>>) {
-    let in_figures = FIGURES.captures_iter(text);
-    let mut dates = in_figures.filter_map(|it| it.name("date")).peekable();
+    // The next search begins at the last digit, so that it sees the dash of "12/1-12/15" follow one.
+    let date_from = |at: usize| FIGURES.captures_at(text, at)?.name("date");
+    let mut dates = std::iter::successors(date_from(0), |it| date_from(it.end() - 1)).peekable();
     let mut found = Vec::new();
     let mut previous = "";
     let mut read_until = 0;
@@ -134,6 +142,13 @@ fn pair(before: &str, previous: &str, word: &str) -> Option<[Term; 2]> {
     match (previous, word) {
         (_, "eow") => from_today(0, Length::Week),
         (_, "eom") => from_today(0, MONTH),
+        (_, "fortnight") => Some([Term::Number(2), Term::Length(Length::Week)]),
+        (_, "h1") => Some([Term::Number(1), Term::Length(Length::Months(6))]),
+        (_, "h2") => Some([Term::Number(2), Term::Length(Length::Months(6))]),
+        ("primeros" | "primeras", _) => Some([Term::Number(1), numbered(word)?]),
+        ("otro", "dia") if before.ends_with("al otro ") => {
+            Some([Term::Length(Length::Day), Term::FromThen(1)])
+        }
         ("otra", "semana") => from_today(1, Length::Week),
         // "The following Friday" is the Friday of the following week.
         _ if ADJOINING.contains(&previous) && weekday_named(word).is_some() => {
@@ -148,8 +163,23 @@ fn pair(before: &str, previous: &str, word: &str) -> Option<[Term; 2]> {
         {
             Some([Term::Number(1), Term::Length(length(word)?)])
         }
-        _ => None,
+        _ => glued(word),
     }
+}
+
+/// A number that touches its month or its length: "15ene", "jan15", "90d".
+fn glued(word: &str) -> Option<[Term; 2]> {
+    let letters = word.trim_matches(|it: char| it.is_ascii_digit());
+    let month = month_named(letters).map(Term::Month);
+    let count = |digits: &str| digits.parse().ok().filter(|_| digits.len() <= 3);
+    if let Some(digits) = word.strip_prefix(letters) {
+        return Some([month?, Term::Number(count(digits)?)]);
+    }
+    let count = count(word.strip_suffix(letters)?)?;
+    // "3d" and "7d" are as often a flat or a seat.
+    let days = (letters == "d" && count > 9).then_some(Length::Day);
+    let length = length(letters).or(days).map(Term::Length);
+    Some([Term::Number(count), month.or(length)?])
 }
 
 /// The 2014 of "a song from '14".
@@ -184,9 +214,16 @@ fn term(previous: &str, word: &str) -> Option<Term> {
         // "La mañana" is the morning.
         "manana" | "noche" if matches!(previous, "la" | "esta") => Term::PartOfDay,
         "morning" | "afternoon" | "evening" | "tarde" => Term::PartOfDay,
-        "early" | "mid" | "late" | "beginning" | "start" | "end" | "half" => Term::Portion,
+        "early" | "mid" | "late" | "beginning" | "start" | "end" => Term::Portion,
         "principios" | "comienzos" | "mediados" | "fin" | "fines" | "finales" => Term::Portion,
-        "quincena" | "mitad" => Term::Portion,
+        "half" | "quincena" | "mitad" => Term::Half,
+        "hours" | "hrs" | "horas" | "hs" if starts_with_digit(previous) => Term::Hours,
+        "spring" | "primavera" => Term::Season(3),
+        "summer" | "verano" => Term::Season(6),
+        "autumn" | "fall" | "otono" => Term::Season(9),
+        "winter" | "invierno" => Term::Season(12),
+        "friday" if previous == "black" => Term::Feast((11, 23), (11, 29)),
+        "day" if previous == "boxing" => Term::Holiday(12, 26),
         "nuevo" if previous == "ano" => Term::Holiday(1, 1),
         "year" | "years" if previous == "new" => Term::Holiday(1, 1),
         "ago" | "hace" | "atras" | "back" => Term::Ago,
@@ -213,6 +250,7 @@ fn term(previous: &str, word: &str) -> Option<Term> {
             .or_else(|| weekday_named(word).map(Term::Weekday))
             .or_else(|| month_named(word).map(Term::Month))
             .or_else(|| numbered(word))
+            .or_else(|| term(previous, misspelt::meant_by(word)?))
             .unwrap_or_else(|| match is_stop_word(word) {
                 true => Term::StopWord,
                 false => Term::Other,
@@ -246,6 +284,7 @@ fn length(word: &str) -> Option<Length> {
         "week" | "wk" | "semana" => Length::Week,
         "month" | "mo" | "mtd" | "mese" => MONTH,
         "me" if word == "mes" => MONTH,
+        "bimestre" => Length::Months(2),
         "quarter" | "qtd" | "trimestre" => QUARTER,
         "semester" | "semestre" => Length::Months(6),
         "year" | "yr" | "ytd" | "ano" | "anio" => YEAR,

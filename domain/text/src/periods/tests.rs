@@ -6,6 +6,7 @@ fn readings(text: &str, order: Option<DateOrder>, anchor: Option<&str>) -> Vec<S
     let calendar = Calendar {
         today: "2027-01-04".parse().unwrap(),
         order,
+        is_southern: None,
         anchors: Vec::from_iter(anchor.map(|it| Period::day(it.parse().unwrap()))),
     };
     let mentions = find_periods(&plain(text), &calendar);
