@@ -43,7 +43,7 @@ pub fn is_short_for(said: &str, meant: &str) -> bool {
     let ends_as_a_word = said.ends_with(|last| "aeiouylnrszdt".contains(last));
     let is_cut = said.len() >= 4 && meant.starts_with(said) && !ends_as_a_word;
     let is_contracted = is_unpronounceable(said) && is_contraction(said, meant);
-    !has_digit(meant) && (is_cut || is_contracted || is_clipping(said, meant))
+    !has_digit(meant) && (is_cut || is_contracted)
 }
 
 /// "Mate" for "Matemática" and "Philly" for "Philadelphia". Names differ by less than is cut here.

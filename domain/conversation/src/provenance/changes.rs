@@ -1,9 +1,8 @@
 //! A value that a follow-up gives as a change to the last call's: "two more", "double that", "an hour later".
 
-use chrono::{NaiveTime, TimeDelta};
+use chrono::NaiveTime;
 use forgium_core::document::plain;
 use forgium_text::moment::Moment;
-use forgium_text::units::Unit;
 use forgium_text::{Lexicon, fold, has_digit, words};
 use rust_decimal::Decimal;
 
@@ -112,19 +111,13 @@ pub fn moved_time(known: &Known, field: &Field) -> Option<NaiveTime> {
         return None;
     };
     let moved = |figure: &Figure| {
-        let Counts::Unit(unit) = figure.counts else {
-            return None;
-        };
-        let minutes = *unit
-            .convert(figure.value()?, Unit::named("minutes")?)
-            .first()?;
-        let minutes = i64::try_from(minutes).ok().filter(|it| *it < 24 * 60)?;
+        let duration = figure.within_a_day()?;
         let mut after = words(&known.message.text()[figure.span.end..]).take(4);
         let sign = after.find_map(|it| match (LATER.has(it), EARLIER.has(it)) {
             (false, false) => None,
             (is_later, _) => Some(if is_later { 1 } else { -1 }),
         })?;
-        Some(before + TimeDelta::try_minutes(sign * minutes)?)
+        Some(before + duration * sign)
     };
     known.message.figures().iter().find_map(moved)
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use chrono::TimeDelta;
 use forgium_text::asking::is_generic;
 use forgium_text::currency::CENTS;
 use forgium_text::numbers::{self, Number};
@@ -57,6 +58,16 @@ impl Figure {
     /// The likeliest reading.
     pub fn value(&self) -> Option<Decimal> {
         self.readings[0].parse().ok()
+    }
+
+    /// How long it is, if it is a duration of less than a day.
+    pub fn within_a_day(&self) -> Option<TimeDelta> {
+        let Counts::Unit(unit) = self.counts else {
+            return None;
+        };
+        let minutes = unit.convert(self.value()?, Unit::named("minutes")?);
+        let duration = TimeDelta::try_minutes(i64::try_from(*minutes.first()?).ok()?);
+        duration.filter(|it| it.num_days() == 0)
     }
 }
 

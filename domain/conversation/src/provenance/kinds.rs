@@ -17,9 +17,9 @@ use crate::arguments;
 
 static CLASSIFIERS: Lexicon = Lexicon::new(
     "category type kind color colour department dept team trade specialty speciality subject role \
-     cuisine genre species material country nationality service status product \
+     cuisine genre species material country nationality status \
      categoria tipo departamento area sector equipo rubro oficio especialidad asignatura materia rol \
-     cargo puesto genero especie pais nacionalidad servicio producto",
+     cargo puesto genero especie pais nacionalidad",
 );
 /// What turns a root into its gender, its plural, its trade or its people.
 const ENDINGS: [&str; 19] = [

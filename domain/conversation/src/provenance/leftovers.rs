@@ -185,7 +185,13 @@ fn unexplained<'a>(
     let in_values: Vec<&str> = values.iter().flat_map(|it| words(it)).collect();
     let is_in_call = |word: &str| {
         let is_it = |it: &&str| {
-            it.starts_with(word) || spelling::have_one_root(word, it) || is_slip(word, it)
+            // `CA` accounts for "Canada".
+            let is_its_code =
+                it.len() == 2 && word.starts_with(it) && values.iter().any(|value| value == it);
+            is_its_code
+                || it.starts_with(word)
+                || spelling::have_one_root(word, it)
+                || is_slip(word, it)
         };
         in_values.iter().any(is_it)
     };

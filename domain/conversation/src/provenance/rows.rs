@@ -132,8 +132,8 @@ impl<'a> Listed<'a> {
     pub fn is_another_date_meant(&self, known: &Known, leftovers: &Leftovers) -> bool {
         let text = known.message.plain();
         let picks = |it: &&&Mention| {
-            let before: Vec<&str> = words(&text[..it.span.start]).collect();
-            let is_spanish = matches!(before[..], [.., "el" | "la", "de" | "del"]);
+            let before: Vec<&str> = words(&text[..it.span.start]).rev().take(2).collect();
+            let is_spanish = matches!(before[..], ["de" | "del", "el" | "la"]);
             is_exact(it) && (is_spanish || text[it.span.end..].starts_with(" one"))
         };
         let Some(said) = leftovers.dates.iter().find(picks) else {

@@ -302,7 +302,7 @@ fn has_new_subject(known: &Known, field: &Field, all: &[Traced], leftovers: &Lef
     let Some(last) = known.last_call().filter(|_| known.repeats(field)) else {
         return false;
     };
-    let follow_up = FollowUp::new(known, last, leftovers);
+    let follow_up = FollowUp::new(known, last, leftovers, is_repeated(known, all));
     // "Y los solucionados?" is explained by an option that the model has changed to match it.
     let is_reworded = |it: &&Traced| it.origin == Some(Origin::Chosen) && !known.repeats(&it.field);
     let reworded: HashSet<_> = all

@@ -30,6 +30,10 @@ static OPENERS: Lexicon = Lexicon::new(
      y e o pero que tal lo mejor perdon digo era ahora ah",
 );
 
+/// A bare word after one of these is what is to be looked up.
+static SEEKING: Lexicon =
+    Lexicon::new("check try find search show have busca buscame fijate proba prueba revisa tienen");
+
 pub static RELATIVES: Lexicon = Lexicon::new(
     "hijo hija mama papa madre padre esposo esposa marido mujer senora hermano hermana abuelo abuela \
      nene nena son daughter mom mum dad mother father wife husband partner brother sister kid",
@@ -41,10 +45,17 @@ pub struct FollowUp<'a> {
     /// The leftover words that the last result did not show either.
     new: HashSet<&'a str>,
     names: &'a [String],
+    /// The call changes nothing, so no other value accounts for the message.
+    is_repeated: bool,
 }
 
 impl<'a> FollowUp<'a> {
-    pub fn new(known: &'a Known, last: &Memory, leftovers: &'a Leftovers) -> Self {
+    pub fn new(
+        known: &'a Known,
+        last: &Memory,
+        leftovers: &'a Leftovers,
+        is_repeated: bool,
+    ) -> Self {
         let mut new = leftovers.words.clone();
         new.retain(|word| !OPENERS.has_exactly(word));
         let shown = last.references.iter().map(|it| &it.value);
@@ -56,6 +67,7 @@ impl<'a> FollowUp<'a> {
             said: words(known.message.plain()).collect(),
             new,
             names: &leftovers.names,
+            is_repeated,
         }
     }
 
@@ -112,9 +124,15 @@ impl<'a> FollowUp<'a> {
         let is_the_exception = matches!(before, [.., "but" | "pero"])
             && phrase.end == self.said.len()
             && phrase.len() <= words(old).count();
+        // "Change of plans" and "estoy de viaje" only say why another value has changed.
+        let is_a_reason = !self.is_repeated
+            && matches!(before, [.., head, "of" | "de"] if self.new.contains(head) || *head == "estoy");
+        let is_sought =
+            matches!(before, [.., verb, "me"] | [.., verb] if SEEKING.has_exactly(verb));
         self.is_name(&phrase)
             || led_old_in
-            || before.last().is_some_and(|it| BEFORE_A_NAME.contains(it))
+            || (!is_a_reason && before.last().is_some_and(|it| BEFORE_A_NAME.contains(it)))
+            || (is_sought && self.is_repeated && !has_digit(old))
             || is_the_exception
             || self.is_all_that_is_asked(before, phrase, old)
     }

@@ -5,6 +5,7 @@ use forgium_text::Lexicon;
 use forgium_text::moment::Moment;
 use forgium_text::times::find_times;
 
+use super::dates::End;
 use super::field::Field;
 use super::source::Source;
 use super::{Known, Origin, changes};
@@ -19,7 +20,11 @@ pub fn origin(known: &Known, field: &Field, time: NaiveTime) -> Option<Origin> {
     if let Some(moved) = changes::moved_time(known, field) {
         return (moved == time).then_some(Origin::Message);
     }
-    if says(&known.message, time) {
+    // "2pm for 90 minutes" ends at 15:30.
+    let figures = known.message.figures().iter();
+    let mut starts = figures.filter_map(|it| Some(time - it.within_a_day()?));
+    let is_an_end = End::of(field) == Some(End::Last);
+    if says(&known.message, time) || (is_an_end && starts.any(|it| says(&known.message, it))) {
         return Some(Origin::Message);
     }
     let is_vague = || known.message.has_word(|word| PARTS_OF_DAY.has(word));

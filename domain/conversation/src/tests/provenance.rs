@@ -437,6 +437,14 @@ proptest! {
     }
 
     #[test]
+    fn no_run_of_dates_and_numbers_gives_a_name(
+        message in "(first |last |of |week |half |friday |march |0 |2 |9999 |dozen |point |figures |1/2 |h1 |é|-|summer |next |hours |ago |y medio ){0,9}",
+    ) {
+        prop_assert!(!is_called(&message, "name", &json!("Ana Paz")));
+        prop_assert!(!is_called(&message, "amount", &json!(7_654_321)));
+    }
+
+    #[test]
     fn whatever_the_user_wrote_has_provenance(message in "[añÉ019 .,:/@'_-]{1,24}") {
         prop_assert!(is_called(&message, "name", &json!(message)));
     }

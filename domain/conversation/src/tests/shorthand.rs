@@ -73,7 +73,6 @@ fn a_word_may_be_abbreviated_or_spelled_by_ear() {
             "Ana José Tapia",
         ),
         ("st louis", "city", "Saint Louis", "San Louis"),
-        ("san fran", "city", "San Francisco", "San Fernando"),
         ("philly", "city", "Philadelphia", "Phillips"),
         ("jhon smith", "name", "John Smith", "Joan Smith"),
         ("basquez", "name", "Vásquez", "Velásquez"),
@@ -120,6 +119,7 @@ fn a_persons_name_is_neither_inflected_nor_guessed_from_a_letter() {
         ("ed smith", "Edmund Smith"),
         ("find ana paz.", "Ana Pazos"),
         ("sara", "Sarah"),
+        ("chris lee", "Christopher Lee"),
         ("in 1 hr", "Helen Ross"),
         ("la dr", "Diana Ruiz"),
     ] {
@@ -337,4 +337,26 @@ fn a_term_is_no_amount() {
         chat.send("20,000 for 48 months", swapped),
         "ungrounded_value"
     );
+}
+
+#[test]
+fn a_duration_gives_the_end_of_a_time() {
+    let times = ["15:30".into(), "16:30".into()];
+    check(&[], "2pm for 90 minutes", ("end_time", &text()), times);
+}
+
+#[test]
+fn a_remark_beside_a_new_value_is_no_new_subject() {
+    for (follow_up, is_sent) in [
+        ("change of plans, 3 days", true),
+        ("3 days in orlando", false),
+    ] {
+        let mut chat = Chat::taking(object(json!({"city": text(), "days": {}}), &["city"]));
+        chat.send(
+            "Tampa, 2 days",
+            look_up(json!({"city": "Tampa", "days": 2})),
+        );
+        let outcome = chat.send(follow_up, look_up(json!({"city": "Tampa", "days": 3})));
+        assert_eq!(outcome.contains("Tampa"), is_sent, "{follow_up}");
+    }
 }

@@ -88,6 +88,11 @@ fn an_old_value_gives_way_to_a_new_one_of_its_kind() {
             &json!({"centro": "Retiro"}),
             "y en el otro centro",
         ),
+        (
+            "flats in leeds",
+            &json!({"city": "Leeds"}),
+            "can you check york as well",
+        ),
         ("a las 18", &json!({"hora": "18:00"}), "y a las 20?"),
         ("unit 4b", &json!({"unit": "4B"}), "y el 7a?"),
         (
@@ -298,6 +303,19 @@ fn a_detail_is_no_new_subject() {
         assert!(
             may_repeat("poliza 88-1042", &policy, follow_up),
             "{follow_up}"
+        );
+    }
+}
+
+#[test]
+fn that_month_is_the_one_in_play() {
+    for (month, is_sent) in [("2026-03", true), ("2026-04", false)] {
+        let mut chat = Chat::taking(object(json!({"when": text()}), &["when"]));
+        chat.send("2026-03-15", look_up(json!({"when": "2026-03-15"})));
+        let call = look_up(json!({"when": format!("{month}-01")}));
+        assert_eq!(
+            chat.send("all of that month", call).contains(month),
+            is_sent
         );
     }
 }

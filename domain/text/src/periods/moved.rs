@@ -16,6 +16,14 @@ impl Reader<'_> {
             let mut last_words = words(before).rev().take(5);
             last_words.any(|it| it == "same" || it.starts_with("mism"))
         };
+        // "The same month last year" is not the one in play.
+        let points_back = || {
+            let last = words(before).next_back();
+            matches!(
+                last,
+                Some("that" | "same" | "ese" | "esa" | "mismo" | "misma")
+            ) && !self.terms[at + 1..].contains(&Term::Length(YEAR))
+        };
         match self.terms[at..at + length] {
             [FromToday(count) | FromThen(count), Term::Length(YEAR)]
             | [Term::Length(YEAR), FromToday(count) | FromThen(count)]
@@ -29,6 +37,8 @@ impl Reader<'_> {
             {
                 self.counted_from_then(unit, 1)
             }
+            // "That week", "el mismo mes".
+            [Term::Length(unit)] if is_anchored && points_back() => self.counted_from_then(unit, 0),
             // To "push it back a week" is later, and to "go back a week" is earlier.
             [Ago, Number(count), Term::Length(unit)] if is_anchored && self.word(at) == "back" => {
                 let moved =
