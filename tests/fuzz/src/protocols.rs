@@ -45,8 +45,9 @@ pub fn reply(input: &[u8]) {
     let Some(next) = data.page.and_then(|page| page.next) else {
         return;
     };
-    let url_of = |arguments| capability.request(&arguments, &Identity::default()).ok();
-    if let Some((first, second)) = url_of(arguments.clone()).zip(url_of(arguments.for_page(next))) {
+    let first = capability.request(&arguments, &Identity::default());
+    let second = capability.request(&arguments.for_page(next), &Identity::default());
+    if let (Ok(first), Ok(second)) = (first, second) {
         assert_eq!(first.url.origin(), second.url.origin());
         assert_eq!(first.url.path(), second.url.path());
     }

@@ -48,10 +48,16 @@ pub fn convert(
     for note in &mut import.notes {
         name_its_tool(note, &tools);
     }
-    import.notes.extend(Vec::from(skipped));
     if let Some(manifest) = &mut import.manifest {
-        point_at_server(manifest, &tools, options)?;
+        point_at_server(manifest, &tools, options, &mut skipped);
     }
+    import
+        .manifest
+        .take_if(|it| it["capabilities"] == json!([]));
+    if let Some(manifest) = &import.manifest {
+        check_valid(manifest, options)?;
+    }
+    import.notes.extend(Vec::from(skipped));
     Ok(import)
 }
 
@@ -126,20 +132,25 @@ fn name_its_tool(note: &mut Note, tools: &[Tool<'_>]) {
     }
 }
 
-fn point_at_server(
-    manifest: &mut Value,
-    tools: &[Tool<'_>],
-    options: &Options,
-) -> Result<(), ImportError> {
-    for capability in manifest["capabilities"]
-        .as_array_mut()
-        .into_iter()
-        .flatten()
-    {
-        if let Some(tool) = capability["url"].as_str().and_then(|it| tool_at(it, tools)) {
-            tool.pin(capability, &options.base_url);
+/// Leaves out a capability that would fail its first contract test, as one that lacks a required input would.
+fn point_at_server(manifest: &mut Value, tools: &[Tool<'_>], options: &Options, notes: &mut Notes) {
+    let Some(capabilities) = manifest["capabilities"].as_array_mut() else {
+        return;
+    };
+    capabilities.retain_mut(|capability| {
+        let Some(tool) = capability["url"].as_str().and_then(|it| tool_at(it, tools)) else {
+            return true;
+        };
+        tool.pin(capability, &options.base_url);
+        let misfit = tool.misfit(capability);
+        if let Some(fault) = &misfit {
+            notes.skipped(tool.name, format!("its inputs cannot be declared: {fault}"));
         }
-    }
+        misfit.is_none()
+    });
+}
+
+fn check_valid(manifest: &Value, options: &Options) -> Result<(), ImportError> {
     let invalid = Manifest::read(manifest, &options.destinations).err();
     match invalid.and_then(|it| it.faults.into_iter().next()) {
         Some(fault) => Err(ImportError::Options(format!(

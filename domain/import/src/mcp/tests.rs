@@ -80,6 +80,16 @@ fn references_are_each_tools_own_and_secrets_are_dropped() {
 }
 
 #[test]
+fn a_tool_that_requires_an_undeclared_input_is_skipped() {
+    let mut listed = tool("find", json!({"number": {"type": "integer"}}));
+    listed["inputSchema"]["required"] = json!(["state"]);
+    let import = import(&[listed], &Selection::default()).unwrap();
+    assert_eq!(import.manifest, None);
+    let skipped = import.notes.iter().find(|it| it.kind == NoteKind::Skipped);
+    assert!(skipped.unwrap().message.contains("state is required"));
+}
+
+#[test]
 fn a_tool_without_the_hint_is_taken_only_when_someone_vouches_for_it() {
     let routed = |kind: &str| json!({"zone": {"type": kind, "x-mcp-header": "Zone"}});
     let tools = [

@@ -1,7 +1,10 @@
 //! One tool as an OpenAPI operation, and that operation's capability as the tool's.
 
+use forgium_core::capability::Definition;
+use forgium_core::document::Fault;
 use forgium_core::mcp::{
-    MAX_TOOL_NAME_CHARACTERS, ParameterHeaders, is_composed, is_read_only, parameter_headers,
+    MAX_TOOL_NAME_CHARACTERS, ParameterHeaders, check_pin, is_composed, is_read_only,
+    parameter_headers,
 };
 use forgium_core::schema;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -81,6 +84,13 @@ impl<'a> Tool<'a> {
                 fields.shift_insert(after_url, name.into(), value);
             }
         }
+    }
+
+    /// Where a pinned capability first differs from what this tool takes.
+    pub fn misfit(&self, capability: &Value) -> Option<Fault> {
+        let definition = Definition::from_json(capability).ok()?;
+        let failure = check_pin(&definition, Some(self.listed)).err()?;
+        failure.faults.into_iter().next()
     }
 }
 
