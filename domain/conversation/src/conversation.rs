@@ -98,6 +98,10 @@ impl Conversation {
         self.0.last().map(|exchange| &exchange.memory)
     }
 
+    pub fn has_an_answer(&self) -> bool {
+        self.0.iter().any(|exchange| exchange.memory.is_grounded)
+    }
+
     /// The capability and the call that the previous turn asked about.
     pub fn pending(&self) -> Option<(&str, &Pending)> {
         let last = self.last()?;

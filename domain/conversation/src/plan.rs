@@ -69,6 +69,15 @@ impl From<Plan> for Ruling {
     }
 }
 
+impl Plan {
+    pub fn is_dead_end(&self) -> bool {
+        matches!(
+            self,
+            Self::End(_, Ending::Unresolved(GapCategory::AgentDeadEnd))
+        )
+    }
+}
+
 const DEAD_END: Ending = Ending::Unresolved(GapCategory::AgentDeadEnd);
 
 /// For an engine that chooses once, and gets no second try.

@@ -62,7 +62,10 @@ impl Chainer<'_> {
             return Sequel::Answer(None);
         };
         let corrected = match objection {
-            Some(objection) => second_try(self.model, prompt, &objection, review, meter).await,
+            Some(objection) => {
+                let prompt = prompts::objecting(prompt, &objection);
+                second_try(self.model, &prompt, review, meter).await
+            }
             None => None,
         };
         Sequel::Call(corrected.unwrap_or(plan))

@@ -13,7 +13,6 @@ mod image;
 mod in_flight;
 mod meter;
 mod models;
-mod objection;
 mod patience;
 mod progress;
 mod prompts;

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use forgium_conversation::{
-    Choice, Ending, Plan, RefusedCall, Ruling, Turn, handoff, paging, plan, review,
-};
+use forgium_conversation::{Choice, Ending, Plan, Ruling, Turn, handoff, paging, plan, review};
 use forgium_core::account::Settings;
 use forgium_core::capability::Capability;
 use forgium_core::run::RuntimeFailure;
@@ -18,8 +16,8 @@ use crate::embeddings::Embeddings;
 use crate::meter::Meter;
 use crate::models::Models;
 use crate::patience::Patience;
+use crate::prompts;
 use crate::tools::Tools;
-use crate::{objection, prompts};
 
 /// What an engine is asked about.
 #[derive(Clone, Copy)]
@@ -93,7 +91,7 @@ impl Selector {
         }
     }
 
-    /// Asks the models. A gap earns one more offer, and a refused call one more try.
+    /// Asks the models. A gap earns one more offer, and refused words or arguments one more try.
     async fn consult(
         &self,
         model: &Model,
@@ -113,13 +111,18 @@ impl Selector {
             proposal.choice = again.await.unwrap_or(Choice::Gap);
         }
         let offered = &offer.capabilities;
+        let has_words = matches!(&proposal.choice, Choice::Say(words) if !words.is_empty());
         let Ruling { plan, objection } = review(turn, offered, &[], proposal.choice);
-        let Some(objection) = objection else {
-            return plan;
+        let prompt = || prompts::selection(turn, settings, &self.tools, offered);
+        let prompt = match objection {
+            Some(objection) => prompts::objecting(prompt(), &objection),
+            None if has_words && plan.is_dead_end() && turn.conversation.has_an_answer() => {
+                prompts::retold(prompt())
+            }
+            None => return plan,
         };
-        let prompt = prompts::selection(turn, settings, &self.tools, offered);
         let review = |call| Some(review(turn, offered, &[], call));
-        let corrected = Box::pin(second_try(model, prompt, &objection, review, meter));
+        let corrected = Box::pin(second_try(model, &prompt, review, meter));
         corrected.await.unwrap_or(plan)
     }
 
@@ -212,16 +215,14 @@ pub(crate) async fn ask(model: &Model, prompt: &Prompt<'_>, meter: &mut Meter) -
     completion.into_proposal()
 }
 
-/// Tells the model what was wrong with its call, and gives its next one if that may be made.
+/// Gives the model's next call, if that may be made.
 pub(crate) async fn second_try(
     model: &Model,
-    mut prompt: Prompt<'_>,
-    objection: &RefusedCall,
+    prompt: &Prompt<'_>,
     review: impl Fn(Choice) -> Option<Ruling>,
     meter: &mut Meter,
 ) -> Option<Plan> {
-    prompt.system.push_str(&objection::in_words(objection));
-    let call = ask_for_call(model, &prompt, meter).await?;
+    let call = ask_for_call(model, prompt, meter).await?;
     Some(review(call)?.plan).filter(|plan| matches!(plan, Plan::Call(..)))
 }
 

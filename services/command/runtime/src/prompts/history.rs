@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use forgium_conversation::{Exchange, Memory, Turn, hidden};
-use forgium_models::{Prompt, Role};
+use forgium_models::{Message, Prompt, Role};
 use serde_json::json;
 
 const MAX_CHARACTERS: usize = 1_000;
@@ -33,6 +33,24 @@ pub(super) fn add_for_selection<'a>(turn: &Turn<'a>, prompt: &mut Prompt<'a>) {
             json!(unanswered)
         );
     }
+}
+
+/// Quotes the earlier exchanges within the last message. They show an assistant that answers with no
+/// call, and a small model that takes those words for its own does the same.
+pub(crate) fn retold(mut prompt: Prompt<'_>) -> Prompt<'_> {
+    let Some(last) = prompt.messages.pop() else {
+        return prompt;
+    };
+    let line = |message: Message| match message.role {
+        Role::User => format!("User: {}\n", message.text),
+        Role::Assistant => format!("Assistant: {}\n", message.text),
+    };
+    let earlier: String = prompt.messages.drain(..).map(line).collect();
+    prompt.push(
+        Role::User,
+        format!("<earlier>\n{earlier}</earlier>\n\n{}", last.text),
+    );
+    prompt
 }
 
 /// Without the values that a reply did not show, which an answer has no use for.

@@ -9,6 +9,7 @@
 mod answer;
 mod chain;
 mod history;
+mod objection;
 
 use std::sync::Arc;
 
@@ -21,8 +22,9 @@ use forgium_text::DateOrder;
 use serde_json::json;
 
 pub(crate) use answer::{accepts, answer, review};
-
 pub(crate) use chain::chained;
+pub(crate) use history::retold;
+pub(crate) use objection::objecting;
 
 use crate::tools::{self, Tools};
 

@@ -5,8 +5,14 @@
 
 use forgium_conversation::{Reason, Refused, RefusedCall};
 use forgium_core::schema;
+use forgium_models::Prompt;
 
-pub(crate) fn in_words(objection: &RefusedCall) -> String {
+pub(crate) fn objecting<'a>(mut prompt: Prompt<'a>, objection: &RefusedCall) -> Prompt<'a> {
+    prompt.system += &in_words(objection);
+    prompt
+}
+
+fn in_words(objection: &RefusedCall) -> String {
     let input = &*objection.capability.definition.input_schema;
     let line = |Refused { path, reason, .. }: &Refused| {
         let mut names = path.iter();
