@@ -51,9 +51,12 @@ def manifests(subject: Subject, scale: int) -> Rows:
     with tempfile.NamedTemporaryFile(suffix=".json") as file:
         Path(file.name).write_bytes(body)
         yield "`validate`, 100 capabilities", once(lambda: subject.command("validate", file.name))
-    yield "Import them", once(lambda: call("POST", "/v1/capabilities/import", body))
-    yield "The first read after that", once(lambda: call("GET", "/v1/capabilities"))
-    yield "List them `as_of`", repeated(lambda _: call("GET", "/v1/capabilities?as_of=2999-01-01T00:00:00Z"), 50)
+    yield "Importing 100 capabilities", once(lambda: call("POST", "/v1/capabilities/import", body))
+    yield "The first read after that import", once(lambda: call("GET", "/v1/capabilities"))
+    yield (
+        "Listing 100 capabilities `as_of` a time",
+        repeated(lambda _: call("GET", "/v1/capabilities?as_of=2999-01-01T00:00:00Z"), 50),
+    )
 
 
 def ranked_turns(engine: str, subject: Subject, scale: int) -> Rows:
@@ -67,24 +70,24 @@ def ranked_turns(engine: str, subject: Subject, scale: int) -> Rows:
 
 
 def turns(subject: Subject, scale: int) -> Rows:
-    yield "Turn, 8 capabilities, 1 account", repeated(lambda n: subject.ask(f"c{n}", QUESTION))
+    yield "Turn", repeated(lambda n: subject.ask(f"c{n}", QUESTION))
     yield "Streamed turn", repeated(lambda n: subject.ask(f"s{n}", QUESTION, accept="text/event-stream"))
     long_text = "lorem ipsum, " * 120 * scale + QUESTION
-    yield "Turn, 1,600 characters, five to a conversation", repeated(lambda n: subject.ask(f"l{n // 5}", long_text))
+    yield "Turn with a message of 1,600 characters", repeated(lambda n: subject.ask(f"l{n // 5}", long_text))
 
     subject.ask("long", QUESTION)
     subject.sql(f"""
         INSERT INTO messages
         SELECT -n, at - interval '1 hour', account_id, subject, conversation, conversation_id, message, memory
         FROM messages, generate_series(1, {1_000 * scale}) AS n WHERE conversation_id = 'long'""")
-    yield "Turn, after 1,000 in its conversation", repeated(lambda _: subject.ask("long", QUESTION), 100)
+    yield "Turn after 1,000 others in its conversation", repeated(lambda _: subject.ask("long", QUESTION), 100)
 
     accounts = [subject.account(machine.capabilities(subject.standins)) for _ in range(100 * scale)]
     for account in accounts:
         subject.ask("first", QUESTION, authorization=account)
     in_rotation = repeated(lambda n: subject.ask(f"c{n}", QUESTION, authorization=accounts[n % len(accounts)]), 1_000)
     yield "Turn, 100 accounts in rotation", in_rotation
-    yield "Memory after that", f"{machine.usage(subject.running.groups)[0]:.0f} MB"
+    yield "Memory with those 100 accounts", f"{machine.usage(subject.running.groups)[0]:.0f} MB"
 
 
 def identities(subject: Subject, scale: int) -> Rows:
@@ -134,16 +137,25 @@ def audit(subject: Subject, scale: int) -> Rows:
     subject.call("PATCH", path, body, if_match="1")
     current = iter(range(2, revisions + 3))
     yield (
-        "PATCH, 500 times",
+        "Each of 500 revisions of a capability",
         repeated(lambda _: subject.call("PATCH", path, body, if_match=str(next(current))), revisions),
     )
-    yield "A page of that history", repeated(lambda _: subject.get(f"{path}/history?after={revisions // 2}"), 100)
-    yield "`as_of` its start", repeated(lambda _: subject.get(f"/v1/capabilities?as_of={view['created_at']}"), 100)
+    yield (
+        "A page of those 500 revisions",
+        repeated(lambda _: subject.get(f"{path}/history?after={revisions // 2}"), 100),
+    )
+    yield (
+        "The catalogue as it was before them",
+        repeated(lambda _: subject.get(f"/v1/capabilities?as_of={view['created_at']}"), 100),
+    )
     with tempfile.TemporaryDirectory() as folder:
         export, jwks = Path(folder, "export"), Path(folder, "jwks")
         jwks.write_bytes(subject.call("GET", "/.well-known/forgium/audit/v1/jwks.json"))
-        yield "`audit export` of it", once(lambda: subject.command("audit", "export", "--out", export))
-        yield "`audit verify`", once(lambda: subject.command("audit", "verify", export, "--jwks", jwks))
+        yield "`audit export` of 500 revisions", once(lambda: subject.command("audit", "export", "--out", export))
+        yield (
+            "`audit verify` of 500 revisions",
+            once(lambda: subject.command("audit", "verify", export, "--jwks", jwks)),
+        )
 
 
 def dev(subject: Subject, _: int) -> Rows:

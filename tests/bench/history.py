@@ -84,7 +84,7 @@ def large_log(small: int, subject: Subject, scale: int) -> Rows:
     yield f"Rebuild, {small:,} runs", rebuild(subject, runs)
     subject.sql("CHECKPOINT")
     stored = subject.sql("SELECT pg_database_size(current_database()) - pg_total_relation_size('messages')")
-    yield "Bytes a run, without its text", f"{int(stored) // runs}"
+    yield "Bytes stored for a run, without its text", f"{int(stored) // runs}"
 
     def page_at(share: float) -> str:
         return f"{GAPS}?before={days_ago(share * 80)}"
@@ -157,9 +157,9 @@ def sweep(subject: Subject) -> Rows:
     command: machine.Command = [subject.binary, "retention", "sweep", "--json", "--audit-retention", "60d"]
     start = time.perf_counter()
     with subprocess.Popen(command, env=subject.env, stdout=subprocess.PIPE) as process:
-        yield "Turn, from the start of a sweep of a quarter of them", turn_latency()
+        yield "Turn while a sweep deletes a quarter of the runs", turn_latency()
         swept = json.loads(process.communicate()[0])["events"]
-    yield "That sweep, at least", f"{swept / (time.perf_counter() - start):,.0f} events/s"
+    yield "Speed of that sweep", f"{swept / (time.perf_counter() - start):,.0f} events/s"
 
 
 def relay(binary: Path, postgres: Postgres, scale: int) -> Rows:
@@ -182,5 +182,5 @@ def relay(binary: Path, postgres: Postgres, scale: int) -> Rows:
                 while int(subject.sql(behind)) > 0:
                     time.sleep(0.01)
 
-            yield "Turns/s with the relay on, for 2 s", f"{turns:,.0f}"
-            yield "The relay is done this long after", f"{seconds(catch_up) * 1e3:,.0f} ms"
+            yield "Turns a second during 2 seconds, with the NATS relay on", f"{turns:,.0f}"
+            yield "Delay until NATS has the last of those turns", f"{seconds(catch_up) * 1e3:,.0f} ms"
