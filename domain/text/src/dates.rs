@@ -109,7 +109,7 @@ pub fn find_dates(text: &str) -> Vec<WrittenDate> {
 
 fn read(parts: &Captures) -> Option<WrittenDate> {
     let number = |name| parts.name(name)?.as_str().parse::<u32>().ok();
-    let year = number("year").and_then(full_year);
+    let year = number("year").map(full_year);
     let day = number("day")?;
     let month = number("month").or_else(|| month_named(&parts["name"]))?;
     let date = |month, day, order| {
@@ -132,13 +132,13 @@ fn read(parts: &Captures) -> Option<WrittenDate> {
 }
 
 /// Two digits fall in 1969 to 2068, as they do in POSIX.
-fn full_year(written: u32) -> Option<i32> {
+pub(crate) fn full_year(written: u32) -> i32 {
     let century = match written {
         0..69 => 2000,
         69..100 => 1900,
         _ => 0,
     };
-    i32::try_from(century + written).ok()
+    (century + written).cast_signed()
 }
 
 pub fn month_named(name: &str) -> Option<u32> {

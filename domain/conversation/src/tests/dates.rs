@@ -43,6 +43,11 @@ fn a_call_agrees_with_the_date_that_was_said() {
         ("el sábado", day("2026-09-05"), day("2026-09-06")),
         ("03/12/2027", day("2027-12-03"), day("2027-03-12")),
         ("3 de mayo de 2022", day("05-03-2022"), day("05-04-2022")),
+        (
+            "what is coming back this week",
+            range("2026-08-31", "2026-09-06"),
+            range("2026-09-07", "2026-09-13"),
+        ),
         ("mañana a la tarde", day("2026-09-02"), day("2026-09-03")),
         (
             "a fines de agosto",

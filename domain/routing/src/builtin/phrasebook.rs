@@ -13,7 +13,7 @@ use super::field::{Field, Takes, fields};
 use super::mention::Mention;
 use super::sentence::{Kind, Sentence, Token, is_filler};
 use super::small_words::{is_name_link, is_polite};
-use crate::ranking::purpose;
+use crate::index::purpose;
 
 /// How many small words may stand together inside a name, as in "Torres de la Costa".
 const MAX_LINKS: usize = 2;

@@ -13,7 +13,8 @@ use super::remark::Resemblance;
 use super::sentence::{Kind, Sentence};
 use super::utterance::Utterance;
 use crate::CatalogIndex;
-use crate::ranking::{Embedding, purpose};
+use crate::index::purpose;
+use crate::ranking::Embedding;
 
 /// More unknown words than these are another request.
 const MAX_UNKNOWN_WORDS: usize = 2;

@@ -15,7 +15,6 @@ use forgium_core::catalog::MAX_CANDIDATES;
 pub use embedding::{Embedding, Passages, PassagesDigest, Similarity};
 
 use crate::CatalogIndex;
-pub(crate) use crate::index::purpose;
 
 /// What an engine may choose from, in catalogue order.
 pub fn candidates(

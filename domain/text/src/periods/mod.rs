@@ -109,7 +109,12 @@ pub fn find_periods(text: &str, calendar: &Calendar) -> Vec<Mention> {
             certainty,
         }
     };
-    found.into_iter().map(mention).collect()
+    let mut mentions: Vec<Mention> = found.into_iter().map(mention).collect();
+    // A date says which days a vague word means, as in "the upcoming ones this week".
+    if mentions.iter().any(|it| it.certainty == Certainty::Exact) {
+        mentions.retain(|it| it.certainty != Certainty::Vague);
+    }
+    mentions
 }
 
 /// A number that is joined to a day, as the 24 of "dec 20-24" is, is a day too.

@@ -2,9 +2,10 @@
 
 use chrono::{Datelike, NaiveDate, Weekday};
 
-use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
+use super::period::{Length, MONTH, QUARTER, YEAR};
 use super::terms::Term;
 use super::{Certainty, Found, Period, Reader};
+use crate::dates::full_year;
 use crate::locale::DateOrder;
 
 const YEARS: std::ops::RangeInclusive<u32> = 1900..=2100;

@@ -143,13 +143,3 @@ impl Length {
         readings.into_iter().flatten().collect()
     }
 }
-
-/// Two digits fall in 1969 to 2068, as they do in POSIX.
-pub(super) fn full_year(written: u32) -> i32 {
-    let century = match written {
-        0..69 => 2000,
-        69..100 => 1900,
-        _ => 0,
-    };
-    (century + written).cast_signed()
-}

@@ -7,8 +7,8 @@ use chrono::Weekday;
 use regex::Regex;
 
 use super::misspelt;
-use super::period::{Length, MONTH, QUARTER, YEAR, full_year};
-use crate::dates::{month_named, weekday_named};
+use super::period::{Length, MONTH, QUARTER, YEAR};
+use crate::dates::{full_year, month_named, weekday_named};
 use crate::tokens::word_spans;
 use crate::{ends_with_digit, is_stop_word, pattern, starts_with_digit};
 
