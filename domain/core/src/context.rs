@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
+use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sha2::{Digest, Sha256};
@@ -84,15 +84,15 @@ impl<'a> Claims<'a> {
 
 /// An Ed25519 private key with its id.
 pub struct PrivateKey {
-    key: Ed25519KeyPair,
+    key: SigningKey,
     kid: String,
     context_header: String,
 }
 
 impl PrivateKey {
     pub fn from_seed(seed: &[u8; 32]) -> Self {
-        let key = Ed25519KeyPair::from_seed_unchecked(seed).expect("any 32 bytes are a seed");
-        let kid = Jwk::new(key.public_key().as_ref()).kid;
+        let key = SigningKey::from_bytes(seed);
+        let kid = Jwk::new(key.verifying_key().as_bytes()).kid;
         let header = json!({"alg": "EdDSA", "kid": kid, "typ": "forgium-context+jwt"});
         let context_header = BASE64.encode(header.to_string());
         Self {
@@ -107,13 +107,12 @@ impl PrivateKey {
     }
 
     pub fn public_bytes(&self) -> [u8; 32] {
-        let bytes = self.key.public_key().as_ref();
-        bytes.try_into().expect("a public key has 32 bytes")
+        self.key.verifying_key().to_bytes()
     }
 
     /// A base64url signature.
     pub fn sign(&self, message: &[u8]) -> String {
-        BASE64.encode(self.key.sign(message))
+        BASE64.encode(self.key.sign(message).to_bytes())
     }
 
     /// The compact JWS.
@@ -157,16 +156,17 @@ impl Jwk {
 }
 
 impl Jwks {
-    pub fn find(&self, kid: &str) -> Option<&Jwk> {
-        self.keys.iter().find(|jwk| jwk.kid == kid)
+    pub fn find(&self, kid: &str) -> Option<VerifyingKey> {
+        let jwk = self.keys.iter().find(|jwk| jwk.kid == kid)?;
+        VerifyingKey::try_from(BASE64.decode(&jwk.x).ok()?.as_slice()).ok()
     }
 }
 
 /// Checks a signature made by [`PrivateKey::sign`].
-pub(crate) fn is_signed_by(key: &Jwk, message: &[u8], signature: &str) -> bool {
-    let [key, signature] = [&key.x, signature].map(|it| BASE64.decode(it).unwrap_or_default());
-    let key = UnparsedPublicKey::new(&ED25519, key);
-    key.verify(message, &signature).is_ok()
+pub(crate) fn is_signed_by(key: &VerifyingKey, message: &[u8], signature: &str) -> bool {
+    let bytes = BASE64.decode(signature).unwrap_or_default();
+    ed25519_dalek::Signature::from_slice(&bytes)
+        .is_ok_and(|signature| key.verify_strict(message, &signature).is_ok())
 }
 
 #[cfg(test)]

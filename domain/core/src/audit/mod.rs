@@ -107,7 +107,7 @@ impl Seal {
             .find(&self.kid)
             .ok_or("is signed with a key that is not in the JWKS")?;
         let statement = self.chain().statement(purpose);
-        let is_genuine = context::is_signed_by(key, statement.as_bytes(), &self.signature);
+        let is_genuine = context::is_signed_by(&key, statement.as_bytes(), &self.signature);
         is_genuine
             .then_some(())
             .ok_or("has a signature that does not verify: it was changed")
