@@ -181,21 +181,22 @@ async fn an_invented_figure_never_reaches_the_user() {
 
 #[tokio::test]
 async fn a_model_that_imitates_its_earlier_answer_is_asked_again() {
-    let (world, _) = World::with_lookup(&[]).await;
-    world.api.say("el email de Ana").await.answered();
-    let looks_up_eva = Line::calls("lookup_person", json!({"name": "Eva"}));
-    world
-        .model
-        .script([Line::says("Es eva@inventado.com."), looks_up_eva]);
-    let reply = world.api.say("el email de Eva").await.answered();
-    assert_eq!(reply["text"], "Es contacto@acme.com.");
+    let with_data = "Es eva@inventado.com.\n[lookup data] []";
+    for imitation in ["Es eva@inventado.com.", with_data] {
+        let (world, _) = World::with_lookup(&[]).await;
+        world.api.say("el email de Ana").await.answered();
+        let looks_up_eva = Line::calls("lookup_person", json!({"name": "Eva"}));
+        world.model.script([Line::says(imitation), looks_up_eva]);
+        let reply = world.api.say("el email de Eva").await.answered();
+        assert_eq!(reply["text"], "Es contacto@acme.com.");
 
-    let retry: Value = world.model.seen()[3].body.parse().unwrap();
-    let quoted = "<earlier>\nUser: el email de Ana\nAssistant: Es contacto@acme.com.";
-    let messages = retry["messages"].as_array().unwrap();
-    let text = messages[1]["content"].as_str().unwrap();
-    assert_eq!(messages.len(), 2);
-    assert!(text.starts_with(quoted) && text.ends_with("</earlier>\n\nel email de Eva"));
+        let retry: Value = world.model.seen()[3].body.parse().unwrap();
+        let quoted = "<earlier>\nUser: el email de Ana\nAssistant: Es contacto@acme.com.";
+        let messages = retry["messages"].as_array().unwrap();
+        let text = messages[1]["content"].as_str().unwrap();
+        assert_eq!(messages.len(), 2);
+        assert!(text.starts_with(quoted) && text.ends_with("</earlier>\n\nel email de Eva"));
+    }
 }
 
 #[tokio::test]

@@ -111,12 +111,12 @@ impl Selector {
             proposal.choice = again.await.unwrap_or(Choice::Gap);
         }
         let offered = &offer.capabilities;
-        let has_words = matches!(&proposal.choice, Choice::Say(words) if !words.is_empty());
+        let has_no_call = matches!(proposal.choice, Choice::Say(_));
         let Ruling { plan, objection } = review(turn, offered, &[], proposal.choice);
         let prompt = || prompts::selection(turn, settings, &self.tools, offered);
         let prompt = match objection {
             Some(objection) => prompts::objecting(prompt(), &objection),
-            None if has_words && plan.is_dead_end() && turn.conversation.has_an_answer() => {
+            None if has_no_call && plan.is_dead_end() && turn.conversation.has_an_answer() => {
                 prompts::retold(prompt())
             }
             None => return plan,
