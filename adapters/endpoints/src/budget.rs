@@ -1,6 +1,6 @@
 //! The memory that large results may hold at once. Small ones never depend on it.
 //!
-//! A result lives until the model has answered, in about twelve times its size on the wire.
+//! A result and its facts live until the model has answered, in up to forty times its size on the wire.
 
 use std::time::Duration;
 
