@@ -118,7 +118,7 @@ bench-peers: release test-packages
 	tests/bench/run --forgium target/release/forgium $(ARGS)
 
 # How many true answers are shown, and how many false ones stopped. ARGS go to tests/bench/answers.py.
-bench-answers: run-packages
+bench-answers: test-packages
 	$(CARGO) build --locked -p forgium
 	python3 tests/bench/answers.py target/debug/forgium $(ARGS)
 

@@ -12,6 +12,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import corpus
+from clock import on_the_corpus_day
 from corpus import Json, Played, Stage, saying
 
 TRUE_ANSWERS = ["after a call", "with no call"]
@@ -73,7 +74,7 @@ def score_hidden(stage: Stage, case: Json, template: str, tally: Tally) -> None:
 
 
 def score(stage: Stage, part: str, options: argparse.Namespace) -> None:
-    cases, tally = list(filter(corpus.holds_today, corpus.cases(part))), Tally(options.verbose)
+    cases, tally = corpus.cases(part), Tally(options.verbose)
     templates = {it["id"]: it["template"] for it in corpus.read_lines(corpus.FOLDER / "blind-templates.jsonl")}
     for case in cases:
         score_prose(stage, case, tally)
@@ -103,7 +104,7 @@ def dump(stage: Stage, part: str, options: argparse.Namespace) -> None:
 def replay(stage: Stage, part: str, options: argparse.Namespace) -> None:
     replies = {it["id"]: it["reply"] for it in corpus.read_lines(options.replies)}
     tally = Tally(options.verbose)
-    for case in filter(corpus.holds_today, corpus.cases(part)):
+    for case in corpus.cases(part):
         if (reply := replies.get(opaque_id(case, options.hidden))) is not None:
             played = stage.play(case, saying(reply), options.hidden)
             tally.add(f"{part}: replies shown", played.is_shown, case, played)
@@ -127,7 +128,7 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     action = {"score": score, "dump": dump, "replay": replay}[options.action]
-    with corpus.staged(options.binary) as stage:
+    with on_the_corpus_day() as settings, corpus.staged(options.binary, **settings) as stage:
         for part in [options.part] if options.part else corpus.PARTS:
             action(stage, part, options)
 

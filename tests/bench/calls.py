@@ -15,16 +15,15 @@ import unicodedata
 import urllib.request
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import ClassVar
 
+from clock import on_the_corpus_day
 from routing import CREDENTIAL, Forgium, Json, offers, share, start
 
 HERE = Path(__file__).parent
-# The cases that are marked `dated` count from this day, and are left out on any other.
-CORPUS_TODAY = date(2027, 1, 4)
 AUTH = {"auth": {"type": "bearer", "credential_ref": CREDENTIAL}}
 
 
@@ -151,11 +150,10 @@ def measure_corpus(options: argparse.Namespace) -> None:
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
     catalogs = json.loads((options.corpus / "catalogs.json").read_bytes())
-    is_that_day = datetime.now(UTC).date() == CORPUS_TODAY
-    cases = [it for it in lines_of(options.corpus / "cases.jsonl") if is_that_day or not it.get("dated")]
+    cases = lines_of(options.corpus / "cases.jsonl")
     verdicts: dict[str, list[bool]] = defaultdict(list)
     missed: list[str] = []
-    with start(options.forgium, is_scripted=False, model_url=url) as forgium:
+    with on_the_corpus_day() as settings, start(options.forgium, False, url, **settings) as forgium:
         for business in options.businesses:
             forgium.load([each | AUTH | {"method": "POST", "url": url} for each in catalogs[business]])
             for case in (it for it in cases if it["catalog"] == business):

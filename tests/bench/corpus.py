@@ -1,6 +1,5 @@
 """Plays the conversations of tests/answers through a `forgium dev`, with a scripted model and host."""
 
-import datetime
 import json
 import os
 import random
@@ -25,7 +24,6 @@ FOLDER = Path(__file__).resolve().parent.parent / "answers"
 CATALOGS: dict[str, list[Json]] = json.loads((FOLDER / "catalogs.json").read_bytes())
 UNSEEN = {"clinica", "freight"}
 PARTS = ["seen", "unseen"]
-TODAY = datetime.date(2027, 1, 4)
 MESSAGES = "/v1/channels/http/messages"
 
 
@@ -49,10 +47,6 @@ def lookups(part: str) -> list[Json]:
 def sample(population: list[Json], size: int) -> list[Json]:
     """Always the same ones, in the corpus's order, so that each catalogue is loaded once."""
     return sorted(random.Random(1).sample(population, size), key=population.index)
-
-
-def holds_today(case: Json) -> bool:
-    return not case.get("dated") or datetime.datetime.now(datetime.UTC).date() == TODAY
 
 
 def saying(words: str) -> Writer:

@@ -149,7 +149,7 @@ class Postgres:
 
 
 @contextmanager
-def private_postgres() -> Iterator[Postgres]:
+def private_postgres(**variables: str) -> Iterator[Postgres]:
     places = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     if shutil.which("pg_config"):
         places.insert(0, Path(output(["pg_config", "--bindir"])))
@@ -158,7 +158,7 @@ def private_postgres() -> Iterator[Postgres]:
         raise Failure("no PostgreSQL server is installed")
     # Not /tmp, which is often in memory, where fsync costs nothing.
     with tempfile.TemporaryDirectory(prefix="forgium-bench-", dir=os.environ.get("TMPDIR", "/var/tmp")) as folder:
-        options: dict[str, Any] = {"cwd": folder, "env": ENV}
+        options: dict[str, Any] = {"cwd": folder, "env": ENV | variables}
         if os.geteuid() == 0:
             user = pwd.getpwnam("postgres")
             os.chown(folder, user.pw_uid, user.pw_gid)

@@ -108,10 +108,11 @@ class Forgium:
 
 
 @contextmanager
-def start(program: str, is_scripted: bool, model_url: str | None = None) -> Iterator[Forgium]:
+def start(program: str, is_scripted: bool, model_url: str | None = None, **settings: str) -> Iterator[Forgium]:
     model = HTTPServer(("127.0.0.1", 0), ScriptedModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     environment = {name: value for name, value in os.environ.items() if not re.match("FORGIUM_(?!EMBEDDING)", name)}
+    environment |= settings
     own_url = f"http://127.0.0.1:{model.server_port}"
     if is_scripted or model_url:
         environment |= {"FORGIUM_MODEL": "bench", "FORGIUM_MODEL_URL": model_url or own_url}
