@@ -13,7 +13,8 @@ const BYTES: Limits = Limits {
     per_key: 12 << 20,
     total: 32 << 20,
 };
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// A result is held through a draft and its repair. This leaves a turn 30 of its default 90 seconds.
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// The bytes that one result holds. They are given back when this is dropped.
 pub type ResultMemory = Permit<AccountId>;

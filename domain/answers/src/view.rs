@@ -1,5 +1,7 @@
 //! What a model is shown of a result: its facts, formatted and bounded, or only its shape.
 
+use std::collections::HashMap;
+
 use forgium_core::schema;
 use forgium_text::moment::Moment;
 use forgium_text::{clipped, format};
@@ -47,6 +49,7 @@ pub fn visible_view(lookups: &[Lookup], facts: &Facts, root: FactId, message: &s
     let mut view = View {
         facts,
         focus: None,
+        named_rows: HashMap::new(),
         limits: ATTEMPTS[0],
         bytes_left: 0,
     };
@@ -65,6 +68,8 @@ struct View<'a> {
     facts: &'a Facts<'a>,
     /// Needed only once something has to be left out.
     focus: Option<Focus<'a>>,
+    /// By list. Finding them reads every row, so the attempts share the work.
+    named_rows: HashMap<FactId, Vec<FactId>>,
     limits: Limits,
     bytes_left: usize,
 }
@@ -141,19 +146,7 @@ impl View<'_> {
     fn list(&mut self, id: FactId) -> Option<Value> {
         let count = self.facts.children(id).count();
         let left_out = count.saturating_sub(self.limits.rows);
-        let focus = self.focus.as_ref().filter(|_| left_out > 0);
-        let named = focus.map(|it| it.named_rows(id)).unwrap_or_default();
-        let others = self
-            .facts
-            .children(id)
-            .filter(|row| named.binary_search(row).is_err());
-        let mut rows: Vec<_> = named
-            .iter()
-            .copied()
-            .chain(others)
-            .take(self.limits.rows)
-            .collect();
-        rows.sort_unstable();
+        let rows = self.rows_to_show(id, left_out);
         let mut shown = rows
             .iter()
             .map(|&row| self.value(row))
@@ -180,6 +173,21 @@ impl View<'_> {
         let keys: Vec<_> = rows.iter().filter_map(|&row| self.facts[row].key).collect();
         self.spend(keys.iter().map(|key| key.len() + 3).sum())?;
         Some(keys.into_iter().chain([LEFT_OUT]).zip(shown).collect())
+    }
+
+    /// When some must be left out, those that the message names are kept first.
+    fn rows_to_show(&mut self, list: FactId, left_out: usize) -> Vec<FactId> {
+        let all = self.facts.children(list);
+        let Some(focus) = self.focus.as_ref().filter(|_| left_out > 0) else {
+            return all.take(self.limits.rows).collect();
+        };
+        let known = self.named_rows.entry(list);
+        let named = known.or_insert_with(|| focus.named_rows(list));
+        let others = all.filter(|row| named.binary_search(row).is_err());
+        let by_priority = named.iter().copied().chain(others);
+        let mut rows: Vec<_> = by_priority.take(self.limits.rows).collect();
+        rows.sort_unstable();
+        rows
     }
 
     fn spend(&mut self, bytes: usize) -> Option<()> {

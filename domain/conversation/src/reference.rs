@@ -100,7 +100,8 @@ pub fn references_in(result: &Value) -> Vec<Reference> {
 
 fn rows_of(leaf: &Leaf, leaves: &[Leaf]) -> Option<Rows> {
     let Row { list, length, .. } = leaf.row?;
-    let is_twin = |it: &&Leaf| (it.place, it.value) == (leaf.place, leaf.value);
+    // The value comes first: it seldom matches, while the place does in every row.
+    let is_twin = |it: &&Leaf| it.value == leaf.value && it.place == leaf.place;
     let rows = leaves.iter().filter(is_twin).filter_map(|it| it.row);
     let noted = rows.filter(|it| it.list == list && it.index < MAX_REFERENCES);
     let mut indexes: Vec<_> = noted.map(|it| it.index).collect();
