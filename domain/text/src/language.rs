@@ -8,14 +8,15 @@ static SPANISH: Lexicon = Lexicon::new(
      quienes cuando cuanto cuanta donde como es esta estan este esto estos ese esa eso fue fueron \
      hay tiene tienen tengo tenes tenemos mi mis tu tus su sus se te le nos pero si ya aun todavia \
      muy mas tambien porque desde hasta entre sobre hola gracias buenas buenos quiero necesito \
-     dame puedo puede podes mostrame muestrame decime dime porfa favor ahora hoy ayer todo toda",
+     dame puedo puede podes mostrame muestrame decime dime porfa favor ahora hoy ayer todo toda \
+     ayuda",
 );
 static ENGLISH: Lexicon = Lexicon::new(
     "the an of and or to in on at for with from by about is are was were be been it its this that \
      these those there what whats which who whose when where why how do does did have had can could \
      would will should i my you your we our they their his her not any some all much many hello hi \
      hey thanks thank please show give tell list find need want get yes today yesterday \
-     good morning afternoon evening bye goodbye",
+     good morning afternoon evening bye goodbye help",
 );
 
 /// How many of a text's words belong to each language.
@@ -75,6 +76,7 @@ mod tests {
             ("email de Emily O'Connor", Some(Language::Es)),
             ("¿Stock?", Some(Language::Es)),
             ("good morning", Some(Language::En)),
+            ("help", Some(Language::En)),
             ("MX-58213", None),
             ("ok", None),
         ] {

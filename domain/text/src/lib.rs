@@ -40,7 +40,7 @@ pub use negation::is_negation;
 pub use stem::stem;
 pub use stop_words::is_stop_word;
 
-/// The languages of Forgium's own fixed texts.
+/// The languages that Forgium replies in.
 #[derive(
     Clone,
     Copy,

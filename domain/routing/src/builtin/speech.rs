@@ -84,7 +84,7 @@ pub fn agreed(turn: &Turn) -> String {
 fn parting(turn: &Turn) -> String {
     turn.locale
         .language
-        .pick("¡Hasta la próxima!", "Any time!")
+        .pick("¡Con gusto!", "Any time!")
         .to_owned()
 }
 

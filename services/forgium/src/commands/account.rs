@@ -28,7 +28,7 @@ enum Action {
         #[arg(value_parser = name)]
         name: String,
 
-        /// The language of fixed texts, when a message has no locale.
+        /// The replies' language, when neither a locale nor the message tells it.
         #[arg(long, default_value_t, value_name = "es|en")]
         language: Language,
     },

@@ -29,7 +29,7 @@ pub struct Chat {
     #[arg(long, value_name = "ID")]
     conversation_id: Option<String>,
 
-    /// The language of fixed texts, such as en-US [default: the account's].
+    /// The replies' language and region, such as en-US [default: each message's, or the account's].
     #[arg(long)]
     locale: Option<String>,
 

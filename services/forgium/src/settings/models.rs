@@ -29,7 +29,7 @@ pub struct Models {
     vision: Vision,
 
     /// The model that ranks capabilities by meaning: a Hugging Face name, a folder, or "none". It
-    /// is loaded only for the built-in engine, or an account with more than 16 capabilities.
+    /// is loaded for the built-in engine, an account with more than 16 capabilities, or a gap's topic.
     #[arg(
         long,
         env = "FORGIUM_EMBEDDING_MODEL",
