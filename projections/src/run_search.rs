@@ -78,51 +78,51 @@ pub async fn search(db: &Pool, mut filter: Filter, limit: i64) -> sqlx::Result<P
     }
 }
 
-/// The end of a query for the newest places in the filter's span of time.
+/// A query for the newest places in the filter's span of time. `$source` is read once for each row of
+/// `$for_each`.
+///
+/// It is ordered by time alone, as the indexes are. Given a second key, a cached plan that expects few
+/// rows reads the whole span and sorts it.
 macro_rules! newest {
-    ($source:expr) => {
+    ($source:expr $(, $for_each:expr)*) => {
         concat!(
-            "SELECT at, position FROM ",
+            "SELECT found.* FROM ",
+            $($for_each, ", ",)*
+            "LATERAL (SELECT at, position FROM ",
             $source,
-            " AND at BETWEEN $2 AND $3 AND (at, position) < ($3, $4) ORDER BY at DESC, position DESC LIMIT $5"
+            " AND at BETWEEN $2 AND $3 AND (at, position) < ($3, $4)
+              ORDER BY at DESC FETCH FIRST $5 ROWS WITH TIES) AS found
+            ORDER BY at DESC, position DESC LIMIT $5"
         )
     };
 }
 
 /// The same from each of the outcomes in `$6`, where an index has the outcome before the time.
 macro_rules! newest_of_outcomes {
-    ($others:literal, $source:literal) => {
-        concat!(
-            "SELECT found.* FROM unnest($6::text[]) AS wanted, ",
-            $others,
-            " LATERAL (",
-            newest!(concat!(
-                $source,
-                " AND account_id = $1 AND outcome = wanted"
-            )),
-            ") AS found ORDER BY at DESC, position DESC LIMIT $5"
+    ($source:literal $(, $for_each:literal)*) => {
+        newest!(
+            concat!($source, " AND account_id = $1 AND outcome = wanted"),
+            "unnest($6::text[]) AS wanted"
+            $(, $for_each)*
         )
     };
 }
 
 const ALL: &str = newest!("runs WHERE account_id = $1");
 const ANSWERED: &str = newest!("runs WHERE account_id = $1 AND outcome = 'answered'");
-const UNANSWERED: &str = newest_of_outcomes!("", "runs WHERE outcome <> 'answered'");
+const UNANSWERED: &str = newest_of_outcomes!("runs WHERE outcome <> 'answered'");
 /// `OFFSET 0` keeps the planner from walking everyone's messages by age.
 const OF_A_USER: &str = newest!(
     "(SELECT account_id, at, position FROM messages WHERE subject = $6 OFFSET 0) AS own WHERE account_id = $1"
 );
 const OF_CALLS: &str = newest_of_outcomes!(
+    "runs WHERE (capability_id, revision) = (called.capability_id, called.revision)",
     "(SELECT capability_id, revision FROM capability_revisions
-      WHERE account_id = $1 AND capability_id BETWEEN $7 AND $8 AND revision = coalesce($9, revision)) AS called,",
-    "runs WHERE (capability_id, revision) = (called.capability_id, called.revision)"
+      WHERE account_id = $1 AND capability_id BETWEEN $7 AND $8 AND revision = coalesce($9, revision)) AS called"
 );
-const RATED: &str = newest_of_outcomes!(
-    "",
-    "ratings WHERE rating = $7 AND revision = coalesce($8, revision)"
-);
+const RATED: &str =
+    newest_of_outcomes!("ratings WHERE rating = $7 AND revision = coalesce($8, revision)");
 const RATED_OF_A_CAPABILITY: &str = newest_of_outcomes!(
-    "",
     "ratings WHERE rating = $7 AND revision = coalesce($8, revision) AND capability_id = $9"
 );
 

@@ -209,6 +209,33 @@ async fn runs_are_found_by_any_filter_newest_first() {
 }
 
 #[tokio::test]
+async fn pages_lose_no_run_among_those_of_one_millisecond() {
+    let (world, _) = World::with_lookup(&[]).await;
+    let mut runs = Vec::new();
+    for _ in 0..5 {
+        runs.push(world.api.say("email de Eva").await.expect(200)["run_id"].take());
+    }
+    runs.reverse();
+    assert_eq!(run_ids(&world.api, "").await, json!(runs));
+    for table in ["events", "messages", "runs"] {
+        let at_once = format!(
+            "UPDATE {table} SET at = (SELECT max(at) FROM runs)
+             WHERE position IN (SELECT position FROM runs)"
+        );
+        world.db.execute(&at_once).await;
+    }
+
+    for filter in ["outcome=answered", "revision=1", "user_id=u1"] {
+        let mut cursor = String::new();
+        for run in &runs {
+            let query = format!("{filter}&limit=1{cursor}");
+            assert_eq!(run_ids(&world.api, &query).await, json!([run]), "{query}");
+            cursor = format!("&before={}", run.as_str().unwrap());
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_run_is_found_by_the_id_of_its_message_gap_or_conversation() {
     let (world, _) = World::with_lookup(&[]).await;
     let body = json!({"data": {"user_id": "u1", "text": "¿Lloverá mañana?"}});
